@@ -1,0 +1,1 @@
+//! Reads banks and decodes sounds. Internal to Cuecast.

@@ -1,0 +1,1 @@
+//! A small game that shows Cuecast at work.

@@ -1,0 +1,1 @@
+//! Voice commands in, samples out. Internal to Cuecast.

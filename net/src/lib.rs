@@ -1,0 +1,1 @@
+//! Carries datagrams over renet and UDP. Internal to Cuecast.

@@ -1,0 +1,220 @@
+//! One sound, declared once: who hears it, and what it sounds like.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Clip, Decibels, Falloff};
+
+/// Who hears a cue, and how.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Kind {
+    /// Only its owner, flat.
+    Local,
+    /// Its audience within range, from a place.
+    Spatial,
+    /// Its audience anywhere, flat.
+    Global,
+}
+
+impl fmt::Display for Kind {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(match self {
+            Self::Local => "local",
+            Self::Spatial => "spatial",
+            Self::Global => "global",
+        })
+    }
+}
+
+/// Who may hear a spatial or global cue, relative to its owner.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Audience {
+    /// Every player.
+    #[default]
+    Everyone,
+    /// The owner and their team.
+    Team,
+    /// Everyone but the owner and their team.
+    Enemies,
+}
+
+/// Whose call makes a spatial or global cue heard by others.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Trigger {
+    /// Only the server's. The owner's call is a prediction.
+    #[default]
+    Server,
+    /// The server's or the owner's, which the server checks and relays.
+    Owner,
+    /// Nobody's: every client works it out for itself, and nothing is sent.
+    Each,
+}
+
+/// A family of cues that share a volume control.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Group {
+    /// Weapons, footsteps and the like.
+    #[default]
+    Effects,
+    /// Music.
+    Music,
+    /// Speech.
+    Voice,
+    /// Wind, rooms and other backgrounds.
+    Ambience,
+    /// Menus and the heads-up display.
+    Interface,
+    /// Anything else.
+    Other,
+}
+
+/// One recording that a cue can play.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Take {
+    /// Its file, relative to the bank and with forward slashes. Empty if it was made in code.
+    pub path: String,
+    /// Its length at pitch 1.
+    pub duration_s: f64,
+    /// Its samples, which a server does without.
+    #[serde(skip)]
+    pub clip: Option<Clip>,
+}
+
+impl Take {
+    /// A take whose samples are in memory.
+    pub fn new(path: impl Into<String>, clip: Clip) -> Self {
+        Self { path: path.into(), duration_s: clip.duration_s(), clip: Some(clip) }
+    }
+}
+
+/// A cue as the bank holds it. Each field is the bank key of the same name.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Cue {
+    /// The name that the game looks up.
+    pub name: String,
+    /// Who hears it, and how.
+    pub kind: Kind,
+    /// One of these is picked for each play.
+    pub sounds: Vec<Take>,
+    /// If there are any, the owner of a spatial cue hears one of these instead, flat.
+    pub owner_sounds: Vec<Take>,
+    /// How a spatial cue fades with distance.
+    pub attenuation: Falloff,
+    /// Who may hear it.
+    pub audience: Audience,
+    /// Whose call makes others hear it.
+    pub trigger: Trigger,
+    /// Owner-triggered plays a second, for each client. The burst is one second's worth.
+    pub max_rate: f32,
+    /// Whether it repeats until stopped.
+    pub looped: bool,
+    /// Its level.
+    pub volume: Decibels,
+    /// Each play picks a speed between these two.
+    pub pitch: [f32; 2],
+    /// The cutoff of its low-pass filter, if it has one.
+    pub lowpass_hz: Option<f32>,
+    /// Its volume control.
+    pub group: Group,
+}
+
+/// Why a cue cannot go in a bank.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("cue `{cue}`: `{key}` {problem}")]
+pub struct CueError {
+    /// The cue's name.
+    pub cue: String,
+    /// The bank key at fault, or `name`.
+    pub key: &'static str,
+    /// What it should have been.
+    pub problem: &'static str,
+}
+
+impl Cue {
+    /// The most takes in `sounds`, and in `owner_sounds`.
+    pub const MAX_TAKES: usize = 1024;
+    /// The longest name, in bytes.
+    pub const MAX_NAME_BYTES: usize = 256;
+    /// The longest take: a day.
+    const MAX_DURATION_S: f64 = 86_400.0;
+
+    /// A cue with every optional key at its default.
+    pub fn new(name: impl Into<String>, kind: Kind, sounds: Vec<Take>) -> Self {
+        Self {
+            name: name.into(),
+            kind,
+            sounds,
+            owner_sounds: Vec::new(),
+            attenuation: Falloff::default(),
+            audience: Audience::default(),
+            trigger: Trigger::default(),
+            max_rate: 20.0,
+            looped: false,
+            volume: Decibels(0.0),
+            pitch: [1.0; 2],
+            lowpass_hz: None,
+            group: Group::default(),
+        }
+    }
+
+    /// The longest that one play can last: infinite for a loop.
+    pub fn longest_s(&self) -> f64 {
+        if self.looped {
+            return f64::INFINITY;
+        }
+        self.takes().map(|take| take.duration_s).fold(0.0, f64::max) / f64::from(self.pitch[0])
+    }
+
+    /// Whether a listener hears it from a place, given whether they own it.
+    pub fn is_placed_for(&self, is_owner: bool) -> bool {
+        self.kind == Kind::Spatial && (!is_owner || self.owner_sounds.is_empty())
+    }
+
+    fn takes(&self) -> impl Iterator<Item = &Take> {
+        self.sounds.iter().chain(&self.owner_sounds)
+    }
+
+    pub(super) fn fault(&self, key: &'static str, problem: &'static str) -> CueError {
+        CueError { cue: self.name.clone(), key, problem }
+    }
+
+    pub(super) fn validate(&self) -> Result<(), CueError> {
+        let require = |holds: bool, key: &'static str, problem: &'static str| {
+            if holds { Ok(()) } else { Err(self.fault(key, problem)) }
+        };
+        let named = (1..=Self::MAX_NAME_BYTES).contains(&self.name.len());
+        require(named, "name", "must be 1 to 256 bytes long")?;
+        let printable = !self.name.contains(char::is_control);
+        require(printable, "name", "must not hold control characters")?;
+
+        let counted = (1..=Self::MAX_TAKES).contains(&self.sounds.len());
+        require(counted, "sounds", "must list 1 to 1,024 sounds")?;
+        let counted = self.owner_sounds.len() <= Self::MAX_TAKES;
+        require(counted, "owner_sounds", "must list at most 1,024 sounds")?;
+        let timed = |take: &Take| take.duration_s > 0.0 && take.duration_s <= Self::MAX_DURATION_S;
+        require(self.takes().all(timed), "sounds", "must each last between one frame and a day")?;
+
+        let paired = self.kind == Kind::Spatial || self.owner_sounds.is_empty();
+        require(paired, "owner_sounds", "is only for spatial cues: other kinds are flat already")?;
+        let addressed = self.kind != Kind::Local || self.audience == Audience::Everyone;
+        require(addressed, "audience", "is not for local cues, which only their owner hears")?;
+        self.attenuation.validate().map_err(|error| self.fault(error.key, error.problem))?;
+
+        let rated = self.max_rate > 0.0 && self.max_rate <= 1000.0;
+        require(rated, "max_rate", "must be above 0 and at most 1,000")?;
+        require((-120.0..=40.0).contains(&self.volume.0), "volume_db", "must be from -120 to 40")?;
+        let pitched = self.pitch.iter().all(|pitch| (0.0625..=16.0).contains(pitch));
+        require(
+            pitched,
+            "pitch",
+            "must be from 0.0625 to 16: it is a speed, where 1 is as recorded",
+        )?;
+        require(self.pitch[0] <= self.pitch[1], "pitch", "must be [lowest, highest]")?;
+        let filtered = self.lowpass_hz.is_none_or(|hz| (10.0..=96_000.0).contains(&hz));
+        require(filtered, "lowpass_hz", "must be from 10 to 96,000")
+    }
+}

@@ -1,0 +1,114 @@
+//! The compiled bank: every cue, checked and ready to look up.
+
+mod cue;
+
+use std::collections::HashMap;
+
+pub use cue::{Audience, Cue, CueError, Group, Kind, Take, Trigger};
+
+use crate::{CueId, hash};
+
+/// A set of valid cues.
+#[derive(Clone, Debug, Default)]
+pub struct Bank {
+    cues: HashMap<CueId, Cue>,
+    /// Sorted, so that machines with the same names number them alike on the wire.
+    ids: Vec<CueId>,
+}
+
+impl Bank {
+    /// The most cues in a bank.
+    pub const MAX_CUES: usize = 65_536;
+
+    /// Checks a cue and adds it. The takes that a spatial cue places are mixed to mono.
+    pub fn add(&mut self, mut cue: Cue) -> Result<CueId, CueError> {
+        cue.validate()?;
+        let id = CueId::of(&cue.name);
+        let Err(index) = self.ids.binary_search(&id) else {
+            return Err(cue.fault("name", "is already taken by another cue"));
+        };
+        if self.ids.len() == Self::MAX_CUES {
+            return Err(cue.fault("name", "is one too many: a bank holds at most 65,536 cues"));
+        }
+        if cue.kind == Kind::Spatial {
+            for clip in cue.sounds.iter_mut().filter_map(|take| take.clip.as_mut()) {
+                *clip = clip.to_mono();
+            }
+        }
+        self.ids.insert(index, id);
+        self.cues.insert(id, cue);
+        Ok(id)
+    }
+
+    /// Looks a cue up.
+    pub fn cue(&self, id: CueId) -> Option<&Cue> {
+        self.cues.get(&id)
+    }
+
+    /// Every cue, in an order that depends only on their names.
+    pub fn cues(&self) -> impl ExactSizeIterator<Item = &Cue> {
+        self.ids.iter().map(|id| &self.cues[id])
+    }
+
+    /// Every cue's id, sorted. A cue's place in this list is its number on the wire.
+    pub fn ids(&self) -> &[CueId] {
+        &self.ids
+    }
+
+    /// A hash of the names and of who hears what. Mix edits and other takes leave it alone.
+    pub fn rules_hash(&self) -> u64 {
+        self.ids.iter().zip(self.cues()).fold(0, |sum, (id, cue)| {
+            let rules = [
+                id.0,
+                cue.kind as u64,
+                cue.audience as u64,
+                cue.trigger as u64,
+                u64::from(cue.looped),
+                u64::from(cue.owner_sounds.is_empty()),
+                u64::from(cue.attenuation.max_distance_m.to_bits()),
+            ];
+            rules.into_iter().fold(sum, hash::combine)
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Decibels;
+
+    fn cue(name: &str) -> Cue {
+        let take = Take { path: "a.wav".into(), duration_s: 1.0, clip: None };
+        Cue::new(name, Kind::Spatial, vec![take])
+    }
+
+    fn hash_of(cues: impl IntoIterator<Item = Cue>) -> u64 {
+        let mut bank = Bank::default();
+        for cue in cues {
+            bank.add(cue).unwrap();
+        }
+        bank.rules_hash()
+    }
+
+    #[test]
+    fn only_names_and_rules_change_the_hash() {
+        let plain = hash_of([cue("a"), cue("b")]);
+        assert_eq!(plain, hash_of([Cue { volume: Decibels(-6.0), ..cue("b") }, cue("a")]));
+        assert_ne!(plain, hash_of([cue("a"), cue("c")]));
+        assert_ne!(plain, hash_of([cue("a"), Cue { trigger: Trigger::Owner, ..cue("b") }]));
+    }
+
+    #[test]
+    fn a_bad_cue_is_refused_with_its_name_and_key() {
+        let mut bank = Bank::default();
+        let error = bank.add(Cue { pitch: [0.0, 1.0], ..cue("door") }).unwrap_err();
+        assert_eq!((error.cue.as_str(), error.key), ("door", "pitch"));
+        bank.add(cue("door")).unwrap();
+        assert_eq!(bank.add(cue("door")).unwrap_err().key, "name");
+    }
+
+    #[test]
+    fn the_slowest_pitch_sets_the_longest_play() {
+        assert_eq!(Cue { pitch: [0.5, 2.0], ..cue("a") }.longest_s(), 2.0);
+    }
+}

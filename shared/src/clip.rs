@@ -1,0 +1,128 @@
+//! Decoded sound, shared between the bank and the voices that play it.
+
+use std::fmt;
+use std::sync::Arc;
+
+/// Samples in memory, one channel after another. A clone shares them.
+///
+/// A clip always has at least one frame, and every sample is a number.
+#[derive(Clone)]
+pub struct Clip {
+    samples: Arc<[f32]>,
+    channels: usize,
+    rate_hz: f64,
+}
+
+/// Why samples do not make a [`Clip`].
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum ClipError {
+    /// There is not one whole frame.
+    #[error("it holds no samples")]
+    Empty,
+    /// The channel count is outside the limits.
+    #[error("it has {0} channels, and 1 to {max} are supported", max = Clip::MAX_CHANNELS)]
+    Channels(usize),
+    /// The sample rate is outside the limits.
+    #[error("its sample rate is {0} Hz, and 1,000 to 768,000 Hz are supported")]
+    Rate(f64),
+    /// It holds too many samples.
+    #[error("it holds over {max} samples, counting every channel", max = Clip::MAX_SAMPLES)]
+    TooLong,
+}
+
+impl Clip {
+    /// 7.1 is the widest layout.
+    pub const MAX_CHANNELS: usize = 8;
+    /// A gibibyte of samples: 46 minutes of 48 kHz stereo.
+    pub const MAX_SAMPLES: usize = 1 << 28;
+    /// Float files may pass full scale, but a sample 60 dB over it is damage, and is clamped.
+    const MAX_AMPLITUDE: f32 = 1000.0;
+
+    /// Copies interleaved frames. A sample that is not a number becomes silence.
+    pub fn new(rate_hz: f64, channels: usize, interleaved: &[f32]) -> Result<Self, ClipError> {
+        if !(1..=Self::MAX_CHANNELS).contains(&channels) {
+            return Err(ClipError::Channels(channels));
+        }
+        if !(1000.0..=768_000.0).contains(&rate_hz) {
+            return Err(ClipError::Rate(rate_hz));
+        }
+        if interleaved.len() > Self::MAX_SAMPLES {
+            return Err(ClipError::TooLong);
+        }
+        let frames = interleaved.len() / channels;
+        if frames == 0 {
+            return Err(ClipError::Empty);
+        }
+        let samples = (0..frames * channels)
+            .map(|index| interleaved[index % frames * channels + index / frames])
+            .map(|sample| if sample.is_finite() { sample } else { 0.0 })
+            .map(|sample| sample.clamp(-Self::MAX_AMPLITUDE, Self::MAX_AMPLITUDE))
+            .collect();
+        Ok(Self { samples, channels, rate_hz })
+    }
+
+    /// Frames a second.
+    pub fn rate_hz(&self) -> f64 {
+        self.rate_hz
+    }
+
+    /// How many channels it has, in WAV order: left, right, centre, low-frequency, then surrounds.
+    pub fn channels(&self) -> usize {
+        self.channels
+    }
+
+    /// Its length in frames.
+    pub fn frames(&self) -> usize {
+        self.samples.len() / self.channels
+    }
+
+    /// Its length at pitch 1.
+    pub fn duration_s(&self) -> f64 {
+        self.frames() as f64 / self.rate_hz
+    }
+
+    /// One channel's samples.
+    pub fn channel(&self, index: usize) -> &[f32] {
+        let frames = self.frames();
+        &self.samples[index * frames..][..frames]
+    }
+
+    /// The mean of its channels, which is what a placed voice plays.
+    #[must_use]
+    pub fn to_mono(&self) -> Self {
+        if self.channels == 1 {
+            return self.clone();
+        }
+        let frames = self.frames();
+        let mean = |frame: usize| {
+            self.samples[frame..].iter().step_by(frames).sum::<f32>() / self.channels as f32
+        };
+        Self { samples: (0..frames).map(mean).collect(), channels: 1, rate_hz: self.rate_hz }
+    }
+}
+
+impl fmt::Debug for Clip {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "Clip({} x {} at {} Hz)", self.frames(), self.channels, self.rate_hz)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn stereo_is_split_cleaned_and_averaged() {
+        let clip = Clip::new(8000.0, 2, &[1.0, 0.0, f32::NAN, 0.5, 9.0]).unwrap();
+        assert_eq!((clip.channel(0), clip.channel(1)), (&[1.0, 0.0][..], &[0.0, 0.5][..]));
+        assert_eq!(clip.to_mono().channel(0), [0.5, 0.25]);
+    }
+
+    #[test]
+    fn impossible_shapes_are_refused() {
+        assert_eq!(Clip::new(8000.0, 2, &[1.0]).unwrap_err(), ClipError::Empty);
+        assert_eq!(Clip::new(8000.0, 9, &[0.0; 9]).unwrap_err(), ClipError::Channels(9));
+        assert_eq!(Clip::new(0.0, 1, &[0.0]).unwrap_err(), ClipError::Rate(0.0));
+    }
+}

@@ -1,0 +1,180 @@
+//! What a mixer is told. Commands name voices and buses, never cues or owners.
+//!
+//! Times are seconds on the caller's monotonic clock. A command for a voice that has ended, or
+//! that was never started, does nothing.
+
+use crate::{Clip, Falloff, Pose};
+
+/// A playing source. The sender picks the number, and never reuses it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct VoiceId(pub u64);
+
+/// A place where voices are summed. Every bus feeds the master until it is routed elsewhere.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct BusId(pub u16);
+
+impl BusId {
+    /// The bus that goes to the speakers.
+    pub const MASTER: Self = Self(0);
+}
+
+/// Samples that arrive while they play, as registered with the mixer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct FeedId(pub u32);
+
+/// What a voice reads.
+#[derive(Clone, Debug)]
+pub enum Source {
+    /// Samples in memory.
+    Clip {
+        /// The samples.
+        clip: Clip,
+        /// Whether it repeats until stopped, or until another source is queued behind it.
+        looped: bool,
+    },
+    /// Samples that another thread supplies, such as a stream from disk or voice chat.
+    Feed(FeedId),
+    /// An endless full-scale sine wave.
+    Sine {
+        /// Its frequency at pitch 1.
+        hz: f32,
+    },
+}
+
+/// Whether a voice has a place.
+#[derive(Clone, Debug)]
+pub enum Placement {
+    /// In the listener's head, keeping its channels.
+    Flat,
+    /// In the world, mixed to mono. It is silent while there is no listener.
+    Placed {
+        /// Where, in metres.
+        position: [f64; 3],
+        /// How it fades with distance.
+        falloff: Falloff,
+    },
+}
+
+/// How a placed voice reaches the listener, where that is not a straight line through open air.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Path {
+    /// The direction from the listener in which it seems to lie, on the world's axes.
+    pub direction: [f32; 3],
+    /// The distance that its falloff uses.
+    pub length_m: f32,
+    /// Further gains for bass, middle and treble.
+    pub band_gains: [f32; 3],
+}
+
+/// Everything that a voice starts with.
+#[derive(Clone, Debug)]
+pub struct Start {
+    /// What it reads.
+    pub source: Source,
+    /// When its first sample sounds. A time that has just passed means at once.
+    pub at_s: f64,
+    /// How far into the source it begins, in the source's own seconds. Loops wrap.
+    pub offset_s: f64,
+    /// How long it takes to rise from silence. At 0 its attack is left as it is.
+    pub fade_in_s: f32,
+    /// The factor on its samples.
+    pub gain: f32,
+    /// The factor on its speed.
+    pub pitch: f32,
+    /// The cutoff of its low-pass filter, if it has one.
+    pub lowpass_hz: Option<f32>,
+    /// Whether it has a place.
+    pub placement: Placement,
+    /// The bus that it feeds.
+    pub bus: BusId,
+}
+
+impl Start {
+    /// A flat voice at full volume on the master bus.
+    pub fn new(source: Source, at_s: f64) -> Self {
+        Self {
+            source,
+            at_s,
+            offset_s: 0.0,
+            fade_in_s: 0.0,
+            gain: 1.0,
+            pitch: 1.0,
+            lowpass_hz: None,
+            placement: Placement::Flat,
+            bus: BusId::MASTER,
+        }
+    }
+}
+
+/// A number on a voice that can change while it plays.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Parameter {
+    /// The factor on its samples.
+    Gain,
+    /// The factor on its speed.
+    Pitch,
+    /// The cutoff of its low-pass filter.
+    LowpassHz,
+    /// The gain at which it also feeds this bus, from 0.
+    Send(BusId),
+}
+
+/// One instruction to a mixer.
+#[derive(Clone, Debug)]
+pub enum Command {
+    /// Starts a voice.
+    Start(VoiceId, Start),
+    /// Plays a source right after the voice's current one, with no gap.
+    Queue(VoiceId, Source),
+    /// Moves a parameter in a straight line, beginning now.
+    Ramp {
+        /// The voice.
+        voice: VoiceId,
+        /// What changes.
+        parameter: Parameter,
+        /// Its final value.
+        to: f32,
+        /// How long that takes. The mixer may take a few milliseconds more, to avoid a click.
+        over_s: f32,
+    },
+    /// Moves a placed voice.
+    Move {
+        /// The voice.
+        voice: VoiceId,
+        /// Its new position in metres.
+        position: [f64; 3],
+        /// Whether it jumps there. If not, the mixer smooths the steps between updates.
+        teleport: bool,
+    },
+    /// Sets how a placed voice reaches the listener, or with `None` goes back to a straight line.
+    Path(VoiceId, Option<Path>),
+    /// Fades a voice out and ends it. One that has not begun by then never sounds.
+    Stop {
+        /// The voice.
+        voice: VoiceId,
+        /// When the fade begins.
+        at_s: f64,
+        /// How long it takes. The mixer may take a few milliseconds more, to avoid a click.
+        fade_s: f32,
+    },
+    /// Places the listener, or removes it.
+    Listener(Option<Pose>),
+    /// Makes a bus feed another, which must have a lower number.
+    Route {
+        /// The bus.
+        bus: BusId,
+        /// The bus that it feeds.
+        parent: BusId,
+    },
+    /// Moves a bus's gain in a straight line, beginning now.
+    BusGain {
+        /// The bus.
+        bus: BusId,
+        /// Its final gain.
+        to: f32,
+        /// How long that takes.
+        over_s: f32,
+    },
+    /// Chooses between headphone 3D and plain panning.
+    Headphones(bool),
+}
