@@ -1,1 +1,3 @@
 //! A small game that shows Cuecast at work.
+
+pub mod synth;
