@@ -1,1 +1,22 @@
 //! Reads banks and decodes sounds. Internal to Cuecast.
+//!
+//! Every file that a user writes goes through [`Text`], every TOML file through [`document`], and
+//! every failure is an [`Error`] that points at its line.
+//!
+//! Without the `decode` feature no audio crate is built, and only packed banks load.
+
+mod bank;
+pub mod document;
+mod error;
+mod file;
+#[cfg(feature = "decode")]
+mod sound;
+mod suggest;
+mod text;
+
+pub use bank::{Load, pack, pack_file, read_bank};
+pub use error::Error;
+#[cfg(feature = "decode")]
+pub use sound::read_clip;
+pub use suggest::suggest;
+pub use text::Text;

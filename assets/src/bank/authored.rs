@@ -1,0 +1,139 @@
+//! The TOML bank's keys. To add one, list it with its table's keys and read it below.
+//!
+//! Ranges are checked by the types in `cuecast_shared`, so that banks made in code obey them too.
+
+use std::collections::BTreeMap;
+
+use cuecast_shared::bank::{Audience, Bank, Cue, Group, Kind, Take, Trigger};
+use cuecast_shared::{Decibels, Falloff, Rolloff};
+
+use super::Load;
+use crate::document::{Document, Table, Value};
+use crate::sound::Library;
+use crate::{Error, suggest};
+
+const BANK_KEYS: &[&str] = &["format", "attenuation", "cue"];
+const ATTENUATION_KEYS: &[&str] = &["rolloff", "min_distance", "max_distance"];
+const CUE_KEYS: &[&str] = &[
+    "kind",
+    "sounds",
+    "owner_sounds",
+    "attenuation",
+    "audience",
+    "trigger",
+    "max_rate",
+    "loop",
+    "volume_db",
+    "pitch",
+    "lowpass_hz",
+    "group",
+];
+
+const ROLLOFFS: &[(&str, Rolloff)] = &[
+    ("natural", Rolloff::Natural),
+    ("inverse", Rolloff::Inverse),
+    ("linear", Rolloff::Linear),
+    ("exponential", Rolloff::Exponential),
+];
+const KINDS: &[(&str, Kind)] =
+    &[("local", Kind::Local), ("spatial", Kind::Spatial), ("global", Kind::Global)];
+const AUDIENCES: &[(&str, Audience)] =
+    &[("everyone", Audience::Everyone), ("team", Audience::Team), ("enemies", Audience::Enemies)];
+const TRIGGERS: &[(&str, Trigger)] =
+    &[("server", Trigger::Server), ("owner", Trigger::Owner), ("each", Trigger::Each)];
+const GROUPS: &[(&str, Group)] = &[
+    ("effects", Group::Effects),
+    ("music", Group::Music),
+    ("voice", Group::Voice),
+    ("ambience", Group::Ambience),
+    ("interface", Group::Interface),
+    ("other", Group::Other),
+];
+
+const DEFAULT_ATTENUATION: &str = "default";
+
+type Attenuations<'a> = BTreeMap<&'a str, Falloff>;
+
+pub(super) fn read(document: &Document, load: Load) -> Result<Bank, Error> {
+    let root = document.root(BANK_KEYS)?;
+    let mut attenuations = Attenuations::from([(DEFAULT_ATTENUATION, Falloff::default())]);
+    for entry in root.named("attenuation")? {
+        let within = |error: Error| error.within(format_args!("attenuation `{}`", entry.key()));
+        attenuations.insert(entry.key(), read_falloff(entry).map_err(within)?);
+    }
+    let (mut bank, mut library) = (Bank::default(), Library::new(load));
+    for entry in root.named("cue")? {
+        let within = |error: Error| error.within(format_args!("cue `{}`", entry.key()));
+        let table = entry.table(CUE_KEYS).map_err(within)?;
+        let cue = read_cue(entry.key(), table, &attenuations, &mut library).map_err(within)?;
+        bank.add(cue).map_err(|error| table.error(error.key, error.to_string()))?;
+    }
+    Ok(bank)
+}
+
+fn read_falloff(entry: Value<'_>) -> Result<Falloff, Error> {
+    let table = entry.table(ATTENUATION_KEYS)?;
+    let mut falloff = Falloff::default();
+    match table.get("rolloff") {
+        Some(curve) if curve.is_list() => {
+            let points: Vec<[f32; 2]> = curve.to()?;
+            if let [[nearest_m, _], .., [farthest_m, _]] = points[..] {
+                (falloff.min_distance_m, falloff.max_distance_m) = (nearest_m, farthest_m);
+            }
+            falloff.rolloff = Rolloff::Curve(points.into());
+        }
+        Some(word) => falloff.rolloff = word.word(ROLLOFFS)?,
+        None => {}
+    }
+    falloff.min_distance_m = table.optional("min_distance")?.unwrap_or(falloff.min_distance_m);
+    falloff.max_distance_m = table.optional("max_distance")?.unwrap_or(falloff.max_distance_m);
+    falloff.validate().map_err(|error| table.error(error.key, error.to_string()))?;
+    Ok(falloff)
+}
+
+fn read_cue(
+    name: &str,
+    table: Table<'_>,
+    attenuations: &Attenuations<'_>,
+    library: &mut Library,
+) -> Result<Cue, Error> {
+    let kinds = || "say who hears it: \"local\", \"spatial\" or \"global\"".to_owned();
+    let kind: Value = table.required("kind").map_err(|error| error.with_help(kinds()))?;
+    let default = Cue::new(name, kind.word(KINDS)?, Vec::new());
+    let looped = table.optional("loop")?.unwrap_or(default.looped);
+    let mut takes = |files: Vec<Value>| -> Result<Vec<Take>, Error> {
+        let take = |file: Value| {
+            let written = file.relative_path()?;
+            file.load(|path| library.take(written, path, looped))
+        };
+        files.into_iter().map(take).collect()
+    };
+    Ok(Cue {
+        attenuation: find_attenuation(table, attenuations)?,
+        audience: table.word("audience", AUDIENCES)?.unwrap_or(default.audience),
+        trigger: table.word("trigger", TRIGGERS)?.unwrap_or(default.trigger),
+        max_rate: table.optional("max_rate")?.unwrap_or(default.max_rate),
+        looped,
+        volume: table.optional("volume_db")?.map_or(default.volume, Decibels),
+        pitch: table.get("pitch").map_or(Ok(default.pitch), read_interval)?,
+        lowpass_hz: table.optional("lowpass_hz")?,
+        group: table.word("group", GROUPS)?.unwrap_or(default.group),
+        sounds: takes(table.required("sounds")?)?,
+        owner_sounds: takes(table.optional("owner_sounds")?.unwrap_or_default())?,
+        ..default
+    })
+}
+
+fn find_attenuation(table: Table<'_>, attenuations: &Attenuations<'_>) -> Result<Falloff, Error> {
+    let name = table.optional("attenuation")?.unwrap_or(DEFAULT_ATTENUATION);
+    attenuations.get(name).cloned().ok_or_else(|| {
+        table
+            .error("attenuation", format!("unknown attenuation `{name}`"))
+            .with_help(suggest(name, attenuations.keys().copied()))
+    })
+}
+
+/// Reads `[lowest, highest]`, or one number that is both.
+fn read_interval(value: Value<'_>) -> Result<[f32; 2], Error> {
+    if value.is_list() { value.to() } else { Ok([value.to()?; 2]) }
+}

@@ -1,0 +1,127 @@
+//! Banks on disk: the TOML that people write, and the packed form that servers load.
+
+#[cfg(feature = "decode")]
+mod authored;
+mod packed;
+mod rebase;
+
+use std::fs;
+use std::path::Path;
+
+use cuecast_shared::bank::{Bank, Cue};
+pub use packed::pack;
+
+use crate::{Error, Text, file};
+
+/// How much of each sound a bank is loaded with.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Load {
+    /// Its samples at 48 kHz, for a machine that plays it.
+    Samples,
+    /// Only its length, for a server. A packed bank then needs no sound files.
+    DurationsOnly,
+}
+
+/// Reads a TOML bank or a packed one, whichever the file's content says that it is.
+pub fn read_bank(path: impl AsRef<Path>, load: Load) -> Result<Bank, Error> {
+    let path = path.as_ref();
+    let bytes = file::read(path, packed::MAX_MIB)?;
+    if !packed::is_packed(&bytes) {
+        return read_authored(Text::decode(path, &bytes)?, load);
+    }
+    let mut cues = packed::unpack(&bytes).map_err(|problem| {
+        Error::new(path, problem).with_help("make it again with `cuecast pack`".to_owned())
+    })?;
+    if load == Load::Samples {
+        load_samples(&mut cues, path)?;
+    }
+    collect(cues, path)
+}
+
+/// Packs the bank at `bank_path` into `out_path`, and returns it as packed, without samples.
+///
+/// Its sounds' paths are rewritten to be relative to `out_path`, whose folder is made if need be.
+/// A failure leaves any earlier output as it was. The bank and its sounds are never overwritten.
+pub fn pack_file(bank_path: impl AsRef<Path>, out_path: impl AsRef<Path>) -> Result<Bank, Error> {
+    let (bank_path, out_path) = (bank_path.as_ref(), out_path.as_ref());
+    let unwritable = |error| Error::new(out_path, format!("cannot be written: {error}"));
+    let mut cues: Vec<Cue> = read_bank(bank_path, Load::DurationsOnly)?.cues().cloned().collect();
+    let from = fs::canonicalize(file::folder_of(bank_path))
+        .map_err(|error| Error::new(bank_path, format!("cannot be read: {error}")))?;
+    let to = file::folder_of(out_path);
+    let to = fs::create_dir_all(to).and_then(|()| fs::canonicalize(to)).map_err(unwritable)?;
+    refuse_to_overwrite(out_path, bank_path, &cues)?;
+
+    for cue in &mut cues {
+        for take in cue.sounds.iter_mut().chain(&mut cue.owner_sounds) {
+            take.path = rebase::rebase(&take.path, &from, &to);
+        }
+    }
+    let bank = collect(cues, bank_path)?;
+    let bytes = pack(&bank);
+    if bytes.len() as u64 > packed::MAX_MIB << 20 {
+        let message = format!("packs to over the limit of {} MiB", packed::MAX_MIB);
+        return Err(Error::new(bank_path, message));
+    }
+    file::write_atomically(out_path, &bytes).map_err(unwritable)?;
+    Ok(bank)
+}
+
+fn refuse_to_overwrite(out_path: &Path, bank_path: &Path, cues: &[Cue]) -> Result<(), Error> {
+    let Ok(existing) = fs::canonicalize(out_path) else { return Ok(()) };
+    if !existing.is_file() {
+        return Err(Error::new(out_path, "is a folder or a device, and a file is needed"));
+    }
+    let takes = cues.iter().flat_map(|cue| cue.sounds.iter().chain(&cue.owner_sounds));
+    let sounds = takes.map(|take| file::folder_of(bank_path).join(&take.path));
+    let mut inputs = sounds.chain([bank_path.to_owned()]);
+    if inputs.any(|input| fs::canonicalize(input).is_ok_and(|input| input == existing)) {
+        return Err(Error::new(out_path, "is the bank's own input, and would be overwritten")
+            .with_help("choose another name for the output".to_owned()));
+    }
+    Ok(())
+}
+
+fn collect(cues: Vec<Cue>, path: &Path) -> Result<Bank, Error> {
+    let mut bank = Bank::default();
+    for cue in cues {
+        bank.add(cue).map_err(|error| Error::new(path, error.to_string()))?;
+    }
+    Ok(bank)
+}
+
+#[cfg(feature = "decode")]
+fn read_authored(text: Text, load: Load) -> Result<Bank, Error> {
+    authored::read(&crate::document::Document::parse(text)?, load)
+}
+
+#[cfg(not(feature = "decode"))]
+fn read_authored(text: Text, _: Load) -> Result<Bank, Error> {
+    Err(Error::new(text.path(), "is not a packed bank, and this build cannot read sound files")
+        .with_help("pack it first, with `cuecast pack BANK --out FILE`".to_owned()))
+}
+
+/// Fills a packed bank's takes from the sound files that they name.
+#[cfg(feature = "decode")]
+fn load_samples(cues: &mut [Cue], path: &Path) -> Result<(), Error> {
+    let mut library = crate::sound::Library::new(Load::Samples);
+    let folder = path.parent().unwrap_or(Path::new(""));
+    for cue in cues {
+        for take in cue.sounds.iter_mut().chain(&mut cue.owner_sounds) {
+            let subject = || format!("cue `{}` of {}", cue.name, path.display());
+            if take.path.is_empty() {
+                let message = "a sound was made in code, and has no file to load";
+                return Err(Error::new(path, message).within(subject()));
+            }
+            *take = library
+                .take(take.path.clone(), &folder.join(&take.path), cue.looped)
+                .map_err(|error| error.within(subject()))?;
+        }
+    }
+    Ok(())
+}
+
+#[cfg(not(feature = "decode"))]
+fn load_samples(_: &mut [Cue], path: &Path) -> Result<(), Error> {
+    Err(Error::new(path, "its sounds cannot be loaded: this build has no `decode` feature"))
+}

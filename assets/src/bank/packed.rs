@@ -1,0 +1,97 @@
+//! The packed bank: magic, version, checksum, then the cues in bincode.
+
+use bincode::config::{self, Config};
+use cuecast_shared::bank::{Bank, Cue};
+use cuecast_shared::hash;
+
+/// The largest packed bank, in mebibytes: a kibibyte for each of the most cues that a bank holds.
+pub(super) const MAX_MIB: u64 = 64;
+/// No text file starts with this first byte.
+const MAGIC: &[u8; 8] = b"\x89CUEBANK";
+/// Raise this whenever the layout of [`Cue`] changes, since bincode knows fields only by position.
+const VERSION: u32 = 1;
+
+fn encoding() -> impl Config {
+    // The limit counts decoded bytes, of which one byte in the file can make eight.
+    config::standard().with_limit::<{ 8 * ((MAX_MIB as usize) << 20) }>()
+}
+
+/// A bank's rules, durations and sound paths, without samples. The same bank gives the same bytes.
+pub fn pack(bank: &Bank) -> Vec<u8> {
+    let cues: Vec<&Cue> = bank.cues().collect();
+    let body = bincode::serde::encode_to_vec(cues, encoding()).expect("cues are plain data");
+    [MAGIC, &VERSION.to_le_bytes()[..], &hash::bytes(&body).to_le_bytes(), &body].concat()
+}
+
+/// Whether these bytes are a packed bank, or the first few of one.
+pub(super) fn is_packed(bytes: &[u8]) -> bool {
+    !bytes.is_empty() && MAGIC.starts_with(&bytes[..bytes.len().min(MAGIC.len())])
+}
+
+/// The cues of a packed bank, not yet validated, or what is wrong with it.
+pub(super) fn unpack(bytes: &[u8]) -> Result<Vec<Cue>, String> {
+    let damaged = || "this packed bank is damaged or cut short".to_owned();
+    let rest = bytes.strip_prefix(MAGIC).ok_or_else(damaged)?;
+    let (version, rest) = rest.split_first_chunk().ok_or_else(damaged)?;
+    let version = u32::from_le_bytes(*version);
+    if version != VERSION {
+        let age = if version > VERSION { "a newer" } else { "an older" };
+        return Err(format!(
+            "was packed by {age} Cuecast: it is version {version}, and this one reads {VERSION}"
+        ));
+    }
+    let (checksum, body) = rest.split_first_chunk().ok_or_else(damaged)?;
+    if u64::from_le_bytes(*checksum) != hash::bytes(body) {
+        return Err(damaged());
+    }
+    match bincode::serde::decode_from_slice(body, encoding()) {
+        Ok((cues, used)) if used == body.len() => Ok(cues),
+        _ => Err(damaged()),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use cuecast_shared::bank::{Kind, Take};
+
+    use super::*;
+
+    fn packed() -> Vec<u8> {
+        let take = Take { path: "a.wav".into(), duration_s: 0.5, clip: None };
+        let mut bank = Bank::default();
+        bank.add(Cue::new("door", Kind::Spatial, vec![take])).unwrap();
+        pack(&bank)
+    }
+
+    #[test]
+    fn the_layout_changes_only_with_the_version() {
+        assert_eq!((VERSION, hash::bytes(&packed())), (1, 1_755_492_662_884_805_486));
+    }
+
+    #[test]
+    fn every_cut_and_every_flipped_byte_is_noticed() {
+        let whole = packed();
+        assert_eq!(unpack(&whole).unwrap()[0].sounds[0].duration_s, 0.5);
+        for index in 1..whole.len() {
+            assert!(is_packed(&whole[..index]));
+            assert!(unpack(&whole[..index]).unwrap_err().contains("cut short"));
+            let mut flipped = whole.clone();
+            flipped[index] ^= 0x10;
+            assert!(unpack(&flipped).is_err(), "byte {index}");
+        }
+    }
+
+    #[test]
+    fn a_newer_version_says_so() {
+        let mut bytes = packed();
+        bytes[MAGIC.len()] += 1;
+        assert!(unpack(&bytes).unwrap_err().contains("newer Cuecast"));
+    }
+
+    #[test]
+    fn a_huge_length_behind_a_good_checksum_is_refused() {
+        let body = [&[1, 253][..], &(1u64 << 60).to_le_bytes()].concat();
+        let bytes = [&packed()[..12], &hash::bytes(&body).to_le_bytes(), &body].concat();
+        assert!(unpack(&bytes).unwrap_err().contains("damaged"));
+    }
+}

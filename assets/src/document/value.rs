@@ -1,0 +1,223 @@
+//! One value, and the types that it can be read as.
+
+use std::fmt;
+use std::ops::RangeInclusive;
+use std::path::{Path, PathBuf};
+
+use super::Table;
+use super::parse::{Data, Node};
+use crate::{Error, Text, suggest};
+
+/// A value in a [`Document`](super::Document), which knows its key and its place.
+#[derive(Clone, Copy, Debug)]
+pub struct Value<'a> {
+    pub(super) text: &'a Text,
+    pub(super) node: &'a Node,
+}
+
+/// A type that a [`Value`] can be read as.
+pub trait FromValue<'a>: Sized {
+    /// Reads it, or says what the value should have been.
+    fn from_value(value: Value<'a>) -> Result<Self, Error>;
+}
+
+impl<'a> Value<'a> {
+    /// The key that it is under. An item of a list has the list's key.
+    pub fn key(self) -> &'a str {
+        &self.node.key
+    }
+
+    /// The line on which it starts.
+    pub fn line(self) -> usize {
+        self.text.line_at(self.node.span.start)
+    }
+
+    /// Reads it as a `T`.
+    pub fn to<T: FromValue<'a>>(self) -> Result<T, Error> {
+        T::from_value(self)
+    }
+
+    /// Reads it as a `T` within `range`.
+    pub fn in_range<T>(self, range: RangeInclusive<T>) -> Result<T, Error>
+    where
+        T: FromValue<'a> + PartialOrd + fmt::Display,
+    {
+        let (number, low, high) = (self.to()?, range.start(), range.end());
+        self.require(range.contains(&number), format_args!("must be from {low} to {high}"))?;
+        Ok(number)
+    }
+
+    /// Reads it as one of `words`, in any letter case.
+    pub fn word<T: Clone>(self, words: &[(&str, T)]) -> Result<T, Error> {
+        let typed = self.to::<&str>()?.trim();
+        let found = words.iter().find(|(word, _)| word.eq_ignore_ascii_case(typed));
+        found.map(|(_, meaning)| meaning.clone()).ok_or_else(|| {
+            self.error(format!("`{}` cannot be `{typed}`", self.key()))
+                .with_help(suggest(typed, words.iter().map(|&(word, _)| word)))
+        })
+    }
+
+    /// Reads it as a path relative to the document, with forward slashes whichever were typed.
+    pub fn relative_path(self) -> Result<String, Error> {
+        let typed = self.to::<&str>()?;
+        self.require(!typed.is_empty(), "must name a file")?;
+        Ok(typed.replace('\\', "/"))
+    }
+
+    /// Reads the file that it names. A fault in that file as a whole, such as its absence, is
+    /// reported here, where the user can fix it.
+    pub fn load<T>(self, read: impl FnOnce(&Path) -> Result<T, Error>) -> Result<T, Error> {
+        let path: PathBuf = self.to()?;
+        read(&path).map_err(|error| match error.line() {
+            None if error.path() == path => self
+                .error(format!("{}: {}", path.display(), error.message()))
+                .with_help(error.help().map(str::to_owned)),
+            _ => error,
+        })
+    }
+
+    /// Opens it as a table that may hold only `keys`.
+    pub fn table(self, keys: &'a [&'a str]) -> Result<Table<'a>, Error> {
+        Table::open(self, keys)
+    }
+
+    /// Whether it is a list, for keys that take more than one form.
+    pub fn is_list(self) -> bool {
+        matches!(self.node.data, Data::List(_))
+    }
+
+    /// The items of a list. Any other value stands for a list of itself alone.
+    pub fn items(self) -> impl ExactSizeIterator<Item = Self> {
+        let nodes = match &self.node.data {
+            Data::List(items) => items,
+            _ => std::slice::from_ref(self.node),
+        };
+        nodes.iter().map(move |node| Self { node, ..self })
+    }
+
+    pub(super) fn entries(self) -> Result<impl Iterator<Item = Self>, Error> {
+        match &self.node.data {
+            Data::Table(nodes) => Ok(nodes.iter().map(move |node| Self { node, ..self })),
+            _ => Err(self.mismatch("a table")),
+        }
+    }
+
+    /// An error that points at it.
+    pub fn error(self, message: impl Into<String>) -> Error {
+        self.text.error(self.node.span.clone(), message)
+    }
+
+    /// An error that points at its key.
+    pub fn key_error(self, message: impl Into<String>) -> Error {
+        self.text.error(self.node.key_span.clone(), message)
+    }
+
+    /// Fails unless a rule holds. The message is the key, followed by `problem`.
+    pub fn require(self, holds: bool, problem: impl fmt::Display) -> Result<(), Error> {
+        if holds { Ok(()) } else { Err(self.error(format!("`{}` {problem}", self.key()))) }
+    }
+
+    fn mismatch(self, wanted: &str) -> Error {
+        let found = match &self.node.data {
+            Data::String(_) => "text in quotes".to_owned(),
+            Data::Integer(_) | Data::Float(_) => "a number".to_owned(),
+            Data::Boolean(boolean) => format!("`{boolean}`"),
+            Data::Date => "a date".to_owned(),
+            Data::List(items) => format!("a list of {}", items.len()),
+            Data::Table(_) => "a table".to_owned(),
+        };
+        self.error(format!("`{}` needs {wanted} here, not {found}", self.key()))
+    }
+}
+
+impl<'a> FromValue<'a> for Value<'a> {
+    fn from_value(value: Self) -> Result<Self, Error> {
+        Ok(value)
+    }
+}
+
+impl<'a> FromValue<'a> for &'a str {
+    fn from_value(value: Value<'a>) -> Result<Self, Error> {
+        match &value.node.data {
+            Data::String(string) => Ok(string),
+            _ => Err(value.mismatch("text in quotes")),
+        }
+    }
+}
+
+impl FromValue<'_> for String {
+    fn from_value(value: Value<'_>) -> Result<Self, Error> {
+        value.to::<&str>().map(str::to_owned)
+    }
+}
+
+/// A path from the document's folder.
+impl FromValue<'_> for PathBuf {
+    fn from_value(value: Value<'_>) -> Result<Self, Error> {
+        let folder = value.text.path().parent().unwrap_or(Path::new(""));
+        Ok(folder.join(value.relative_path()?))
+    }
+}
+
+impl FromValue<'_> for bool {
+    fn from_value(value: Value<'_>) -> Result<Self, Error> {
+        match value.node.data {
+            Data::Boolean(boolean) => Ok(boolean),
+            _ => Err(value.mismatch("`true` or `false`")),
+        }
+    }
+}
+
+/// Any finite number, whole or not.
+impl FromValue<'_> for f64 {
+    fn from_value(value: Value<'_>) -> Result<Self, Error> {
+        let number = match value.node.data {
+            Data::Integer(integer) => integer as f64,
+            Data::Float(float) => float,
+            _ => return Err(value.mismatch("a number")),
+        };
+        value.require(number.is_finite(), "must be a finite number").map(|()| number)
+    }
+}
+
+/// Any finite number that fits.
+impl FromValue<'_> for f32 {
+    fn from_value(value: Value<'_>) -> Result<Self, Error> {
+        let number = value.to::<f64>()? as f32;
+        value.require(number.is_finite(), "is too large").map(|()| number)
+    }
+}
+
+/// A whole number from 0, which may be written as `10.0`.
+impl FromValue<'_> for u64 {
+    fn from_value(value: Value<'_>) -> Result<Self, Error> {
+        let whole = match value.node.data {
+            Data::Integer(integer) => integer,
+            _ => {
+                let number = value.to::<f64>()?;
+                value.require(number.fract() == 0.0, "must be a whole number")?;
+                number as i128
+            }
+        };
+        value.require(whole >= 0, "must be 0 or more")?;
+        value.require(whole <= i128::from(u64::MAX), "is too large").map(|()| whole as u64)
+    }
+}
+
+/// A list of exactly `N`.
+impl<'a, T: FromValue<'a>, const N: usize> FromValue<'a> for [T; N] {
+    fn from_value(value: Value<'a>) -> Result<Self, Error> {
+        let mismatch = || value.mismatch(&format!("a list of {N}"));
+        if !value.is_list() {
+            return Err(mismatch());
+        }
+        value.to::<Vec<T>>()?.try_into().map_err(|_| mismatch())
+    }
+}
+
+/// A list of any length, or one item without the brackets.
+impl<'a, T: FromValue<'a>> FromValue<'a> for Vec<T> {
+    fn from_value(value: Value<'a>) -> Result<Self, Error> {
+        value.items().map(Value::to).collect()
+    }
+}

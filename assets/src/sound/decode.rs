@@ -1,0 +1,145 @@
+//! Decodes a whole file at its own sample rate.
+
+use std::io::Cursor;
+use std::panic;
+use std::path::Path;
+
+use cuecast_shared::{Clip, ClipError};
+use symphonia::core::codecs::audio::AudioDecoderOptions;
+use symphonia::core::errors::Error as CodecError;
+use symphonia::core::formats::probe::Hint;
+use symphonia::core::formats::{FormatOptions, TrackType};
+use symphonia::core::io::{MediaSourceStream, MediaSourceStreamOptions};
+use symphonia::core::meta::MetadataOptions;
+
+use super::{chunks, resample};
+use crate::{Error, file};
+
+/// The largest sound file, in mebibytes: [`Clip::MAX_SAMPLES`] of 32 bits.
+const MAX_MIB: u64 = 1024;
+
+/// Files that are often taken for playable ones: a mark, its offset, and what it means.
+const UNSUPPORTED: &[(&[u8], usize, &str)] = &[
+    (b"OpusHead", 28, "Ogg Opus"),
+    (b"RF64", 0, "an RF64 WAV"),
+    (b"ftyp", 4, "MP4 or M4A"),
+    (b"caff", 0, "Core Audio (CAF)"),
+    (b"\x30\x26\xb2\x75", 0, "Windows Media"),
+    (b"\x1a\x45\xdf\xa3", 0, "WebM or Matroska"),
+    (b"MThd", 0, "MIDI"),
+];
+
+/// Why a file gave no clip.
+enum Failure {
+    Codec(CodecError),
+    Shape(ClipError),
+}
+
+struct Decoded {
+    clip: Clip,
+    /// Whether some of the file was missing or damaged.
+    incomplete: bool,
+}
+
+pub(super) fn decode(path: &Path) -> Result<Clip, Error> {
+    let bytes = file::read(path, MAX_MIB)?;
+    let refuse = |message: String| {
+        let help = "export it as WAV, Ogg Vorbis, MP3, FLAC or AIFF".to_owned();
+        Error::new(path, message).with_help(help)
+    };
+    if bytes.is_empty() {
+        return Err(Error::new(path, "is empty"));
+    }
+    if bytes.starts_with(b"version https://git-lfs") {
+        let error = Error::new(path, "is a Git LFS pointer, not the sound itself");
+        return Err(error.with_help("run `git lfs pull`".to_owned()));
+    }
+    let marked = |mark, offset| bytes.get(offset..).is_some_and(|rest| rest.starts_with(mark));
+    if let Some((.., name)) = UNSUPPORTED.iter().find(|&&(mark, offset, _)| marked(mark, offset)) {
+        return Err(refuse(format!("is {name}, which is not supported")));
+    }
+    // The decoders have panicked on damaged files before, and one bad asset must not end a game.
+    match panic::catch_unwind(|| decode_bytes(bytes)) {
+        Ok(Ok(Decoded { clip, incomplete })) => {
+            if incomplete {
+                let (path, seconds) = (path.display(), clip.duration_s());
+                tracing::warn!("{path} is cut short or damaged; using the {seconds:.3} s it has");
+            }
+            Ok(clip)
+        }
+        Ok(Err(Failure::Shape(error))) => Err(Error::new(path, error.to_string())),
+        Ok(Err(Failure::Codec(error))) => Err(refuse(format!("cannot be decoded ({error})"))),
+        Err(_) => Err(refuse("cannot be decoded: it is damaged".to_owned())),
+    }
+}
+
+fn decode_bytes(mut bytes: Vec<u8>) -> Result<Decoded, Failure> {
+    let findings = chunks::mend(&mut bytes);
+    let source = Box::new(Cursor::new(bytes));
+    let stream = MediaSourceStream::new(source, MediaSourceStreamOptions::default());
+    let mut reader = symphonia::default::get_probe()
+        .probe(&Hint::new(), stream, FormatOptions::default(), MetadataOptions::default())
+        .map_err(Failure::Codec)?;
+    let no_audio = || Failure::Codec(CodecError::Unsupported("no audio track"));
+    let track = reader.default_track(TrackType::Audio).ok_or_else(no_audio)?;
+    let parameters = track.codec_params.as_ref().and_then(|p| p.audio()).ok_or_else(no_audio)?;
+    let (track_id, declared_frames) = (track.id, track.num_frames.unwrap_or(0));
+    if let (Some(rate_hz), Some(channels)) = (parameters.sample_rate, &parameters.channels) {
+        check_shape(rate_hz, channels.count(), declared_frames)?;
+    }
+    let mut decoder = symphonia::default::get_codecs()
+        .make_audio_decoder(parameters, &AudioDecoderOptions::default())
+        .map_err(Failure::Codec)?;
+
+    let (mut samples, mut shape, mut fault) = (Vec::<f32>::new(), None, None);
+    loop {
+        let packet = match reader.next_packet() {
+            Ok(Some(packet)) if packet.track_id == track_id => packet,
+            Ok(Some(_)) => continue,
+            Ok(None) => break,
+            Err(error) => {
+                fault = Some(error);
+                break;
+            }
+        };
+        match decoder.decode(&packet) {
+            Ok(block) => {
+                let (rate_hz, channels) = (block.spec().rate(), block.spec().channels().count());
+                if *shape.get_or_insert((rate_hz, channels)) != (rate_hz, channels) {
+                    let changed = CodecError::Unsupported("its rate or channels change midway");
+                    return Err(Failure::Codec(changed));
+                }
+                let (start, end) = (samples.len(), samples.len() + block.samples_interleaved());
+                check_shape(rate_hz, channels, (end / channels.max(1)) as u64)?;
+                samples.resize(end, 0.0);
+                block.copy_to_slice_interleaved(&mut samples[start..]);
+            }
+            Err(error) => fault = Some(error),
+        }
+    }
+
+    let Some((rate_hz, channels)) = shape else {
+        return Err(fault.map_or(Failure::Shape(ClipError::Empty), Failure::Codec));
+    };
+    let frames = samples.len() / channels;
+    // An MP3 without a length header declares only an estimate.
+    let short = (frames as u64) < declared_frames - declared_frames / 100;
+    samples.truncate(findings.frames.unwrap_or(frames).min(frames) * channels);
+    let clip = Clip::new(rate_hz.into(), channels, &samples).map_err(Failure::Shape)?;
+    Ok(Decoded { clip, incomplete: findings.cut_short || short || fault.is_some() })
+}
+
+/// Refuses what could never become a clip, before the time and memory go into decoding it.
+fn check_shape(rate_hz: u32, channels: usize, frames: u64) -> Result<(), Failure> {
+    let growth = (resample::MIXER_RATE_HZ / f64::from(rate_hz)).max(1.0);
+    let error = if !(1..=Clip::MAX_CHANNELS).contains(&channels) {
+        ClipError::Channels(channels)
+    } else if rate_hz == 0 {
+        ClipError::Rate(0.0)
+    } else if frames as f64 * channels as f64 * growth > Clip::MAX_SAMPLES as f64 {
+        ClipError::TooLong
+    } else {
+        return Ok(());
+    };
+    Err(Failure::Shape(error))
+}

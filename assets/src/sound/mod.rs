@@ -1,0 +1,67 @@
+//! Sound files in, clips at the mixer's rate out.
+
+mod chunks;
+mod decode;
+mod resample;
+
+use std::collections::hash_map::{Entry, HashMap};
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use cuecast_shared::Clip;
+use cuecast_shared::bank::Take;
+
+use crate::{Error, Load};
+
+/// Decodes a WAV, Ogg Vorbis, MP3, FLAC or AIFF file, whatever its extension, at 48 kHz.
+///
+/// A `looped` clip stays seamless and keeps its exact period, so its rate may be slightly off
+/// 48 kHz. A file that is cut short gives what it has, and a warning through `tracing`.
+pub fn read_clip(path: impl AsRef<Path>, looped: bool) -> Result<Clip, Error> {
+    let path = path.as_ref();
+    convert(&decode::decode(path)?, path, looped)
+}
+
+fn convert(recorded: &Clip, path: &Path, looped: bool) -> Result<Clip, Error> {
+    resample::to_mixer_rate(recorded, looped).map_err(|error| Error::new(path, error.to_string()))
+}
+
+/// The sounds of a bank that is being loaded, each decoded once however many cues use it.
+pub(crate) struct Library {
+    load: Load,
+    sounds: HashMap<PathBuf, Sound>,
+}
+
+struct Sound {
+    duration_s: f64,
+    /// At the file's own rate. Kept only while loading samples.
+    recorded: Option<Clip>,
+    one_shot: Option<Clip>,
+    looped: Option<Clip>,
+}
+
+impl Library {
+    pub fn new(load: Load) -> Self {
+        Self { load, sounds: HashMap::new() }
+    }
+
+    /// The take for the file at `path`, which its bank calls `written`.
+    pub fn take(&mut self, written: String, path: &Path, looped: bool) -> Result<Take, Error> {
+        // A path that does not resolve fails in `decode`, which says why.
+        let identity = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+        let sound = match self.sounds.entry(identity) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(new) => {
+                let recorded = decode::decode(path)?;
+                let duration_s = recorded.duration_s();
+                let recorded = (self.load == Load::Samples).then_some(recorded);
+                new.insert(Sound { duration_s, recorded, one_shot: None, looped: None })
+            }
+        };
+        let clip = if looped { &mut sound.looped } else { &mut sound.one_shot };
+        if let (None, Some(recorded)) = (&clip, &sound.recorded) {
+            *clip = Some(convert(recorded, path, looped)?);
+        }
+        Ok(Take { path: written, duration_s: sound.duration_s, clip: clip.clone() })
+    }
+}
