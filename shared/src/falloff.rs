@@ -84,6 +84,19 @@ impl Falloff {
         }
     }
 
+    /// The same shape, stretched or shrunk to end at another range.
+    #[must_use]
+    pub fn with_range(&self, range_m: f32) -> Self {
+        let scale = range_m / self.max_distance_m;
+        let rolloff = match &self.rolloff {
+            Rolloff::Curve(points) => Rolloff::Curve(
+                points.iter().map(|&[metres, gain]| [metres * scale, gain]).collect(),
+            ),
+            named => named.clone(),
+        };
+        Self { rolloff, min_distance_m: self.min_distance_m * scale, max_distance_m: range_m }
+    }
+
     /// Checks that the distances and the curve make sense.
     pub fn validate(&self) -> Result<(), FalloffError> {
         let require = |holds: bool, key: &'static str, problem: &'static str| {

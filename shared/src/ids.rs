@@ -28,6 +28,14 @@ pub struct TeamId(pub u32);
 )]
 pub struct WorldId(pub u32);
 
+/// A stretch of play whose sounds end together, such as a round or a level.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct ScopeId(pub u32);
+
+/// One call or one received sound, as numbered by the machine that traced it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct PlayId(pub u64);
+
 /// A cue, by the hash of its name, so it means the same in every bank and on every machine.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct CueId(pub u64);

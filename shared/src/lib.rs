@@ -3,16 +3,28 @@
 //! Internal to Cuecast, with no stable API: games depend on the `cuecast` crate.
 
 pub mod bank;
+mod bucket;
+pub mod call;
 mod clip;
 pub mod command;
+mod context;
+pub mod cueing;
 mod falloff;
 pub mod hash;
+pub mod hearing;
 mod ids;
+pub mod ledger;
+pub mod playhead;
 mod pose;
+pub mod stage;
+pub mod trace;
 mod units;
+pub mod wire;
 
+pub use bucket::Bucket;
 pub use clip::{Clip, ClipError};
+pub use context::Context;
 pub use falloff::{Falloff, FalloffError, Rolloff};
-pub use ids::{CueId, EmitterId, PlayerId, TeamId, WorldId};
+pub use ids::{CueId, EmitterId, PlayId, PlayerId, ScopeId, TeamId, WorldId};
 pub use pose::{Pose, WORLD_RADIUS_M, is_in_world, to_position};
 pub use units::Decibels;

@@ -120,6 +120,14 @@ pub struct Cue {
     pub lowpass_hz: Option<f32>,
     /// Its volume control.
     pub group: Group,
+    /// Its weight against other cues when bytes or voices run short.
+    pub priority: f32,
+    /// Others are told its position only to this many metres, and not whose it is.
+    pub concealed: Option<f32>,
+    /// Whether those who follow a player hear it when that player does.
+    pub spectators: bool,
+    /// Whether it slows and pauses with the game. If unset, its group decides.
+    pub game_time: Option<bool>,
 }
 
 /// Why a cue cannot go in a bank.
@@ -158,6 +166,10 @@ impl Cue {
             pitch: [1.0; 2],
             lowpass_hz: None,
             group: Group::default(),
+            priority: 1.0,
+            concealed: None,
+            spectators: true,
+            game_time: None,
         }
     }
 
@@ -172,6 +184,12 @@ impl Cue {
     /// Whether a listener hears it from a place, given whether they own it.
     pub fn is_placed_for(&self, is_owner: bool) -> bool {
         self.kind == Kind::Spatial && (!is_owner || self.owner_sounds.is_empty())
+    }
+
+    /// How fast it plays while the game runs at `time_scale`.
+    pub fn pace(&self, time_scale: f32) -> f32 {
+        let by_group = !matches!(self.group, Group::Interface | Group::Music);
+        if self.game_time.unwrap_or(by_group) { time_scale } else { 1.0 }
     }
 
     fn takes(&self) -> impl Iterator<Item = &Take> {
@@ -203,6 +221,16 @@ impl Cue {
         let addressed = self.kind != Kind::Local || self.audience == Audience::Everyone;
         require(addressed, "audience", "is not for local cues, which only their owner hears")?;
         self.attenuation.validate().map_err(|error| self.fault(error.key, error.problem))?;
+
+        let hideable = self.kind == Kind::Spatial || self.concealed.is_none();
+        require(hideable, "concealed", "is only for spatial cues: other kinds have no position")?;
+        let gridded = self.concealed.is_none_or(|grid_m| (0.1..=1000.0).contains(&grid_m));
+        require(gridded, "concealed", "must be a grid size from 0.1 to 1,000 m")?;
+        require(
+            (0.001..=1000.0).contains(&self.priority),
+            "priority",
+            "must be from 0.001 to 1,000",
+        )?;
 
         let rated = self.max_rate > 0.0 && self.max_rate <= 1000.0;
         require(rated, "max_rate", "must be above 0 and at most 1,000")?;

@@ -1,17 +1,20 @@
 //! The compiled bank: every cue, checked and ready to look up.
 
 mod cue;
+mod rules;
 
-use std::collections::HashMap;
+use std::sync::Arc;
 
 pub use cue::{Audience, Cue, CueError, Group, Kind, Take, Trigger};
+pub use rules::Rules;
+use rustc_hash::FxHashMap;
 
 use crate::{CueId, hash};
 
 /// A set of valid cues.
 #[derive(Clone, Debug, Default)]
 pub struct Bank {
-    cues: HashMap<CueId, Cue>,
+    cues: FxHashMap<CueId, Arc<Cue>>,
     /// Sorted, so that machines with the same names number them alike on the wire.
     ids: Vec<CueId>,
 }
@@ -36,18 +39,25 @@ impl Bank {
             }
         }
         self.ids.insert(index, id);
-        self.cues.insert(id, cue);
+        self.cues.insert(id, Arc::new(cue));
         Ok(id)
     }
 
+    /// Lays another bank over this one. Where both have a name, the other's cue wins.
+    pub fn overlay(&mut self, other: &Self) {
+        self.cues.extend(other.cues.iter().map(|(&id, cue)| (id, Arc::clone(cue))));
+        self.ids = self.cues.keys().copied().collect();
+        self.ids.sort_unstable();
+    }
+
     /// Looks a cue up.
-    pub fn cue(&self, id: CueId) -> Option<&Cue> {
+    pub fn cue(&self, id: CueId) -> Option<&Arc<Cue>> {
         self.cues.get(&id)
     }
 
     /// Every cue, in an order that depends only on their names.
     pub fn cues(&self) -> impl ExactSizeIterator<Item = &Cue> {
-        self.ids.iter().map(|id| &self.cues[id])
+        self.ids.iter().map(|id| &*self.cues[id])
     }
 
     /// Every cue's id, sorted. A cue's place in this list is its number on the wire.
@@ -57,18 +67,9 @@ impl Bank {
 
     /// A hash of the names and of who hears what. Mix edits and other takes leave it alone.
     pub fn rules_hash(&self) -> u64 {
-        self.ids.iter().zip(self.cues()).fold(0, |sum, (id, cue)| {
-            let rules = [
-                id.0,
-                cue.kind as u64,
-                cue.audience as u64,
-                cue.trigger as u64,
-                u64::from(cue.looped),
-                u64::from(cue.owner_sounds.is_empty()),
-                u64::from(cue.attenuation.max_distance_m.to_bits()),
-            ];
-            rules.into_iter().fold(sum, hash::combine)
-        })
+        let each =
+            self.ids.iter().zip(self.cues()).flat_map(|(id, cue)| [id.0, Rules::of(cue).hash()]);
+        each.fold(0, hash::combine)
     }
 }
 

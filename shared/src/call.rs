@@ -1,0 +1,152 @@
+//! What gameplay code asks for. The same call is made on whichever machines run that code.
+
+use glam::DVec3;
+use serde::{Deserialize, Serialize};
+
+use crate::bank::{Cue, Kind};
+use crate::playhead::{Change, Controls};
+use crate::stage::{EmitterKey, Stage};
+use crate::trace::Reason;
+use crate::{CueId, EmitterId, PlayerId, ScopeId, TeamId, WorldId, is_in_world};
+
+/// What a call does to its cue.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Action {
+    /// Starts a new play.
+    Play,
+    /// Ends every play of the cue at the call's target.
+    Stop,
+    /// Alters every play of the cue at the call's target.
+    Change(Change),
+}
+
+/// What a call is attached to.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Target {
+    /// Nothing, which only flat cues allow.
+    Nowhere,
+    /// A fixed position.
+    Point([f64; 3]),
+    /// An emitter, which gives it a position, a world and an owner.
+    Emitter(EmitterId),
+}
+
+/// Narrows one call's audience further than its cue does.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Recipients {
+    /// The cue's whole audience.
+    #[default]
+    All,
+    /// Only this team.
+    Team(TeamId),
+    /// Only these players.
+    Only(Vec<PlayerId>),
+    /// All but these players.
+    Except(Vec<PlayerId>),
+}
+
+/// A cue and its circumstances.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Call {
+    /// The cue.
+    pub cue: CueId,
+    /// The kind that the caller takes it for.
+    pub kind: Kind,
+    /// What it is attached to.
+    pub target: Target,
+    /// The world of a point. If unset, the instigator's.
+    pub world: Option<WorldId>,
+    /// Who counts as its owner when it has no emitter.
+    pub instigator: Option<PlayerId>,
+    /// Who may hear it, within the cue's audience.
+    pub recipients: Recipients,
+    /// Calls with the same cue, target and key are one.
+    pub key: Option<u64>,
+    /// The scope that it ends with.
+    pub scope: Option<ScopeId>,
+    /// Whether a one-shot ends with its emitter, as loops always do.
+    pub tied: bool,
+    /// How it starts.
+    pub controls: Controls,
+}
+
+/// Where a sound comes from and whose it is: all that decides who may hear it, short of distance.
+#[derive(Clone, Debug, Default)]
+pub struct Origin {
+    /// Its emitter, which may since have despawned.
+    pub emitter: Option<Attachment>,
+    /// Its position. Only spatial cues have one.
+    pub position: Option<DVec3>,
+    /// Its world.
+    pub world: WorldId,
+    /// Its owner.
+    pub owner: Option<PlayerId>,
+    /// The call's own limit on its audience.
+    pub recipients: Recipients,
+}
+
+/// The emitter that a sound was played on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Attachment {
+    /// This very emitter, and no later one with its id.
+    pub key: EmitterKey,
+    /// The game's id for it.
+    pub id: EmitterId,
+    /// The id that it had first, which differs if it began as a provisional emitter.
+    pub first_id: EmitterId,
+}
+
+impl Call {
+    /// A call with nothing optional set.
+    pub fn new(cue: CueId, kind: Kind, target: Target) -> Self {
+        Self {
+            cue,
+            kind,
+            target,
+            world: None,
+            instigator: None,
+            recipients: Recipients::All,
+            key: None,
+            scope: None,
+            tied: false,
+            controls: Controls::default(),
+        }
+    }
+
+    /// Checks the call against its cue and the stage. Nothing falls back to the world's origin.
+    pub fn resolve(&self, action: Action, cue: &Cue, stage: &Stage) -> Result<Origin, Reason> {
+        if cue.kind != self.kind {
+            return Err(Reason::WrongKind);
+        }
+        let changes_validly = match action {
+            Action::Change(change) => change.is_valid(),
+            Action::Play | Action::Stop => true,
+        };
+        if !changes_validly || !self.controls.is_valid() {
+            return Err(Reason::BadNumber);
+        }
+        let home = || self.instigator.map(|player| stage.player(player).world);
+        let mut origin = Origin {
+            emitter: None,
+            position: None,
+            world: self.world.or_else(home).unwrap_or_default(),
+            owner: self.instigator,
+            recipients: self.recipients.clone(),
+        };
+        match self.target {
+            Target::Nowhere if cue.kind == Kind::Spatial => return Err(Reason::NoPlace),
+            Target::Nowhere => {}
+            Target::Point(point) if !is_in_world(point.into()) => return Err(Reason::BadNumber),
+            Target::Point(point) => origin.position = Some(point.into()),
+            Target::Emitter(id) => {
+                let (key, emitter) = stage.find(id).ok_or(Reason::UnknownEmitter)?;
+                origin.emitter =
+                    Some(Attachment { key, id: emitter.id, first_id: emitter.first_id });
+                origin.position = Some(emitter.position());
+                (origin.world, origin.owner) = (emitter.world, emitter.owner);
+            }
+        }
+        origin.position = origin.position.filter(|_| cue.kind == Kind::Spatial);
+        Ok(origin)
+    }
+}

@@ -1,0 +1,72 @@
+//! What a client tells playback: which cues sound here, when and where.
+
+use std::sync::Arc;
+
+use glam::DVec3;
+
+use crate::bank::Cue;
+use crate::ledger::Seed;
+use crate::{PlayId, Pose};
+
+/// What may change while a cue sounds, on top of what the cue itself sets.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Levels {
+    /// The factor on its samples.
+    pub gain: f32,
+    /// The factor on its speed.
+    pub speed: f32,
+}
+
+/// A cue that starts to sound.
+#[derive(Clone, Debug)]
+pub struct Entrance {
+    /// The cue.
+    pub cue: Arc<Cue>,
+    /// What its choices follow from.
+    pub seed: Seed,
+    /// Whether it is heard as its owner hears it.
+    pub as_owner: bool,
+    /// When it sounds, on the caller's clock.
+    pub at_s: f64,
+    /// How far in it starts, as a playhead counts.
+    pub offset_s: f64,
+    /// Its gain and speed.
+    pub levels: Levels,
+    /// The game's rating of how much it matters.
+    pub threat: f32,
+    /// A low-pass cutoff that its surroundings impose.
+    pub lowpass_hz: Option<f32>,
+    /// Where it is, unless it is flat.
+    pub position: Option<DVec3>,
+}
+
+/// One instruction to playback.
+#[derive(Clone, Debug)]
+pub enum Cueing {
+    /// A play starts to sound. It may do so again after it has been cut.
+    Enter(PlayId, Entrance),
+    /// Its gain or speed changes.
+    Adjust(PlayId, Levels),
+    /// It moves.
+    Move {
+        /// The play.
+        play: PlayId,
+        /// Where to.
+        position: DVec3,
+        /// Whether it jumps there.
+        teleport: bool,
+    },
+    /// It fades out early.
+    Cut {
+        /// The play.
+        play: PlayId,
+        /// When, on the caller's clock.
+        at_s: f64,
+        /// Over how long.
+        fade_s: f32,
+    },
+    /// It has run its course, and will not be mentioned again.
+    Done(PlayId),
+    /// The listener moves, appears or goes.
+    Listener(Option<Pose>),
+}

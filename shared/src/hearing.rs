@@ -1,0 +1,171 @@
+//! Whether a player may hear a sound, distance aside. The server asks this of every player, and a
+//! client asks it of itself before it plays a call of its own.
+
+use glam::DVec3;
+
+use crate::bank::{Audience, Cue, Kind};
+use crate::call::{Origin, Recipients};
+use crate::stage::{Player, Stage};
+use crate::trace::Reason;
+use crate::{Decibels, EmitterId, PlayerId, Pose};
+
+/// Nothing about a sound is sent to a listener who is farther away than its range times this.
+pub const RANGE_MARGIN: f64 = 1.1;
+
+/// The game's own test of whether a player may hear a sound.
+pub type Filter = Box<dyn Fn(&Query<'_>) -> bool + Send + Sync>;
+
+/// A sound and a player, put to the game for a yes or a no.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Query<'a> {
+    /// The player who would hear the sound, or who asks to play it.
+    pub player: PlayerId,
+    /// The cue's name.
+    pub cue: &'a str,
+    /// The sound's owner.
+    pub owner: Option<PlayerId>,
+    /// Its emitter.
+    pub emitter: Option<EmitterId>,
+    /// Its position, if it is spatial.
+    pub position: Option<[f64; 3]>,
+}
+
+impl<'a> Query<'a> {
+    #[doc(hidden)]
+    pub fn new(player: PlayerId, cue: &'a Cue, origin: &Origin) -> Self {
+        let emitter = origin.emitter.map(|emitter| emitter.id);
+        let position = origin.position.map(Into::into);
+        Self { player, cue: &cue.name, owner: origin.owner, emitter, position }
+    }
+}
+
+/// What crossing from one world to another does to a sound.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Muffle {
+    /// The change of level.
+    pub volume: Decibels,
+    /// The cutoff of a low-pass filter.
+    pub lowpass_hz: u16,
+}
+
+/// How one player hears a sound.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct View {
+    /// Whether they hear it as its owner does.
+    pub as_owner: bool,
+    /// Set if it reaches them from another world.
+    pub muffle: Option<Muffle>,
+}
+
+/// One player's place in every audience.
+#[derive(Clone, Copy)]
+pub struct Hearer<'a> {
+    stage: &'a Stage,
+    own: (PlayerId, &'a Player),
+    followed: Option<(PlayerId, &'a Player)>,
+}
+
+impl<'a> Hearer<'a> {
+    /// A player as the stage has them.
+    pub fn new(stage: &'a Stage, id: PlayerId) -> Self {
+        Self::following(stage, id, stage.player(id).follows)
+    }
+
+    /// A player who spectates `followed`, whatever the stage says.
+    pub fn following(stage: &'a Stage, id: PlayerId, followed: Option<PlayerId>) -> Self {
+        let with_player = |id: PlayerId| (id, stage.player(id));
+        Self { stage, own: with_player(id), followed: followed.map(with_player) }
+    }
+
+    /// The player whom they spectate.
+    pub fn followed(&self) -> Option<PlayerId> {
+        self.followed.map(|(id, _)| id)
+    }
+
+    /// The listeners that they hear through.
+    pub fn ears(&self) -> &'a [Pose] {
+        &self.followed.unwrap_or(self.own).1.ears
+    }
+
+    /// How they hear a sound, or why they do not. A spectator hears what the followed player
+    /// hears, and keeps the flat sounds that are meant for them.
+    pub fn view(&self, cue: &Cue, origin: &Origin) -> Result<View, Reason> {
+        if self.followed.is_none() {
+            return self.view_of(self.own, cue, origin);
+        }
+        self.borrowed_view(cue, origin).or_else(|reason| match cue.kind {
+            Kind::Spatial => Err(reason),
+            Kind::Local | Kind::Global => self.view_of(self.own, cue, origin),
+        })
+    }
+
+    /// How they hear a sound through the followed player alone.
+    pub fn borrowed_view(&self, cue: &Cue, origin: &Origin) -> Result<View, Reason> {
+        let followed = self.followed.filter(|_| cue.spectators).ok_or(Reason::NotInAudience)?;
+        // Following somebody is no way to hear a player who is hidden from the spectator.
+        if self.is_hidden_from(self.own.0, origin) {
+            return Err(Reason::Hidden);
+        }
+        self.view_of(followed, cue, origin)
+    }
+
+    fn view_of(
+        &self,
+        hearer: (PlayerId, &Player),
+        cue: &Cue,
+        origin: &Origin,
+    ) -> Result<View, Reason> {
+        let (id, player) = hearer;
+        let as_owner = origin.owner == Some(id);
+        if cue.kind == Kind::Local {
+            return if as_owner {
+                Ok(View { as_owner, muffle: None })
+            } else {
+                Err(Reason::NotOwner)
+            };
+        }
+        let is_ally = || {
+            let team = origin.owner.and_then(|owner| self.stage.player(owner).team);
+            as_owner || team.is_some() && team == player.team
+        };
+        let by_cue = match cue.audience {
+            Audience::Everyone => true,
+            Audience::Team => is_ally(),
+            Audience::Enemies => !is_ally(),
+        };
+        let by_call = match &origin.recipients {
+            Recipients::All => true,
+            Recipients::Team(team) => player.team == Some(*team),
+            Recipients::Only(players) => players.contains(&id),
+            Recipients::Except(players) => !players.contains(&id),
+        };
+        if !(by_cue && by_call) {
+            return Err(Reason::NotInAudience);
+        }
+        if self.is_hidden_from(id, origin) {
+            return Err(Reason::Hidden);
+        }
+        let mut muffle = None;
+        if cue.is_placed_for(as_owner) && origin.world != player.world {
+            let bleed = self.stage.bleeds.get(&(origin.world, player.world));
+            muffle = Some(*bleed.ok_or(Reason::OtherWorld)?);
+        }
+        match &self.stage.filter {
+            Some(filter) if !filter(&Query::new(id, cue, origin)) => Err(Reason::Filtered),
+            _ => Ok(View { as_owner, muffle }),
+        }
+    }
+
+    fn is_hidden_from(&self, id: PlayerId, origin: &Origin) -> bool {
+        let other = origin.owner.filter(|&owner| owner != id);
+        let allowed = other.and_then(|owner| self.stage.player(owner).hidden_except_from.as_ref());
+        allowed.is_some_and(|allowed| !allowed.contains(&id))
+    }
+}
+
+/// The distance from a position to the nearest of some listeners.
+pub fn nearest_m(ears: &[Pose], position: DVec3) -> Option<f64> {
+    let squares = ears.iter().map(|ear| position.distance_squared(ear.position().into()));
+    squares.reduce(f64::min).map(f64::sqrt)
+}

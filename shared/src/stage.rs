@@ -1,0 +1,308 @@
+//! What the game has told this machine about emitters and players.
+
+use glam::DVec3;
+use rustc_hash::FxHashMap;
+use slotmap::SlotMap;
+
+use crate::hearing::{Filter, Muffle};
+use crate::trace::Reason;
+use crate::{EmitterId, PlayerId, Pose, TeamId, WorldId, hash};
+
+slotmap::new_key_type! {
+    /// One life of an emitter. A later emitter with the same id has another key.
+    pub struct EmitterKey;
+}
+
+/// The most emitters on one machine.
+pub const MAX_EMITTERS: usize = 1_000_000;
+/// The most listeners of one player: a screen split four ways.
+pub const MAX_LISTENERS: usize = 4;
+
+/// How an emitter starts out.
+#[derive(Clone, Copy, Debug)]
+pub struct Emitter {
+    pose: Pose,
+    owner: Option<PlayerId>,
+    world: WorldId,
+    key: Option<u64>,
+}
+
+impl Emitter {
+    /// An emitter in world 0 that nobody owns.
+    pub fn at(pose: impl Into<Pose>) -> Self {
+        Self { pose: pose.into(), owner: None, world: WorldId::default(), key: None }
+    }
+
+    /// Gives it an owner, who hears its local and first-person sounds and may predict it.
+    #[must_use]
+    pub fn owned_by(self, owner: impl Into<Option<PlayerId>>) -> Self {
+        Self { owner: owner.into(), ..self }
+    }
+
+    /// Puts it in another world.
+    #[must_use]
+    pub fn in_world(self, world: WorldId) -> Self {
+        Self { world, ..self }
+    }
+
+    /// Makes it the real form of the provisional emitter that its owner spawned under this key.
+    #[must_use]
+    pub fn adopting(self, key: u64) -> Self {
+        Self { key: Some(key), ..self }
+    }
+}
+
+/// An emitter as it now stands.
+#[derive(Clone, Debug)]
+pub struct Spawned {
+    /// The game's id for it.
+    pub id: EmitterId,
+    /// The id of the provisional emitter that it adopts, or else its own.
+    pub first_id: EmitterId,
+    /// Where it is.
+    pub pose: Pose,
+    /// Who owns it.
+    pub owner: Option<PlayerId>,
+    /// Its world.
+    pub world: WorldId,
+    /// Rises with each teleport.
+    pub jumps: u8,
+    /// When it last spawned or teleported.
+    pub jumped_at_s: f64,
+    /// When the game last gave its pose.
+    pub placed_at_s: f64,
+}
+
+impl Spawned {
+    /// Its position.
+    pub fn position(&self) -> DVec3 {
+        self.pose.position().into()
+    }
+}
+
+/// A player as the game has described them. One that it never mentioned has the defaults.
+#[derive(Clone, Debug, Default)]
+pub struct Player {
+    /// Their team.
+    pub team: Option<TeamId>,
+    /// The world that their listeners are in.
+    pub world: WorldId,
+    /// Their listeners. With none they hear no placed sound.
+    pub ears: Vec<Pose>,
+    /// The player whom they are spectating.
+    pub follows: Option<PlayerId>,
+    /// If set, only these others hear the sounds that they own.
+    pub hidden_except_from: Option<Vec<PlayerId>>,
+}
+
+/// Every emitter and player that this machine knows.
+#[derive(Default)]
+pub struct Stage {
+    emitters: SlotMap<EmitterKey, Spawned>,
+    ids: FxHashMap<EmitterId, EmitterKey>,
+    players: FxHashMap<PlayerId, Player>,
+    stranger: Player,
+    pub(crate) bleeds: FxHashMap<(WorldId, WorldId), Muffle>,
+    pub(crate) filter: Option<Filter>,
+    revision: u64,
+}
+
+impl Stage {
+    /// The id that a provisional emitter goes by, on its owner's machine and on the server.
+    pub fn provisional_id(owner: PlayerId, key: u64) -> EmitterId {
+        EmitterId(hash::combine(owner.0, key))
+    }
+
+    /// Adds an emitter, in place of any that has its id.
+    pub fn spawn(&mut self, now_s: f64, id: EmitterId, emitter: Emitter) -> Result<(), Reason> {
+        let Emitter { pose, owner, world, key } = emitter;
+        if !pose.is_valid() {
+            return Err(Reason::BadNumber);
+        }
+        let first_id = owner.zip(key).map_or(id, |(owner, key)| Self::provisional_id(owner, key));
+        if first_id != id && self.adopt(first_id, id) {
+            self.set_world(id, world)?;
+            return self.place(now_s, id, pose, false);
+        }
+        self.despawn(id).ok();
+        if self.emitters.len() >= MAX_EMITTERS {
+            return Err(Reason::Limit);
+        }
+        let (jumped_at_s, placed_at_s) = (now_s, now_s);
+        let spawned =
+            Spawned { id, first_id, pose, owner, world, jumps: 0, jumped_at_s, placed_at_s };
+        let key = self.emitters.insert(spawned);
+        self.ids.extend([(id, key), (first_id, key)]);
+        Ok(())
+    }
+
+    /// Gives a provisional emitter its real id, after which it answers to both. False if there is
+    /// no such emitter, or it has been adopted under another id.
+    pub fn adopt(&mut self, provisional: EmitterId, id: EmitterId) -> bool {
+        match self.find(provisional) {
+            Some((_, emitter)) if emitter.id == id => true,
+            Some((key, emitter)) if emitter.id == provisional => {
+                self.despawn(id).ok();
+                self.emitters[key].id = id;
+                self.ids.insert(id, key);
+                true
+            }
+            _ => false,
+        }
+    }
+
+    /// Removes an emitter.
+    pub fn despawn(&mut self, id: EmitterId) -> Result<(), Reason> {
+        let key = *self.ids.get(&id).ok_or(Reason::UnknownEmitter)?;
+        let emitter = self.emitters.remove(key).ok_or(Reason::UnknownEmitter)?;
+        for id in [emitter.id, emitter.first_id] {
+            // Two emitters may have been spawned under one key, and the later holds that id.
+            if self.ids.get(&id) == Some(&key) {
+                self.ids.remove(&id);
+            }
+        }
+        Ok(())
+    }
+
+    /// Moves an emitter. A pose that is not valid leaves it where it was.
+    pub fn place(
+        &mut self,
+        now_s: f64,
+        id: EmitterId,
+        pose: Pose,
+        jump: bool,
+    ) -> Result<(), Reason> {
+        if !pose.is_valid() {
+            return Err(Reason::BadNumber);
+        }
+        let emitter = self.emitter_mut(id)?;
+        (emitter.pose, emitter.placed_at_s) = (pose, now_s);
+        if jump {
+            (emitter.jumps, emitter.jumped_at_s) = (emitter.jumps.wrapping_add(1), now_s);
+        }
+        Ok(())
+    }
+
+    /// Hands an emitter to a player, or to nobody.
+    pub fn set_owner(&mut self, id: EmitterId, owner: Option<PlayerId>) -> Result<(), Reason> {
+        self.emitter_mut(id).map(|emitter| emitter.owner = owner)
+    }
+
+    /// Moves an emitter to another world.
+    pub fn set_world(&mut self, id: EmitterId, world: WorldId) -> Result<(), Reason> {
+        self.emitter_mut(id).map(|emitter| emitter.world = world)
+    }
+
+    /// The emitter that has an id now.
+    pub fn find(&self, id: EmitterId) -> Option<(EmitterKey, &Spawned)> {
+        self.ids.get(&id).map(|&key| (key, &self.emitters[key]))
+    }
+
+    /// An emitter, unless it has despawned.
+    pub fn emitter(&self, key: EmitterKey) -> Option<&Spawned> {
+        self.emitters.get(key)
+    }
+
+    /// What is known of a player.
+    pub fn player(&self, id: PlayerId) -> &Player {
+        self.players.get(&id).unwrap_or(&self.stranger)
+    }
+
+    /// Every player that the game has described.
+    pub fn players(&self) -> impl Iterator<Item = (PlayerId, &Player)> {
+        self.players.iter().map(|(&id, player)| (id, player))
+    }
+
+    /// Places a player's listeners. Bad poses leave the old ones where they were.
+    pub fn set_ears(&mut self, id: PlayerId, ears: &[Pose]) -> Result<(), Reason> {
+        if ears.len() > MAX_LISTENERS {
+            return Err(Reason::Limit);
+        }
+        if !ears.iter().all(Pose::is_valid) {
+            return Err(Reason::BadNumber);
+        }
+        ears.clone_into(&mut self.players.entry(id).or_default().ears);
+        Ok(())
+    }
+
+    /// A player, in order to change whose audience they are in.
+    pub fn player_mut(&mut self, id: PlayerId) -> &mut Player {
+        self.revision += 1;
+        self.players.entry(id).or_default()
+    }
+
+    /// Forgets a player. Their emitters stay, with no owner, and their spectators stop following.
+    pub fn remove_player(&mut self, id: PlayerId) {
+        self.revision += 1;
+        self.players.remove(&id);
+        for player in self.players.values_mut() {
+            player.follows.take_if(|followed| *followed == id);
+        }
+        for emitter in self.emitters.values_mut() {
+            emitter.owner.take_if(|owner| *owner == id);
+        }
+    }
+
+    /// Lets the sounds of one world through to another, muffled, or with `None` seals it again.
+    pub fn set_bleed(&mut self, from: WorldId, to: WorldId, muffle: Option<Muffle>) {
+        self.revision += 1;
+        match muffle {
+            Some(muffle) => self.bleeds.insert((from, to), muffle),
+            None => self.bleeds.remove(&(from, to)),
+        };
+    }
+
+    /// Sets or removes the game's own test of who may hear what.
+    pub fn set_filter(&mut self, filter: Option<Filter>) {
+        self.revision += 1;
+        self.filter = filter;
+    }
+
+    /// A number that stays the same for as long as no player can have joined or left an audience.
+    /// `None` while there is a filter, whose answers may change at any time.
+    pub fn audience_revision(&self) -> Option<u64> {
+        self.filter.is_none().then_some(self.revision)
+    }
+
+    fn emitter_mut(&mut self, id: EmitterId) -> Result<&mut Spawned, Reason> {
+        self.ids.get(&id).map(|&key| &mut self.emitters[key]).ok_or(Reason::UnknownEmitter)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const CRATE: EmitterId = EmitterId(1);
+
+    #[test]
+    fn a_reused_id_is_another_emitter() {
+        let mut stage = Stage::default();
+        stage.spawn(0.0, CRATE, Emitter::at([0, 0, 0])).unwrap();
+        let (first, _) = stage.find(CRATE).unwrap();
+        stage.spawn(0.0, CRATE, Emitter::at([1, 0, 0])).unwrap();
+        assert!(stage.emitter(first).is_none());
+    }
+
+    #[test]
+    fn an_adopted_emitter_answers_to_both_ids_until_it_despawns() {
+        let (mut stage, owner) = (Stage::default(), PlayerId(4));
+        let provisional = Stage::provisional_id(owner, 9);
+        let grenade = Emitter::at([0, 0, 0]).owned_by(owner).adopting(9);
+        stage.spawn(0.0, provisional, grenade).unwrap();
+        let (key, _) = stage.find(provisional).unwrap();
+        stage.spawn(0.1, CRATE, grenade).unwrap();
+        assert_eq!([CRATE, provisional].map(|id| stage.find(id).unwrap().0), [key; 2]);
+        stage.despawn(CRATE).unwrap();
+        assert!(stage.find(provisional).is_none());
+    }
+
+    #[test]
+    fn a_bad_pose_changes_nothing() {
+        let mut stage = Stage::default();
+        stage.spawn(0.0, CRATE, Emitter::at([1, 2, 3])).unwrap();
+        assert_eq!(stage.place(0.0, CRATE, [f32::NAN; 3].into(), false), Err(Reason::BadNumber));
+        assert_eq!(stage.find(CRATE).unwrap().1.pose.position(), [1.0, 2.0, 3.0]);
+        assert_eq!(stage.set_ears(PlayerId(1), &[Pose::at([0, 0, 0]); 5]), Err(Reason::Limit));
+    }
+}

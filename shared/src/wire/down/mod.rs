@@ -1,0 +1,160 @@
+//! From the server to a client: bit-packed records.
+//!
+//! Times are seconds on the server's clock when written, and seconds after the datagram's stamp
+//! (so mostly negative) when read. A record that replaces an earlier one carries the whole new
+//! state, and the one from the newest datagram wins.
+
+mod reader;
+#[cfg(test)]
+mod tests;
+mod writer;
+
+use glam::DVec3;
+pub use reader::read;
+pub use writer::Writer;
+
+use crate::bank::{Audience, Kind, Rules, Trigger};
+use crate::hearing::View;
+use crate::ledger::Seed;
+use crate::playhead::Playhead;
+use crate::{Decibels, EmitterId, Pose};
+
+/// The fastest that a playhead runs: the highest pitch at the highest time scale.
+const MAX_SPEED: f32 = 16.0 * MAX_TIME_SCALE;
+/// The fastest that a game may run.
+pub const MAX_TIME_SCALE: f32 = 16.0;
+
+/// Within this distance of the listener on every axis, positions are sent more finely, since a
+/// few centimetres there are a noticeable angle.
+const NEAR_M: f64 = 8.0;
+const NEAR_STEPS_PER_M: f64 = 128.0;
+const NEAR_BITS: u32 = 11;
+const FAR_STEPS_PER_M: f64 = 16.0;
+const ROTATION_STEPS: f32 = 511.0;
+const VOLUME_STEPS_PER_DB: f32 = 16.0;
+
+const KINDS: [Kind; 3] = [Kind::Local, Kind::Spatial, Kind::Global];
+const AUDIENCES: [Audience; 3] = [Audience::Everyone, Audience::Team, Audience::Enemies];
+const TRIGGERS: [Trigger; 3] = [Trigger::Server, Trigger::Owner, Trigger::Each];
+
+/// The records other than sounds and moves, which have shorter tags.
+#[derive(Clone, Copy)]
+enum Tag {
+    End,
+    Stop,
+    Denied,
+    Name,
+    Rule,
+    TimeScale,
+    Ears,
+}
+
+const TAGS: [Tag; 7] =
+    [Tag::End, Tag::Stop, Tag::Denied, Tag::Name, Tag::Rule, Tag::TimeScale, Tag::Ears];
+
+/// What every datagram says about the server.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Preface {
+    /// The time between its sends, up to 127.
+    pub interval_ms: u8,
+    /// Whether it wants the client to report where it is.
+    pub wants_reports: bool,
+}
+
+/// What follows the header.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Body {
+    /// About the server.
+    pub preface: Preface,
+    /// The news.
+    pub records: Vec<Record>,
+}
+
+/// Where something was at some time.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Fix {
+    /// The time.
+    pub at_s: f64,
+    /// The position.
+    pub position: DVec3,
+    /// The low two bits of its count of teleports. Fixes that differ in this do not glide.
+    pub jumps: u8,
+}
+
+/// The whole state of one sound, for one client.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Sound {
+    /// Counts the sounds sent to this client, so it says nothing of the others.
+    pub id: u64,
+    /// The cue's place in the client's bank, or the number that a [`Record::Rule`] gave it.
+    pub cue: u32,
+    /// What its choices follow from.
+    pub seed: Seed,
+    /// How far it has got.
+    pub playhead: Playhead,
+    /// Its volume on top of the cue's.
+    pub volume: Decibels,
+    /// The game's rating of how much it matters.
+    pub threat: f32,
+    /// The number that a [`Record::Name`] gave its emitter.
+    pub emitter: Option<u32>,
+    /// Where it is, if it is spatial.
+    pub fix: Option<Fix>,
+    /// How this client hears it.
+    pub view: View,
+    /// Whether it can be joined part-way.
+    pub lasting: bool,
+    /// Whether it belongs to a replay.
+    pub replayed: bool,
+}
+
+/// Whose ears a client hears through, other than its own.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Ears {
+    /// When they were there.
+    pub at_s: f64,
+    /// Where they were.
+    pub pose: Option<Pose>,
+    /// Whether they are for a replay. If not, the client is spectating.
+    pub replay: bool,
+}
+
+/// One piece of news.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Record {
+    /// A sound starts, comes into earshot or changes.
+    Sound(Sound),
+    /// The sound with this id moves.
+    Move(u64, Fix),
+    /// A sound ends early, or leaves earshot.
+    Stop {
+        /// The sound.
+        id: u64,
+        /// When.
+        at_s: f64,
+    },
+    /// The request with this number was refused. The reason stays on the server.
+    Denied(u64),
+    /// Gives an emitter a short number.
+    Name {
+        /// The number.
+        number: u32,
+        /// The emitter.
+        id: EmitterId,
+        /// For its owner, the provisional emitter that it adopts.
+        adopts: Option<EmitterId>,
+    },
+    /// Gives a cue a number and says what the server's rules for it are.
+    Rule {
+        /// The number. A later rule for the same name has a higher one.
+        number: u32,
+        /// The cue's name.
+        name: String,
+        /// The rules.
+        rules: Rules,
+    },
+    /// How fast the game runs: 0 while it is paused.
+    TimeScale(f32),
+    /// The client hears through other ears, or with `None` through its own again.
+    Ears(Option<Ears>),
+}

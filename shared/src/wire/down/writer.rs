@@ -1,0 +1,263 @@
+//! Packs records into a datagram of bounded size.
+
+use glam::{DVec3, Quat};
+
+use super::{
+    Ears, FAR_STEPS_PER_M, NEAR_BITS, NEAR_M, NEAR_STEPS_PER_M, Preface, ROTATION_STEPS, Record,
+    Sound, Tag, VOLUME_STEPS_PER_DB,
+};
+use crate::Decibels;
+use crate::bank::Rules;
+use crate::hearing::View;
+use crate::ledger::Seed;
+use crate::wire::bits::BitWriter;
+use crate::wire::{Header, MAX_DATAGRAM_BYTES, Session, open, ticks};
+
+/// The end tag, and padding.
+const TRAILER_BITS: usize = 5 + 7;
+
+/// What each record is written relative to.
+#[derive(Clone, Copy)]
+struct Previous {
+    id: Option<u64>,
+    tick: i64,
+    has_origin: bool,
+    has_cue_bits: bool,
+}
+
+/// One datagram under construction.
+pub struct Writer {
+    bits: BitWriter,
+    limit_bits: usize,
+    origin: DVec3,
+    cue_bits: u32,
+    previous: Previous,
+}
+
+impl Writer {
+    /// Starts a datagram stamped `now_s`. Positions are cheapest near `listener`, and cue numbers
+    /// below `cues`.
+    pub fn new(
+        (session, header): (Session, &Header),
+        preface: Preface,
+        now_s: f64,
+        listener: DVec3,
+        cues: usize,
+    ) -> Self {
+        let mut bits = open(session, false);
+        header.write(&mut bits);
+        bits.bits(preface.interval_ms.min(127).into(), 7);
+        bits.flag(preface.wants_reports);
+        Self {
+            bits,
+            limit_bits: 8 * MAX_DATAGRAM_BYTES,
+            origin: listener.map(|metres| round(metres) as f64),
+            cue_bits: (usize::BITS - cues.leading_zeros()).min(15),
+            previous: Previous {
+                id: None,
+                tick: ticks(now_s),
+                has_origin: false,
+                has_cue_bits: false,
+            },
+        }
+    }
+
+    /// Lowers the size past which [`Self::push`] refuses.
+    pub fn limit_to(&mut self, bytes: usize) {
+        self.limit_bits = 8 * bytes.min(MAX_DATAGRAM_BYTES);
+    }
+
+    /// Adds all of some records, or none if they do not fit.
+    pub fn push<'a>(&mut self, records: impl IntoIterator<Item = &'a Record>) -> bool {
+        let (mark, previous) = (self.bits.mark(), self.previous);
+        records.into_iter().for_each(|record| self.record(record));
+        let fits = self.bits.len() + TRAILER_BITS <= self.limit_bits;
+        if !fits {
+            self.bits.rewind(mark);
+            self.previous = previous;
+        }
+        fits
+    }
+
+    /// How many bits it holds so far.
+    pub fn len_bits(&self) -> usize {
+        self.bits.len()
+    }
+
+    /// The datagram.
+    pub fn finish(mut self) -> Vec<u8> {
+        self.tag(Tag::End);
+        self.bits.finish()
+    }
+
+    fn record(&mut self, record: &Record) {
+        match *record {
+            Record::Sound(ref sound) => {
+                self.bits.bits(0b1, 1);
+                self.sound(sound);
+            }
+            Record::Move(id, fix) => {
+                self.bits.bits(0b10, 2);
+                self.id(id);
+                self.time(fix.at_s);
+                self.bits.bits(fix.jumps.into(), 2);
+                self.position(fix.position);
+            }
+            Record::Stop { id, at_s } => {
+                self.tag(Tag::Stop);
+                self.id(id);
+                self.time(at_s);
+            }
+            Record::Denied(number) => {
+                self.tag(Tag::Denied);
+                self.bits.wide(number);
+            }
+            Record::Name { number, id, adopts } => {
+                self.tag(Tag::Name);
+                self.bits.unsigned(number.into(), 3);
+                self.bits.wide(id.0);
+                self.optional(adopts, |writer, adopts| writer.bits.wide(adopts.0));
+            }
+            Record::Rule { number, ref name, rules } => {
+                self.tag(Tag::Rule);
+                self.bits.unsigned(number.into(), 6);
+                self.bits.unsigned(name.len() as u64, 4);
+                name.bytes().for_each(|byte| self.bits.bits(byte.into(), 8));
+                self.rules(rules);
+            }
+            Record::TimeScale(scale) => {
+                self.tag(Tag::TimeScale);
+                self.bits.float(scale);
+            }
+            Record::Ears(ears) => {
+                self.tag(Tag::Ears);
+                self.optional(ears, Self::ears);
+            }
+        }
+    }
+
+    fn sound(&mut self, sound: &Sound) {
+        let Sound { playhead, fix, view, .. } = *sound;
+        self.id(sound.id);
+        self.cue(sound.cue);
+        self.time(playhead.at_s);
+        let is_keyed = self.bits.flag(matches!(sound.seed, Seed::Keyed(_)));
+        self.bits.bits(sound.seed.value().into(), if is_keyed { 16 } else { Seed::COUNTED_BITS });
+        self.optional(sound.emitter, |writer, number| writer.bits.unsigned(number.into(), 3));
+        self.optional(fix, |writer, fix| {
+            writer.position(fix.position);
+            writer.optional(Some(fix.jumps % 4).filter(|&jumps| jumps != 0), |writer, jumps| {
+                writer.bits.bits(jumps.into(), 2);
+            });
+        });
+
+        let moved_at_s = fix.map(|fix| fix.at_s).filter(|&at_s| at_s != playhead.at_s);
+        let is_under_way = playhead.offset_s != 0.0 || playhead.speed != 1.0 || playhead.seeks != 0;
+        let volume = Some(sound.volume).filter(|volume| volume.0 != 0.0);
+        let threat = Some(sound.threat).filter(|&threat| threat != 1.0);
+        let is_plain = view == View::default()
+            && !(sound.lasting || sound.replayed || is_under_way)
+            && (moved_at_s, volume, threat) == (None, None, None);
+        if self.bits.flag(is_plain) {
+            return;
+        }
+        self.bits.flag(view.as_owner);
+        self.bits.flag(sound.lasting);
+        self.bits.flag(sound.replayed);
+        self.optional(view.muffle, |writer, muffle| {
+            writer.volume(muffle.volume);
+            writer.bits.bits(muffle.lowpass_hz.into(), 16);
+        });
+        self.optional(moved_at_s, Self::time);
+        if self.bits.flag(is_under_way) {
+            self.bits.unsigned(ticks(playhead.offset_s).max(0) as u64, 10);
+            self.bits.float(playhead.speed);
+            self.bits.unsigned(playhead.seeks.into(), 0);
+        }
+        self.optional(volume, Self::volume);
+        self.optional(threat, |writer, threat| writer.bits.float(threat));
+    }
+
+    fn rules(&mut self, rules: Rules) {
+        self.bits.bits(rules.kind as u64, 2);
+        self.bits.bits(rules.audience as u64, 3);
+        self.bits.bits(rules.trigger as u64, 2);
+        self.bits.flag(rules.looped);
+        self.bits.float(rules.range_m);
+        self.optional(rules.concealed, |writer, grid_m| writer.bits.float(grid_m));
+    }
+
+    fn ears(&mut self, ears: Ears) {
+        self.time(ears.at_s);
+        self.bits.flag(ears.replay);
+        self.optional(ears.pose, |writer, pose| {
+            writer.position(pose.position().into());
+            for part in (Quat::from_array(pose.rotation()) * ROTATION_STEPS).to_array() {
+                writer.bits.signed(round(part.into()), 8);
+            }
+        });
+    }
+
+    fn tag(&mut self, tag: Tag) {
+        self.bits.bits((tag as u64) << 2, 5);
+    }
+
+    fn optional<T>(&mut self, value: Option<T>, write: impl FnOnce(&mut Self, T)) {
+        self.bits.flag(value.is_some());
+        if let Some(value) = value {
+            write(self, value);
+        }
+    }
+
+    fn id(&mut self, id: u64) {
+        match self.previous.id.replace(id) {
+            Some(previous) => self.bits.signed(id as i64 - previous as i64 - 1, 0),
+            None => self.bits.unsigned(id, 10),
+        }
+    }
+
+    fn cue(&mut self, number: u32) {
+        if !std::mem::replace(&mut self.previous.has_cue_bits, true) {
+            self.bits.bits(self.cue_bits.into(), 4);
+        }
+        let escape = (1 << self.cue_bits) - 1;
+        self.bits.bits(number.min(escape).into(), self.cue_bits);
+        if number >= escape {
+            self.bits.unsigned((number - escape).into(), 4);
+        }
+    }
+
+    fn time(&mut self, time_s: f64) {
+        let step = ticks(time_s) - self.previous.tick;
+        if self.bits.flag(step != 0) {
+            self.bits.signed(step, 7);
+            self.previous.tick += step;
+        }
+    }
+
+    fn volume(&mut self, volume: Decibels) {
+        self.bits.signed(round((volume.0 * VOLUME_STEPS_PER_DB).into()), 8);
+    }
+
+    fn position(&mut self, position: DVec3) {
+        if !std::mem::replace(&mut self.previous.has_origin, true) {
+            self.origin
+                .to_array()
+                .into_iter()
+                .for_each(|metres| self.bits.signed(metres as i64, 6));
+        }
+        let offset = position - self.origin;
+        let is_near = self.bits.flag(offset.abs().max_element() < NEAR_M - 1.0 / NEAR_STEPS_PER_M);
+        for metres in offset.to_array() {
+            if is_near {
+                self.bits.bits(round((metres + NEAR_M) * NEAR_STEPS_PER_M) as u64, NEAR_BITS);
+            } else {
+                self.bits.signed(round(metres * FAR_STEPS_PER_M), 8);
+            }
+        }
+    }
+}
+
+fn round(value: f64) -> i64 {
+    (value + 0.5f64.copysign(value)) as i64
+}
