@@ -48,6 +48,10 @@ fn every_key_reaches_its_field() {
         pitch = [0.5, 2]
         lowpass_hz = 800
         group = "voice"
+        priority = 3
+        concealed = 2
+        spectators = false
+        game_time = false
         "#,
     );
     let bank = read_bank(path, Load::Samples).unwrap();
@@ -57,6 +61,8 @@ fn every_key_reaches_its_field() {
     assert_eq!((shot.audience, shot.trigger), (Audience::Enemies, Trigger::Owner));
     assert_eq!((shot.max_rate, shot.volume, shot.pitch), (5.0, Decibels(-6.0), [0.5, 2.0]));
     assert_eq!((shot.lowpass_hz, shot.group), (Some(800.0), Group::Voice));
+    assert_eq!((shot.priority, shot.concealed), (3.0, Some(2.0)));
+    assert_eq!((shot.spectators, shot.game_time), (false, Some(false)));
     assert_eq!((shot.sounds.len(), shot.owner_sounds.len()), (2, 1));
     assert_eq!((&*shot.sounds[0].path, shot.sounds[0].duration_s), ("sounds/tone.flac", 0.25));
 }

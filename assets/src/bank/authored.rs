@@ -27,6 +27,10 @@ const CUE_KEYS: &[&str] = &[
     "pitch",
     "lowpass_hz",
     "group",
+    "priority",
+    "concealed",
+    "spectators",
+    "game_time",
 ];
 
 const ROLLOFFS: &[(&str, Rolloff)] = &[
@@ -118,6 +122,10 @@ fn read_cue(
         pitch: table.get("pitch").map_or(Ok(default.pitch), read_interval)?,
         lowpass_hz: table.optional("lowpass_hz")?,
         group: table.word("group", GROUPS)?.unwrap_or(default.group),
+        priority: table.optional("priority")?.unwrap_or(default.priority),
+        concealed: table.optional("concealed")?,
+        spectators: table.optional("spectators")?.unwrap_or(default.spectators),
+        game_time: table.optional("game_time")?,
         sounds: takes(table.required("sounds")?)?,
         owner_sounds: takes(table.optional("owner_sounds")?.unwrap_or_default())?,
         ..default

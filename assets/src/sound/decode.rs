@@ -75,6 +75,7 @@ pub(super) fn decode(path: &Path) -> Result<Clip, Error> {
 
 fn decode_bytes(mut bytes: Vec<u8>) -> Result<Decoded, Failure> {
     let findings = chunks::mend(&mut bytes);
+    let cut_short = findings.cut_short || is_unfinished_ogg(&bytes);
     let source = Box::new(Cursor::new(bytes));
     let stream = MediaSourceStream::new(source, MediaSourceStreamOptions::default());
     let mut reader = symphonia::default::get_probe()
@@ -126,7 +127,7 @@ fn decode_bytes(mut bytes: Vec<u8>) -> Result<Decoded, Failure> {
     let short = (frames as u64) < declared_frames - declared_frames / 100;
     samples.truncate(findings.frames.unwrap_or(frames).min(frames) * channels);
     let clip = Clip::new(rate_hz.into(), channels, &samples).map_err(Failure::Shape)?;
-    Ok(Decoded { clip, incomplete: findings.cut_short || short || fault.is_some() })
+    Ok(Decoded { clip, incomplete: cut_short || short || fault.is_some() })
 }
 
 /// Refuses what could never become a clip, before the time and memory go into decoding it.
@@ -142,4 +143,30 @@ fn check_shape(rate_hz: u32, channels: usize, frames: u64) -> Result<(), Failure
         return Ok(());
     };
     Err(Failure::Shape(error))
+}
+
+/// Whether an Ogg file's last whole page lacks the end-of-stream flag. Ogg declares no length, so
+/// this is the only sign that it was cut short.
+fn is_unfinished_ogg(bytes: &[u8]) -> bool {
+    const END_OF_STREAM: u8 = 0x04;
+    fn split_page(bytes: &[u8]) -> Option<(u8, &[u8])> {
+        let ([_version, flags, .., segments], rest) =
+            bytes.strip_prefix(b"OggS")?.split_first_chunk::<23>()?;
+        let (sizes, rest) = rest.split_at_checked(usize::from(*segments))?;
+        Some((*flags, rest.get(sizes.iter().map(|&size| usize::from(size)).sum::<usize>()..)?))
+    }
+    let pages = std::iter::successors(split_page(bytes), |(_, rest)| split_page(rest));
+    pages.last().is_some_and(|(flags, _)| flags & END_OF_STREAM == 0)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_ogg_without_its_last_page_is_unfinished() {
+        let whole = include_bytes!("../../tests/fixtures/tagged.ogg");
+        assert!(!is_unfinished_ogg(whole));
+        assert!(is_unfinished_ogg(&whole[..whole.len() - 1]));
+    }
 }
