@@ -1,0 +1,3 @@
+//! Runs Cuecast scenarios on a virtual clock and link.
+
+pub mod scenario;
