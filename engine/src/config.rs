@@ -1,0 +1,52 @@
+//! The sizes that an engine is built with.
+
+/// The output format and the fixed capacities. A value outside its range is clamped to it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Config {
+    /// Output frames a second, from 1,000 to 768,000. A device may choose another rate.
+    pub sample_rate_hz: u32,
+    /// Output channels, 1 or more, in WAV order. Those past the eighth are silent. A device may
+    /// choose another count.
+    pub channels: usize,
+    /// How many voices can play at once, from 1 to 16,384. With every one busy, the quietest at the
+    /// listener fades out and [`Counters::stolen`](crate::Counters::stolen) goes up.
+    pub max_voices: usize,
+    /// How many buses there are, counting the master, from 1 to 1,024.
+    pub buses: usize,
+    /// Uses the portable kernels even where the processor has faster ones.
+    pub force_portable: bool,
+}
+
+impl Default for Config {
+    fn default() -> Self {
+        Self {
+            sample_rate_hz: 48_000,
+            channels: 2,
+            max_voices: 256,
+            buses: 64,
+            force_portable: false,
+        }
+    }
+}
+
+impl Config {
+    pub(crate) fn clamped(self) -> Self {
+        Self {
+            sample_rate_hz: self.sample_rate_hz.clamp(1000, 768_000),
+            channels: self.channels.clamp(1, usize::from(u16::MAX)),
+            max_voices: self.max_voices.clamp(1, 16_384),
+            buses: self.buses.clamp(1, 1024),
+            ..self
+        }
+    }
+
+    /// Room for the playing voices, and for those that wait for their time or are being stolen.
+    pub(crate) fn slots(&self) -> usize {
+        2 * self.max_voices + 256
+    }
+
+    /// Room for several game frames that each move every voice.
+    pub(crate) fn queue_capacity(&self) -> usize {
+        4 * self.max_voices + 1024
+    }
+}

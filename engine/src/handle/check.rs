@@ -1,0 +1,144 @@
+//! Turns a command into a message that the renderer can trust.
+
+use std::collections::HashMap;
+
+use cuecast_shared::command::{
+    BusId, Command, FeedId, Parameter, Path, Placement, Source, Start, VoiceId,
+};
+use cuecast_shared::is_in_world;
+use glam::Vec3;
+
+use crate::feed::FeedReader;
+use crate::link::{Change, Message};
+use crate::voice::{Entrance, Input, Setup, Stop, Voice};
+
+/// 60 dB. Larger gains are clamped.
+const MAX_GAIN: f32 = 1000.0;
+/// Six octaves. Higher pitches are clamped, and at 0 a voice stands still.
+const MAX_PITCH: f32 = 64.0;
+/// Longer durations and offsets are clamped to about 30 years.
+const MAX_DURATION_S: f32 = 1e9;
+
+/// Every registered feed, with its reading end unless a voice has that.
+pub(super) type Feeds = HashMap<FeedId, Option<FeedReader>>;
+
+pub(super) struct Checker {
+    pub buses: usize,
+    pub feeds: Feeds,
+}
+
+impl Checker {
+    /// `None` if the command is refused.
+    #[inline]
+    pub fn check(&mut self, command: Command) -> Option<Message> {
+        Some(match command {
+            Command::Start(id, start) => Message::Start(self.voice(id, start)?),
+            Command::Queue(id, source) => Message::Queue(id, Box::new(self.input(source)?)),
+            Command::Ramp { voice, parameter, to, over_s } => {
+                let (to, over_s) = (self.parameter(parameter, to)?, duration(over_s)?);
+                Message::Change(voice, Change::Ramp { parameter, to, over_s })
+            }
+            Command::Move { voice, position, teleport } => {
+                Message::Change(voice, Change::Move { position: place(position)?, teleport })
+            }
+            Command::Path(id, None) => Message::Change(id, Change::Path(None)),
+            Command::Path(id, Some(way)) => Message::Change(id, Change::Path(Some(path(way)?))),
+            // Refusing a stop could leave a loop playing for good, so nonsense means at once.
+            Command::Stop { voice, at_s, fade_s } => {
+                let at_s = if at_s.is_finite() { at_s } else { f64::MIN };
+                let fade_s = duration(fade_s).unwrap_or(0.0);
+                Message::Change(voice, Change::Stop(Stop { at_s, fade_s }))
+            }
+            Command::Listener(Some(pose)) if !pose.is_valid() => return None,
+            Command::Listener(pose) => Message::Listener(pose),
+            Command::Route { bus, parent } if parent >= bus => return None,
+            Command::Route { bus, parent } => {
+                Message::Route { bus: self.bus(bus)?, parent: self.bus(parent)? }
+            }
+            Command::BusGain { bus, to, over_s } => {
+                Message::BusGain { bus: self.bus(bus)?, to: gain(to)?, over_s: duration(over_s)? }
+            }
+            Command::Headphones(on) => Message::Headphones(on),
+        })
+    }
+
+    fn voice(&mut self, id: VoiceId, start: Start) -> Option<Box<Voice>> {
+        let (position, falloff) = match start.placement {
+            Placement::Flat => ([0.0; 3], None),
+            Placement::Placed { position, falloff } => {
+                falloff.validate().ok()?;
+                (place(position)?, Some(falloff))
+            }
+        };
+        let finite = |seconds: f64| seconds.is_finite().then_some(seconds);
+        let setup = Setup {
+            entrance: Entrance {
+                at_s: finite(start.at_s)?,
+                offset_s: finite(start.offset_s)?.clamp(0.0, f64::from(MAX_DURATION_S)),
+                fade_in_s: duration(start.fade_in_s)?,
+                position,
+                patient: false,
+            },
+            gain: gain(start.gain)?,
+            pitch: self.parameter(Parameter::Pitch, start.pitch)?,
+            lowpass_hz: match start.lowpass_hz {
+                Some(hz) => Some(self.parameter(Parameter::LowpassHz, hz)?),
+                None => None,
+            },
+            falloff,
+            bus: self.bus(start.bus)? as u16,
+            // Last, so that a refused start does not take a feed with it.
+            input: self.input(start.source)?,
+        };
+        Some(Box::new(Voice::new(id, setup)))
+    }
+
+    fn input(&mut self, source: Source) -> Option<Input> {
+        match source {
+            Source::Clip { clip, looped } => Some(Input::clip(clip, looped)),
+            Source::Feed(id) => self.feeds.get_mut(&id)?.take().map(Input::feed),
+            Source::Sine { hz } => (hz.is_finite() && hz > 0.0).then(|| Input::sine(hz)),
+        }
+    }
+
+    fn parameter(&self, parameter: Parameter, value: f32) -> Option<f32> {
+        match parameter {
+            Parameter::Gain => gain(value),
+            Parameter::Pitch => within(value, 0.0, MAX_PITCH),
+            Parameter::LowpassHz => within(value, 0.0, f32::MAX),
+            Parameter::Send(bus) => self.bus(bus).and(gain(value)),
+        }
+    }
+
+    fn bus(&self, bus: BusId) -> Option<usize> {
+        Some(usize::from(bus.0)).filter(|&bus| bus < self.buses)
+    }
+}
+
+/// Clamps a finite number. One too small to matter becomes 0, before its products turn denormal.
+fn within(value: f32, least: f32, most: f32) -> Option<f32> {
+    value.is_finite().then(|| if value.abs() < 1e-9 { 0.0 } else { value.clamp(least, most) })
+}
+
+fn gain(gain: f32) -> Option<f32> {
+    within(gain, -MAX_GAIN, MAX_GAIN)
+}
+
+fn duration(seconds: f32) -> Option<f32> {
+    within(seconds, 0.0, MAX_DURATION_S)
+}
+
+#[inline]
+fn place(position: [f64; 3]) -> Option<[f64; 3]> {
+    is_in_world(position.into()).then_some(position)
+}
+
+fn path(path: Path) -> Option<Path> {
+    let direction = Some(Vec3::from(path.direction)).filter(|direction| direction.is_finite())?;
+    let [bass, middle, treble] = path.band_gains.map(|gain| within(gain, 0.0, MAX_GAIN));
+    Some(Path {
+        direction: direction.normalize_or_zero().into(),
+        length_m: within(path.length_m, 0.0, 1e12)?,
+        band_gains: [bass?, middle?, treble?],
+    })
+}

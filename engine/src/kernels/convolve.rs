@@ -1,0 +1,69 @@
+//! Short finite filters, with time in the lanes.
+
+use super::lanes::Lanes;
+use super::mix::gain_at;
+use super::{Block, Glide};
+use crate::CHUNK;
+
+/// A filter's length must be a multiple of this: four of the widest vectors.
+pub(crate) const TAP_MULTIPLE: usize = 32;
+
+/// How many vectors of output stay in registers.
+const SUMS: usize = 8;
+
+/// Adds a filtered signal to `out`. The signal holds as many frames of history as there are taps,
+/// then the chunk.
+///
+/// Taps that lie a vector apart want the same unaligned loads for neighbouring outputs, so four
+/// such taps go together, and 11 loads feed 32 multiplications.
+#[inline(always)]
+pub(super) fn convolve<const W: usize, V: Lanes<W>>(
+    signal: &[f32],
+    taps: &[f32],
+    gain: Glide,
+    out: &mut Block,
+) {
+    for tile in 0..CHUNK / (SUMS * W) {
+        let first = tile * SUMS * W;
+        let mut sums = [V::splat(0.0); SUMS];
+        for (index, group) in taps.chunks_exact(4 * W).enumerate() {
+            let oldest = first + taps.len() - (index + 1) * 4 * W;
+            let span = &signal[oldest..][..(SUMS + 4) * W];
+            for lag in 0..W {
+                let window = &span[W - lag..][..(SUMS + 3) * W];
+                let mut weights = [V::splat(0.0); 4];
+                for (part, weight) in weights.iter_mut().enumerate() {
+                    *weight = V::splat(group[(3 - part) * W + lag]);
+                }
+                for load in 0..SUMS + 3 {
+                    let samples = V::load(window, load * W);
+                    for (part, weight) in weights.iter().enumerate() {
+                        if let Some(sum) = sums.get_mut(load.wrapping_sub(part)) {
+                            *sum = samples.mul_add(*weight, *sum);
+                        }
+                    }
+                }
+            }
+        }
+        for (index, sum) in sums.iter().enumerate() {
+            let at = first + index * W;
+            sum.mul_add(gain_at(gain, at), V::load(&**out, at)).store(&mut **out, at);
+        }
+    }
+}
+
+/// Writes the weighed sum of four filters.
+#[inline(always)]
+pub(super) fn blend<const W: usize, V: Lanes<W>>(
+    filters: [&[f32]; 4],
+    weights: [f32; 4],
+    out: &mut [f32],
+) {
+    for (index, vector) in out.as_chunks_mut::<W>().0.iter_mut().enumerate() {
+        let mut sum = V::splat(0.0);
+        for corner in 0..4 {
+            sum = V::load(filters[corner], index * W).mul_add(V::splat(weights[corner]), sum);
+        }
+        *vector = sum.to_array();
+    }
+}

@@ -1,0 +1,127 @@
+//! The loops that take the time, each written once over [`lanes::Lanes`] and compiled for every
+//! instruction set.
+//!
+//! Resampling, mixing and convolution put time in the lanes. Filters, whose every sample depends on
+//! the last, and the geometry put voices in the lanes.
+
+#[cfg(target_arch = "x86_64")]
+mod avx2;
+mod convolve;
+mod filter;
+mod lanes;
+mod locate;
+mod mix;
+mod portable;
+mod resample;
+
+use std::ops::{Deref, DerefMut};
+
+pub(crate) use convolve::TAP_MULTIPLE;
+pub(crate) use filter::{BandLanes, FILTER_LANES, LowpassLanes, Rows};
+pub(crate) use locate::{Hearing, PLACE_LANES, Places};
+pub(crate) use mix::Tap;
+pub(crate) use resample::{PHASE_BITS, PHASE_ONE};
+
+use crate::CHUNK;
+
+/// One channel of one chunk, aligned so that no vector straddles two cache lines.
+#[derive(Clone, Copy)]
+#[repr(align(64))]
+pub(crate) struct Block(pub [f32; CHUNK]);
+
+impl Block {
+    pub const SILENT: Self = Self([0.0; CHUNK]);
+}
+
+impl Deref for Block {
+    type Target = [f32; CHUNK];
+
+    fn deref(&self) -> &Self::Target {
+        &self.0
+    }
+}
+
+impl DerefMut for Block {
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        &mut self.0
+    }
+}
+
+/// A gain at a chunk's first frame and at the next chunk's, with a straight line between.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Glide {
+    pub from: f32,
+    pub to: f32,
+}
+
+impl Glide {
+    pub const SILENT: Self = Self::steady(0.0);
+    pub const UNITY: Self = Self::steady(1.0);
+
+    pub const fn steady(gain: f32) -> Self {
+        Self { from: gain, to: gain }
+    }
+
+    pub fn is_silent(self) -> bool {
+        self == Self::SILENT
+    }
+}
+
+impl std::ops::Mul for Glide {
+    type Output = Self;
+
+    fn mul(self, other: Self) -> Self {
+        Self { from: self.from * other.from, to: self.to * other.to }
+    }
+}
+
+/// How far through its chunk each frame is.
+const PROGRESS: Block = {
+    let mut progress = Block::SILENT;
+    let mut frame = 0;
+    while frame < CHUNK {
+        progress.0[frame] = frame as f32 / CHUNK as f32;
+        frame += 1;
+    }
+    progress
+};
+
+/// Declares [`Kernels`], and a macro with which an instruction set's module fills one in.
+macro_rules! declare_kernels {
+    ($($module:ident::$name:ident($($argument:ident: $type:ty),*) $(-> $result:ty)?;)*) => {
+        /// The kernels for one instruction set.
+        pub(crate) struct Kernels {
+            $(pub $name: fn($($type),*) $(-> $result)?,)*
+        }
+
+        macro_rules! compile_kernels {
+            ($wrap:ident) => {
+                Kernels { $($name: $wrap!($module::$name($($argument: $type),*) $(-> $result)?),)* }
+            };
+        }
+        use compile_kernels;
+    };
+}
+
+declare_kernels! {
+    resample::resample(source: &[f32], phase: u64, step: u64, out: &mut [f32]);
+    filter::lowpass(rows: &mut Rows, lanes: &mut LowpassLanes);
+    filter::bands(rows: &mut Rows, lanes: &mut BandLanes);
+    mix::mix_pair(taps: &[Tap<'_>], out: &mut [Block; 2]);
+    mix::scale(samples: &Block, gain: Glide, out: &mut [f32; CHUNK]);
+    mix::peak(blocks: &[Block]) -> f32;
+    convolve::convolve(signal: &[f32], taps: &[f32], gain: Glide, out: &mut Block);
+    convolve::blend(filters: [&[f32]; 4], weights: [f32; 4], out: &mut [f32]);
+    locate::locate(places: &mut Places, hearing: &Hearing<'_>);
+}
+
+impl Kernels {
+    /// The fastest that this processor runs, unless `portable` is asked for.
+    pub fn select(portable: bool) -> &'static Self {
+        #[cfg(target_arch = "x86_64")]
+        let native = avx2::detect();
+        #[cfg(not(target_arch = "x86_64"))]
+        let native = None;
+        native.filter(|_| !portable).unwrap_or(&portable::KERNELS)
+    }
+}

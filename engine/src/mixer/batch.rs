@@ -1,0 +1,295 @@
+//! Gathers the voices of one bus into batches that fill the kernels' lanes.
+//!
+//! A voice takes one of three roads. A silent one only moves on. One that needs nothing but gains
+//! is mixed straight from its clip. Any other is read into rows, which are filtered together,
+//! faded, and then panned or put through the ear filters.
+
+use arrayvec::ArrayVec;
+
+use crate::bus::Buses;
+use crate::hrtf::Ears;
+use crate::kernels::{BandLanes, Block, FILTER_LANES, Glide, LowpassLanes, Rows, Tap};
+use crate::space::{Place, Space};
+use crate::speakers::{Gains, MAX_SPEAKERS, Speakers};
+use crate::time::Now;
+use crate::voice::{Reading, Stage, Voice};
+
+/// How many signals are summed in registers before the bus is touched.
+const TAPS: usize = 16;
+
+/// What a batch borrows from the mixer.
+pub(super) struct Desk<'a> {
+    pub now: Now,
+    pub reading: Reading<'a>,
+    pub space: &'a Space,
+    pub speakers: &'a Speakers,
+    pub headphones: Glide,
+    pub ears: &'a mut Ears,
+    pub buses: &'a mut Buses,
+}
+
+#[derive(Default)]
+pub(super) struct Outcome {
+    pub audible: usize,
+    pub any_ended: bool,
+}
+
+/// A voice whose samples are in the rows.
+struct Member<'a> {
+    voice: &'a mut Voice,
+    level: Glide,
+    first_row: usize,
+    /// Whether it was over before this chunk, and only its ear filters still ring.
+    spent: bool,
+}
+
+pub(super) struct Batch<'a> {
+    desk: Desk<'a>,
+    bus: usize,
+    direct: Taps<'a>,
+    members: ArrayVec<Member<'a>, FILTER_LANES>,
+    rows: &'a mut Rows,
+    rows_used: usize,
+    outcome: Outcome,
+}
+
+impl<'a> Batch<'a> {
+    pub fn new(desk: Desk<'a>, rows: &'a mut Rows) -> Self {
+        Self {
+            desk,
+            bus: 0,
+            direct: Taps::new(),
+            members: ArrayVec::new(),
+            rows,
+            rows_used: 0,
+            outcome: Outcome::default(),
+        }
+    }
+
+    #[inline]
+    pub fn add(&mut self, voice: &'a mut Voice) {
+        let Desk { now, space, .. } = self.desk;
+        let reach = match &voice.falloff {
+            Some(falloff) if space.has_listener() => space.place(voice.slot()).reach(falloff),
+            Some(_) => 0.0,
+            None => 1.0,
+        };
+        let level = voice.advance(reach, &now);
+        if level.is_silent() && voice.ear_tail == 0 {
+            return self.skip(voice);
+        }
+        self.outcome.audible += 1;
+        if usize::from(voice.bus) != self.bus {
+            self.flush();
+            self.bus = usize::from(voice.bus);
+        }
+        let direct = voice.stage == Stage::Playing
+            && voice.reader.can_lend()
+            && !voice.needs_rows()
+            && !self.desk.uses_ears(voice);
+        if !direct {
+            return self.read(voice, level);
+        }
+        let spread = self.desk.spread(voice, 0);
+        if let Some(samples) = voice.reader.lend() {
+            self.direct.push(samples, spread, level, self.bus, &mut self.desk);
+        }
+    }
+
+    pub fn finish(mut self) -> Outcome {
+        self.flush();
+        self.outcome
+    }
+
+    fn skip(&mut self, voice: &mut Voice) {
+        let Desk { now, reading, .. } = &mut self.desk;
+        voice.reader.read(&mut [], usize::from(voice.first_frame), now.rate_hz, reading);
+        voice.clear_filters();
+        self.outcome.any_ended |= voice.finish_chunk(now);
+    }
+
+    fn read(&mut self, voice: &'a mut Voice, level: Glide) {
+        if self.rows_used + voice.reader.rows() > FILTER_LANES {
+            self.flush_rows();
+        }
+        let Desk { now, reading, .. } = &mut self.desk;
+        let (first_row, spent) = (self.rows_used, voice.is_spent(now.frame));
+        self.rows_used += voice.reader.rows();
+        let rows = &mut self.rows[first_row..self.rows_used];
+        voice.reader.read(rows, usize::from(voice.first_frame), now.rate_hz, reading);
+        self.members.push(Member { voice, level, first_row, spent });
+    }
+
+    fn flush(&mut self) {
+        self.direct.flush(self.bus, &mut self.desk);
+        self.flush_rows();
+    }
+
+    fn flush_rows(&mut self) {
+        if self.members.is_empty() {
+            return;
+        }
+        if self.members.iter().any(|member| !member.voice.plain) {
+            self.lowpass();
+            self.bands();
+            for Member { voice, first_row, .. } in &self.members {
+                voice.fade(&mut self.rows[*first_row..][..voice.reader.rows()], &self.desk.now);
+            }
+        }
+        let mut taps = Taps::new();
+        for member in &mut self.members {
+            let rows = &self.rows[member.first_row..][..member.voice.reader.rows()];
+            self.desk.route(member, rows, &mut taps);
+            self.outcome.any_ended |= member.voice.finish_chunk(&self.desk.now);
+        }
+        taps.flush(self.bus, &mut self.desk);
+        self.members.clear();
+        self.rows_used = 0;
+    }
+
+    fn lowpass(&mut self) {
+        let mut lanes = LowpassLanes::new();
+        for Member { voice, first_row, .. } in &mut self.members {
+            let rows = &self.rows[*first_row..][..voice.reader.rows()];
+            if let Some(lowpass) = &mut voice.lowpass {
+                lowpass.enter(*first_row, rows.iter().map(|row| row[0]), &mut lanes);
+            }
+        }
+        if lanes.is_empty() {
+            return;
+        }
+        (self.desk.reading.kernels.lowpass)(self.rows, &mut lanes);
+        let mut lane = 0;
+        for Member { voice, .. } in &mut self.members {
+            let Some(lowpass) = &mut voice.lowpass else { continue };
+            for state in &mut lowpass.state[..voice.reader.rows()] {
+                *state = lanes.state(lane);
+                lane += 1;
+            }
+        }
+    }
+
+    fn bands(&mut self) {
+        if self.members.iter().all(|member| member.voice.bands.is_none()) {
+            return;
+        }
+        let mut lanes = BandLanes { filters: LowpassLanes::new(), weights: Default::default() };
+        for Member { voice, first_row, .. } in &self.members {
+            if let Some(bands) = &voice.bands {
+                bands.enter(*first_row, &mut lanes, &self.desk.now);
+            }
+        }
+        (self.desk.reading.kernels.bands)(self.rows, &mut lanes);
+        let filtered = self.members.iter_mut().filter_map(|member| member.voice.bands.as_mut());
+        for (lane, bands) in filtered.enumerate() {
+            bands.state = lanes.filters.state(lane);
+        }
+    }
+}
+
+impl<'a> Desk<'a> {
+    #[inline]
+    fn uses_ears(&self, voice: &Voice) -> bool {
+        voice.ear_tail > 0 || !self.headphones.is_silent() && voice.falloff.is_some()
+    }
+
+    #[inline]
+    fn spread(&self, voice: &Voice, row: usize) -> Spread<'a> {
+        if voice.falloff.is_some() {
+            let first_chunk = voice.stage == Stage::Beginning;
+            Spread::Placed { place: self.space.place(voice.slot()), first_chunk }
+        } else if voice.reader.rows() == 1 {
+            Spread::Flat(&self.speakers.flat_mono)
+        } else {
+            Spread::Flat(&self.speakers.flat[row])
+        }
+    }
+
+    /// Sends a voice's finished rows to its buses.
+    #[inline]
+    fn route<'r>(&mut self, member: &mut Member<'_>, rows: &'r [Block], taps: &mut Taps<'r>) {
+        let Member { ref mut voice, level, spent, .. } = *member;
+        let bus = usize::from(voice.bus);
+        let mut panned = level;
+        if self.uses_ears(voice) {
+            let Glide { from, to } = self.headphones;
+            panned = level * Glide { from: 1.0 - from, to: 1.0 - to };
+            let gain = if spent { Glide::SILENT } else { level * self.headphones };
+            let direction = self.space.place(voice.slot()).direction();
+            let mut head = self.ears.head(voice.slot(), self.reading.kernels);
+            let out = &mut self.buses.input(bus)[0];
+            head.render(&rows[0], gain, direction, &mut voice.ear_tail, out);
+        }
+        for (index, row) in rows.iter().enumerate() {
+            let spread = self.spread(voice, index);
+            if !panned.is_silent() {
+                taps.push(row, spread, panned, bus, self);
+            }
+            // Sends are for effects such as reverb, which have no use for ear filters.
+            for send in &voice.sends {
+                let (from, to) = (send.gain.at(self.now.frame), send.gain.at(self.now.end()));
+                let mut tap = Taps::new();
+                tap.push(row, spread, level * Glide { from, to }, send.bus, self);
+                tap.flush(send.bus, self);
+            }
+        }
+    }
+}
+
+/// How a signal is shared between the speakers.
+#[derive(Clone, Copy)]
+enum Spread<'a> {
+    Flat(&'a Gains),
+    Placed { place: Place<'a>, first_chunk: bool },
+}
+
+impl Spread<'_> {
+    #[inline]
+    fn gain(self, channel: usize) -> Glide {
+        match self {
+            Self::Flat(gains) => Glide::steady(gains[channel]),
+            Self::Placed { place, first_chunk } => place.pan(channel, first_chunk),
+        }
+    }
+}
+
+/// Signals on their way to one bus, for each pair of its channels.
+struct Taps<'a>([ArrayVec<Tap<'a>, TAPS>; MAX_SPEAKERS / 2]);
+
+impl<'a> Taps<'a> {
+    fn new() -> Self {
+        Self([const { ArrayVec::new_const() }; _])
+    }
+
+    #[inline(always)]
+    fn push(
+        &mut self,
+        samples: &'a [f32; crate::CHUNK],
+        spread: Spread<'_>,
+        level: Glide,
+        bus: usize,
+        desk: &mut Desk<'_>,
+    ) {
+        let tap = |pair: usize| Tap {
+            samples,
+            gains: [level * spread.gain(2 * pair), level * spread.gain(2 * pair + 1)],
+        };
+        self.0[0].push(tap(0));
+        for (pair, taps) in self.0.iter_mut().enumerate().take(desk.speakers.pairs).skip(1) {
+            taps.push(tap(pair));
+        }
+        if self.0[0].is_full() {
+            self.flush(bus, desk);
+        }
+    }
+
+    fn flush(&mut self, bus: usize, desk: &mut Desk<'_>) {
+        if self.0[0].is_empty() {
+            return;
+        }
+        for (taps, out) in self.0.iter_mut().zip(desk.buses.input(bus)) {
+            (desk.reading.kernels.mix_pair)(taps, out);
+            taps.clear();
+        }
+    }
+}

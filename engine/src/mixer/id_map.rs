@@ -1,0 +1,70 @@
+//! Finds a voice's slot by its id, in memory that never grows.
+
+use cuecast_shared::command::VoiceId;
+
+/// Open addressing, never more than half full, and with no tombstones to clear.
+pub(super) struct IdMap {
+    entries: Vec<Option<(VoiceId, u32)>>,
+    shift: u32,
+}
+
+impl IdMap {
+    pub fn new(capacity: usize) -> Self {
+        let size = (2 * capacity).next_power_of_two();
+        Self { entries: vec![None; size], shift: u64::BITS - size.ilog2() }
+    }
+
+    pub fn get(&self, id: VoiceId) -> Option<usize> {
+        self.entries[self.find(id)].map(|(_, slot)| slot as usize)
+    }
+
+    pub fn insert(&mut self, id: VoiceId, slot: u32) {
+        let index = self.find(id);
+        self.entries[index] = Some((id, slot));
+    }
+
+    pub fn remove(&mut self, id: VoiceId) {
+        let mut index = self.find(id);
+        self.entries[index] = None;
+        // The entries after the gap may have been pushed past it, so each is placed again.
+        loop {
+            index = self.next(index);
+            let Some((id, slot)) = self.entries[index].take() else { break };
+            self.insert(id, slot);
+        }
+    }
+
+    /// Where an id is, or would go. The golden ratio spreads consecutive ids evenly.
+    fn find(&self, id: VoiceId) -> usize {
+        let mut index = (id.0.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> self.shift) as usize;
+        while self.entries[index].is_some_and(|(other, _)| other != id) {
+            index = self.next(index);
+        }
+        index
+    }
+
+    fn next(&self, index: usize) -> usize {
+        (index + 1) & (self.entries.len() - 1)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn colliding_ids_survive_each_others_removal() {
+        let id = |number: u32| VoiceId(u64::from(number).pow(3));
+        let mut map = IdMap::new(8);
+        for newest in 0..2000_u32 {
+            if let Some(oldest) = newest.checked_sub(8) {
+                map.remove(id(oldest));
+                assert_eq!(map.get(id(oldest)), None);
+            }
+            map.insert(id(newest), newest);
+            for number in newest.saturating_sub(7)..=newest {
+                assert_eq!(map.get(id(number)), Some(number as usize));
+            }
+        }
+    }
+}

@@ -1,0 +1,167 @@
+//! Carries out commands, and mixes one chunk at a time.
+
+mod batch;
+mod id_map;
+mod pool;
+
+use std::sync::Arc;
+
+use cuecast_shared::command::VoiceId;
+
+use crate::Config;
+use crate::bus::Buses;
+use crate::hrtf::Ears;
+use crate::kernels::{Block, Glide, Kernels, Rows};
+use crate::link::{Change, Message, Returns, Shared, Spent};
+use crate::space::Space;
+use crate::speakers::Speakers;
+use crate::time::{Now, Ramp};
+use crate::voice::{Reading, Window};
+use batch::{Batch, Desk};
+use pool::Pool;
+
+/// How long panning and headphone 3D overlap when the player switches between them.
+const HEADPHONE_SWITCH_S: f32 = 0.03;
+
+pub(crate) struct Mixer {
+    kernels: &'static Kernels,
+    returns: Returns,
+    shared: Arc<Shared>,
+    pool: Pool,
+    space: Space,
+    speakers: Speakers,
+    buses: Buses,
+    ears: Ears,
+    /// The share of each placed voice that goes through the ear filters.
+    headphones: Ramp,
+    has_two_ears: bool,
+    rows: Box<Rows>,
+    window: Box<Window>,
+}
+
+impl Mixer {
+    pub fn new(
+        config: &Config,
+        kernels: &'static Kernels,
+        returns: Returns,
+        shared: Arc<Shared>,
+    ) -> Self {
+        let rate_hz = f64::from(config.sample_rate_hz);
+        let speakers = Speakers::new(config.channels);
+        Self {
+            kernels,
+            returns,
+            shared,
+            pool: Pool::new(config),
+            space: Space::new(config.slots(), rate_hz),
+            buses: Buses::new(config.buses, speakers.pairs),
+            speakers,
+            ears: Ears::new(config.slots(), rate_hz),
+            headphones: Ramp::steady(0.0),
+            has_two_ears: config.channels >= 2,
+            rows: Box::new([Block::SILENT; _]),
+            window: Box::new(Window::new()),
+        }
+    }
+
+    /// How many channels a mixed chunk has.
+    pub fn channels(&self) -> usize {
+        2 * self.speakers.pairs
+    }
+
+    #[inline]
+    pub fn handle(&mut self, message: Message, now: &Now) {
+        match message {
+            Message::Start(voice) => {
+                if let Some(loser) = self.pool.admit(voice, &mut self.space, now) {
+                    self.shared.counts.stolen.bump();
+                    self.returns.give(Spent::Voice(loser));
+                }
+            }
+            Message::Queue(id, input) => {
+                let Some(slot) = self.pool.slot_of(id) else {
+                    return self.returns.give(Spent::Input(input));
+                };
+                if let Err(input) = self.pool.in_slot(slot).enqueue(input) {
+                    self.shared.counts.refused.bump();
+                    self.returns.give(Spent::Input(input));
+                }
+            }
+            Message::Change(id, change) => self.change(id, change, now),
+            Message::Listener(pose) => self.space.set_listener(pose),
+            Message::Route { bus, parent } => self.buses.route(bus, parent, now),
+            Message::BusGain { bus, to, over_s } => self.buses.set_gain(bus, to, over_s, now),
+            Message::Headphones(on) => {
+                let share = f32::from(on && self.has_two_ears);
+                if self.pool.playing().len() == 0 {
+                    self.headphones = Ramp::steady(share);
+                } else {
+                    self.headphones.aim(share, HEADPHONE_SWITCH_S, now);
+                }
+            }
+        }
+    }
+
+    #[inline]
+    fn change(&mut self, id: VoiceId, change: Change, now: &Now) {
+        let Some(slot) = self.pool.slot_of(id) else { return };
+        match change {
+            Change::Move { position, teleport } => {
+                self.space.set_position(slot, position, teleport)
+            }
+            Change::Stop(stop) => self.pool.in_slot(slot).stop(stop),
+            Change::Ramp { parameter, to, over_s } => {
+                if !self.pool.in_slot(slot).ramp(parameter, to, over_s, now) {
+                    self.shared.counts.refused.bump();
+                }
+            }
+            Change::Path(path) => {
+                let voice = self.pool.in_slot(slot);
+                if voice.falloff.is_some() {
+                    voice.set_bands(path.map(|path| path.band_gains));
+                    self.space.set_path(slot, path.as_ref());
+                }
+            }
+        }
+    }
+
+    /// Mixes a chunk, and returns the master bus unless it is silent.
+    pub fn mix(&mut self, now: &Now) -> Option<&[Block]> {
+        if self.pool.begin_due(&mut self.space, &self.shared.counts, now) {
+            self.pool.tidy(&mut self.space, &mut self.returns);
+        }
+        let audible = if self.pool.playing().len() > 0 { self.mix_voices(now) } else { 0 };
+        self.shared.counts.playing.set(self.pool.playing().len());
+        self.shared.counts.audible.set(audible);
+        self.buses.finish(self.kernels, now)
+    }
+
+    /// Returns how many were audible.
+    fn mix_voices(&mut self, now: &Now) -> usize {
+        self.space.advance(self.kernels, &self.speakers.panning);
+        let (from, to) = (self.headphones.at(now.frame), self.headphones.at(now.end()));
+        let mut batch = Batch::new(
+            Desk {
+                now: *now,
+                reading: Reading {
+                    kernels: self.kernels,
+                    returns: &mut self.returns,
+                    counts: &self.shared.counts,
+                    window: &mut self.window,
+                },
+                space: &self.space,
+                speakers: &self.speakers,
+                headphones: Glide { from, to },
+                ears: &mut self.ears,
+                buses: &mut self.buses,
+            },
+            &mut self.rows,
+        );
+        self.pool.playing().for_each(|voice| batch.add(voice));
+        let outcome = batch.finish();
+        if outcome.any_ended {
+            self.pool.tidy(&mut self.space, &mut self.returns);
+        }
+        outcome.audible
+    }
+}

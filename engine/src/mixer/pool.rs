@@ -1,0 +1,165 @@
+//! Which voices exist, which of them play, and which give way.
+//!
+//! A voice keeps one slot for life, which names its geometry and its ear filters. The voices
+//! themselves are kept in mixing order: those that have begun, by bus, and then those that wait.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use cuecast_shared::command::VoiceId;
+
+use super::id_map::IdMap;
+use crate::Config;
+use crate::counters::Counts;
+use crate::link::{Returns, Spent};
+use crate::space::Space;
+use crate::time::Now;
+use crate::voice::{Due, Stage, Voice};
+
+pub(super) struct Pool {
+    #[expect(clippy::vec_box, reason = "each box is the handle's, and goes back to it")]
+    voices: Vec<Box<Voice>>,
+    /// How many of them had begun at the last [`Pool::tidy`].
+    begun: usize,
+    slots: IdMap,
+    /// Where in `voices` each slot's voice is.
+    index_of: Vec<u32>,
+    /// The lowest go first, which packs voices into few vectors.
+    free_slots: BinaryHeap<Reverse<u32>>,
+    max_voices: usize,
+}
+
+impl Pool {
+    pub fn new(config: &Config) -> Self {
+        Self {
+            voices: Vec::with_capacity(config.slots()),
+            begun: 0,
+            slots: IdMap::new(config.slots()),
+            index_of: vec![0; config.slots()],
+            free_slots: (0..config.slots() as u32).map(Reverse).collect(),
+            max_voices: config.max_voices,
+        }
+    }
+
+    pub fn slot_of(&self, id: VoiceId) -> Option<usize> {
+        self.slots.get(id)
+    }
+
+    pub fn in_slot(&mut self, slot: usize) -> &mut Voice {
+        &mut self.voices[self.index_of[slot] as usize]
+    }
+
+    /// The voices that have begun, by bus.
+    pub fn playing(&mut self) -> impl ExactSizeIterator<Item = &mut Voice> {
+        self.voices[..self.begun].iter_mut().map(|voice| &mut **voice)
+    }
+
+    /// Takes in a waiting voice. With no slot free, returns the least important one that waits.
+    pub fn admit(
+        &mut self,
+        mut voice: Box<Voice>,
+        space: &mut Space,
+        now: &Now,
+    ) -> Option<Box<Voice>> {
+        voice.estimate_reach(space.distance_to(voice.entrance.position));
+        let mut evicted = None;
+        if let Some(Reverse(slot)) = self.free_slots.pop() {
+            voice.slot = slot;
+        } else {
+            let waiting = self.voices.iter().enumerate().skip(self.begun);
+            let Some(index) = weakest(waiting, voice.importance(now), now) else {
+                return Some(voice);
+            };
+            let loser = self.voices.swap_remove(index);
+            if let Some(moved) = self.voices.get(index) {
+                self.index_of[moved.slot()] = index as u32;
+            }
+            self.slots.remove(loser.id);
+            voice.slot = loser.slot;
+            evicted = Some(loser);
+        }
+        if let Some(falloff) = &voice.falloff {
+            space.insert(voice.slot(), voice.entrance.position, falloff);
+        }
+        self.slots.insert(voice.id, voice.slot);
+        self.index_of[voice.slot()] = self.voices.len() as u32;
+        self.voices.push(voice);
+        evicted
+    }
+
+    /// Begins or drops the voices whose time has come, and returns whether there were any.
+    pub fn begin_due(&mut self, space: &mut Space, counts: &Counts, now: &Now) -> bool {
+        let mut changed = false;
+        let mut busy = None;
+        for index in self.begun..self.voices.len() {
+            match self.voices[index].due(now) {
+                Due::Later => continue,
+                Due::Cancelled => self.voices[index].stage = Stage::Ended,
+                Due::TooLate => {
+                    counts.late.bump();
+                    self.voices[index].stage = Stage::Ended;
+                }
+                Due::Now => {
+                    let count = || self.voices.iter().filter(|voice| is_busy(voice)).count();
+                    let busy = busy.get_or_insert_with(count);
+                    let full = *busy >= self.max_voices;
+                    *busy += usize::from(!full);
+                    self.begin(index, full, space, counts, now);
+                }
+            }
+            changed = true;
+        }
+        changed
+    }
+
+    fn begin(&mut self, index: usize, full: bool, space: &mut Space, counts: &Counts, now: &Now) {
+        let voice = &mut self.voices[index];
+        voice.estimate_reach(space.path_length_m(voice.slot()));
+        if full {
+            let importance = voice.importance(now);
+            let busy = self.voices.iter().enumerate().filter(|(_, voice)| is_busy(voice));
+            let loser = weakest(busy, importance, now).unwrap_or(index);
+            self.voices[loser].steal(now);
+            counts.stolen.bump();
+            if loser == index {
+                return;
+            }
+        }
+        let voice = &mut self.voices[index];
+        voice.begin(now);
+        space.set_playing(voice.slot(), voice.falloff.is_some());
+        counts.started.bump();
+    }
+
+    /// Lets go of the voices that have ended, and puts the rest in mixing order.
+    pub fn tidy(&mut self, space: &mut Space, returns: &mut Returns) {
+        for voice in self.voices.extract_if(.., |voice| voice.stage == Stage::Ended) {
+            self.slots.remove(voice.id);
+            self.free_slots.push(Reverse(voice.slot));
+            space.set_playing(voice.slot(), false);
+            returns.give(Spent::Voice(voice));
+        }
+        self.voices.sort_unstable_by_key(|voice| (!voice.has_begun(), voice.bus, voice.id));
+        self.begun = self.voices.partition_point(|voice| voice.has_begun());
+        for (index, voice) in self.voices.iter().enumerate() {
+            self.index_of[voice.slot()] = index as u32;
+        }
+    }
+}
+
+fn is_busy(voice: &Voice) -> bool {
+    voice.has_begun() && !voice.stolen
+}
+
+/// The least important voice, and among equals the lowest id, unless a newcomer matters less still.
+fn weakest<'a>(
+    voices: impl Iterator<Item = (usize, &'a Box<Voice>)>,
+    newcomer: f32,
+    now: &Now,
+) -> Option<usize> {
+    voices
+        .map(|(index, voice)| (voice.importance(now), voice.id, index))
+        .filter(|&(importance, ..)| importance <= newcomer)
+        .min_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)))
+        .map(|(.., index)| index)
+}

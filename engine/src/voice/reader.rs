@@ -1,0 +1,281 @@
+//! Plays a voice's sources one after another, at the output's rate.
+
+use arrayvec::ArrayVec;
+
+use super::input::{Input, Row};
+use crate::CHUNK;
+use crate::counters::Counts;
+use crate::kernels::{Block, Kernels, PHASE_BITS, PHASE_ONE};
+use crate::link::{Returns, Spent};
+use crate::speakers::MAX_SPEAKERS;
+
+/// How many sources can wait behind a voice's current one. One more is refused and counted.
+pub(crate) const MAX_QUEUED: usize = 8;
+/// The most source frames for each output frame, which bounds what a voice can cost.
+const MAX_STEP: f64 = 256.0;
+/// The most source frames gathered at a time.
+const WINDOW: usize = 1024;
+
+/// What readers borrow from the mixer.
+pub(crate) struct Reading<'a> {
+    pub kernels: &'static Kernels,
+    pub returns: &'a mut Returns,
+    pub counts: &'a Counts,
+    pub window: &'a mut Window,
+}
+
+/// Room to lay source frames side by side across a seam.
+pub(crate) struct Window([f32; WINDOW + 4]);
+
+impl Window {
+    pub fn new() -> Self {
+        Self([0.0; _])
+    }
+}
+
+/// The fields that every chunk needs come first, to share a cache line.
+#[repr(C)]
+pub(crate) struct Reader {
+    /// The position in the current input, in fixed point.
+    phase: u64,
+    step: u64,
+    /// The pitch that `step` is for, or NaN if there is none yet.
+    pitch: f32,
+    rows: u8,
+    mixes_to_mono: bool,
+    ended: bool,
+    starved: bool,
+    current: Input,
+    /// For each row, the frame that was played before the current input's frame 0.
+    before: [f32; MAX_SPEAKERS],
+    queue: ArrayVec<Box<Input>, MAX_QUEUED>,
+}
+
+impl Reader {
+    pub fn new(input: Input, mixes_to_mono: bool) -> Self {
+        Self {
+            phase: 0,
+            step: PHASE_ONE,
+            pitch: f32::NAN,
+            rows: if mixes_to_mono { 1 } else { input.width() as u8 },
+            mixes_to_mono,
+            ended: false,
+            starved: true,
+            current: input,
+            before: [0.0; _],
+            queue: ArrayVec::new(),
+        }
+    }
+
+    /// How many signals it makes: one, or the first few channels of 7.1.
+    pub fn rows(&self) -> usize {
+        usize::from(self.rows)
+    }
+
+    pub fn has_ended(&self) -> bool {
+        self.ended
+    }
+
+    pub fn current(&self) -> &Input {
+        &self.current
+    }
+
+    pub fn into_inputs(self) -> impl Iterator<Item = Input> {
+        std::iter::once(self.current).chain(self.queue.into_iter().map(|input| *input))
+    }
+
+    /// Adds a source to play after the others, or hands it back if there is no room.
+    pub fn enqueue(&mut self, input: Box<Input>) -> Result<(), Box<Input>> {
+        let width = input.width() as u8;
+        self.queue.try_push(input).map_err(|full| full.element())?;
+        if !self.mixes_to_mono && width > self.rows {
+            if self.rows == 1 {
+                self.before[1] = self.before[0];
+            }
+            self.rows = width;
+        }
+        Ok(())
+    }
+
+    /// Goes to a time in the current source.
+    pub fn seek(&mut self, seconds: f64) {
+        let (frames, length) = (seconds * self.current.rate_hz, self.current.frames as f64);
+        let frames = match &self.current {
+            input if input.looped => frames % length,
+            input if input.is_feed() => frames.min(f64::from(1 << 30)),
+            _ => frames.min(length),
+        };
+        // A hair off a whole frame is rounding, and would cost resampling for the voice's life.
+        let frames = if (frames - frames.round()).abs() < 1e-3 { frames.round() } else { frames };
+        self.phase = (frames * PHASE_ONE as f64) as u64;
+    }
+
+    #[inline]
+    pub fn set_pitch(&mut self, pitch: f32, output_rate_hz: f64) {
+        if pitch != self.pitch {
+            self.pitch = pitch;
+            self.step = to_step(f64::from(pitch) * self.current.rate_hz / output_rate_hz);
+        }
+    }
+
+    /// Whether the next chunk lies in a clip just as it should be played.
+    #[inline]
+    pub fn can_lend(&self) -> bool {
+        self.step == PHASE_ONE
+            && self.phase.is_multiple_of(PHASE_ONE)
+            && self.index() + CHUNK < self.current.frames
+            && self.rows == 1
+            && self.current.as_mono().is_some()
+    }
+
+    /// Plays a chunk without copying it, where [`Reader::can_lend`] allows.
+    #[inline]
+    pub fn lend(&mut self) -> Option<&[f32; CHUNK]> {
+        let first = self.index();
+        self.phase += CHUNK as u64 * PHASE_ONE;
+        self.current.as_mono()?.get(first..)?.first_chunk()
+    }
+
+    /// Plays a chunk from frame `first` into `rows`, which may be empty to only move on.
+    #[inline]
+    pub fn read(&mut self, rows: &mut [Block], first: usize, rate_hz: f64, with: &mut Reading<'_>) {
+        let end = self.phase + CHUNK as u64 * self.step;
+        let within = self.index() > 0 && (end >> PHASE_BITS) as usize + 3 <= self.current.frames;
+        match (self.current.as_mono(), &mut *rows) {
+            (Some(_), []) if within && first == 0 => self.phase = end,
+            (Some(samples), [row]) if within && first == 0 => {
+                resample(with.kernels, samples, self.phase - PHASE_ONE, self.step, &mut **row);
+                self.phase = end;
+            }
+            _ => self.read_in_pieces(rows, first, rate_hz, with),
+        }
+    }
+
+    fn read_in_pieces(
+        &mut self,
+        rows: &mut [Block],
+        first: usize,
+        rate_hz: f64,
+        with: &mut Reading<'_>,
+    ) {
+        let mut done = first;
+        self.current.refresh();
+        self.settle(rate_hz, with.returns);
+        while done < CHUNK && !self.ended {
+            let count = self.frames_in_reach().min((CHUNK - done) as u64) as usize;
+            let was_starved = std::mem::replace(&mut self.starved, count == 0);
+            if self.starved {
+                if !was_starved {
+                    with.counts.feed_underruns.bump();
+                }
+                break;
+            }
+            for (index, row) in rows.iter_mut().enumerate() {
+                self.read_row(index, &mut row[done..done + count], with);
+            }
+            self.phase += count as u64 * self.step;
+            done += count;
+            self.settle(rate_hz, with.returns);
+        }
+        for row in rows {
+            row[..first].fill(0.0);
+            row[done..].fill(0.0);
+        }
+    }
+
+    /// How many output frames can be made in one piece.
+    fn frames_in_reach(&self) -> u64 {
+        let most = (WINDOW as u64 * PHASE_ONE).div_ceil(self.step);
+        if self.repeats() {
+            return most;
+        }
+        // Interpolation looks two frames ahead, so it must wait for those of an open feed.
+        let interpolates = !(self.phase | self.step).is_multiple_of(PHASE_ONE);
+        let awaited = if self.current.open && interpolates { 2 } else { 0 };
+        let end = self.current.frames.saturating_sub(awaited) as u64 * PHASE_ONE;
+        end.saturating_sub(self.phase).div_ceil(self.step).min(most)
+    }
+
+    fn read_row(&mut self, index: usize, out: &mut [f32], with: &mut Reading<'_>) {
+        let (row, first, fraction) = (self.row(index), self.index(), self.phase % PHASE_ONE);
+        let span = ((fraction + (out.len() as u64 - 1) * self.step) >> PHASE_BITS) as usize + 4;
+        let in_place = |samples| <[f32]>::get(samples, first.checked_sub(1)?..first - 1 + span);
+        if let Some(source) = self.current.as_slice(row).and_then(in_place) {
+            return resample(with.kernels, source, fraction, self.step, out);
+        }
+        let window = &mut with.window.0[..span];
+        let mut filled = if first == 0 {
+            window[0] = self.before[index];
+            1 + self.current.copy(row, 0, &mut window[1..])
+        } else {
+            self.current.copy(row, first - 1, window)
+        };
+        while self.repeats() && filled < span {
+            filled += self.current.copy(row, 0, &mut window[filled..]);
+        }
+        for next in &mut self.queue {
+            filled += next.copy(row, 0, &mut window[filled..]);
+        }
+        window[filled..].fill(0.0);
+        resample(with.kernels, window, fraction, self.step, out);
+    }
+
+    /// Brings the position back inside an input: round a loop, on to the next, or to the end.
+    fn settle(&mut self, output_rate_hz: f64, returns: &mut Returns) {
+        if self.current.is_feed() {
+            let played = self.index().min(self.current.frames);
+            self.leave_behind(played);
+            self.current.discard(played);
+        }
+        while !self.ended && !self.current.open && self.index() >= self.current.frames {
+            self.leave_behind(self.current.frames);
+            if self.repeats() {
+                self.phase %= self.current.frames as u64 * PHASE_ONE;
+            } else if let Some(mut spent) = self.queue.pop_at(0) {
+                std::mem::swap(&mut self.current, &mut spent);
+                self.phase = (self.phase as f64 * (self.current.rate_hz / spent.rate_hz))
+                    .min(MAX_STEP * PHASE_ONE as f64) as u64;
+                self.step = to_step(f64::from(self.pitch) * self.current.rate_hz / output_rate_hz);
+                self.current.refresh();
+                returns.give(Spent::Input(spent));
+            } else {
+                self.ended = true;
+            }
+        }
+    }
+
+    /// Counts the position from `frames` further on, and remembers the frame just before there.
+    fn leave_behind(&mut self, frames: usize) {
+        let Some(last) = frames.checked_sub(1) else { return };
+        for index in 0..self.rows() {
+            self.current.copy(self.row(index), last, &mut self.before[index..=index]);
+        }
+        self.phase -= frames as u64 * PHASE_ONE;
+    }
+
+    fn repeats(&self) -> bool {
+        self.current.looped && self.queue.is_empty()
+    }
+
+    fn row(&self, index: usize) -> Row {
+        if self.mixes_to_mono { Row::Mono } else { Row::Role(index) }
+    }
+
+    fn index(&self) -> usize {
+        (self.phase >> PHASE_BITS) as usize
+    }
+}
+
+fn to_step(frames: f64) -> u64 {
+    ((frames.min(MAX_STEP) * PHASE_ONE as f64 + 0.5) as u64).max(1)
+}
+
+/// Fills `out` from `source`, where phase 0 is `source[1]`.
+#[inline]
+fn resample(kernels: &Kernels, source: &[f32], phase: u64, step: u64, out: &mut [f32]) {
+    if step == PHASE_ONE && phase.is_multiple_of(PHASE_ONE) {
+        out.copy_from_slice(&source[1 + (phase >> PHASE_BITS) as usize..][..out.len()]);
+    } else {
+        (kernels.resample)(source, phase, step, out);
+    }
+}

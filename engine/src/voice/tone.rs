@@ -1,0 +1,137 @@
+//! A voice's filters: its low-pass, and the three band gains of its path.
+
+use std::f32::consts::SQRT_2;
+
+use crate::CHUNK;
+use crate::kernels::{BandLanes, LowpassLanes};
+use crate::speakers::MAX_SPEAKERS;
+use crate::time::{Now, Ramp};
+
+/// A cutoff stays below this share of the sample rate. One that is set higher switches off.
+const MAX_CUTOFF: f32 = 0.49;
+const MIN_CUTOFF_HZ: f32 = 10.0;
+/// One heavily damped filter splits all three bands, with corners near 300 Hz and 3.2 kHz. Its
+/// outputs sum to its input, so equal gains colour nothing.
+const BANDS_CENTRE_HZ: f32 = 1000.0;
+const BANDS_DAMPING: f32 = 3.5;
+/// The time constant with which band gains follow a path, so that a closing door does not step.
+const BANDS_EASING_S: f32 = 0.02;
+/// A filter whose state is under -100 dB has finished ringing.
+const QUIET: f32 = 1e-5;
+
+/// A 12 dB an octave Butterworth filter on each of a voice's rows.
+pub(crate) struct Lowpass {
+    cutoff_hz: Ramp,
+    /// The cutoff that the coefficients are for.
+    designed_hz: f32,
+    coefficients: [f32; 3],
+    /// Whether it is joining a signal that is already sounding.
+    joins: bool,
+    pub state: [[f32; 2]; MAX_SPEAKERS],
+}
+
+impl Lowpass {
+    pub fn new(cutoff_hz: f32) -> Self {
+        Self {
+            cutoff_hz: Ramp::steady(cutoff_hz),
+            designed_hz: f32::NAN,
+            coefficients: [0.0; 3],
+            joins: false,
+            state: [[0.0; 2]; _],
+        }
+    }
+
+    /// One that is wide open, to sweep down from.
+    pub fn open(now: &Now) -> Self {
+        Self { joins: true, ..Self::new(MAX_CUTOFF * now.rate_hz as f32) }
+    }
+
+    pub fn aim(&mut self, cutoff_hz: f32, over_s: f32, now: &Now) {
+        // The line runs between cutoffs that can be heard, however high the numbers given.
+        let nyquist_hz = now.rate_hz as f32 / 2.0;
+        self.cutoff_hz = Ramp::steady(self.cutoff_hz.at(now.frame).min(nyquist_hz));
+        self.cutoff_hz.aim(cutoff_hz.min(nyquist_hz), over_s, now);
+    }
+
+    /// Follows the cutoff, and returns whether the filter is still needed.
+    #[inline]
+    pub fn advance(&mut self, now: &Now) -> bool {
+        let cutoff_hz = self.cutoff_hz.at(now.end());
+        if cutoff_hz == self.designed_hz {
+            return true;
+        }
+        let rate_hz = now.rate_hz as f32;
+        let cutoff = (cutoff_hz.max(MIN_CUTOFF_HZ) / rate_hz).min(MAX_CUTOFF);
+        self.coefficients = LowpassLanes::design(cutoff, SQRT_2);
+        self.designed_hz = cutoff_hz;
+        cutoff_hz.min(self.cutoff_hz.target()) <= MAX_CUTOFF * rate_hz
+    }
+
+    /// Takes a lane for each of the rows from `first_row`, which begin with the given samples.
+    #[inline]
+    pub fn enter(
+        &mut self,
+        first_row: usize,
+        first_samples: impl Iterator<Item = f32>,
+        lanes: &mut LowpassLanes,
+    ) {
+        for (index, (state, sample)) in self.state.iter().zip(first_samples).enumerate() {
+            let state = if self.joins { [0.0, sample] } else { *state };
+            lanes.push(first_row + index, self.coefficients, state);
+        }
+        self.joins = false;
+    }
+
+    pub fn rings(&self) -> bool {
+        rings(self.state.as_flattened())
+    }
+}
+
+/// Gains for bass, middle and treble.
+pub(crate) struct Bands {
+    pub target: [f32; 3],
+    /// The gains at this chunk's two ends.
+    gains: [[f32; 3]; 2],
+    pub state: [f32; 2],
+}
+
+impl Bands {
+    pub const FLAT: [f32; 3] = [1.0; 3];
+
+    pub fn new(gains: [f32; 3]) -> Self {
+        Self { target: gains, gains: [gains; 2], state: [0.0; 2] }
+    }
+
+    /// Follows the target, and returns whether the filter is still needed.
+    pub fn advance(&mut self, now: &Now) -> bool {
+        let easing = (CHUNK as f32 / now.rate_hz as f32 / BANDS_EASING_S).min(1.0);
+        self.gains[0] = self.gains[1];
+        for (gain, target) in self.gains[1].iter_mut().zip(self.target) {
+            let way = target - *gain;
+            *gain = if way.abs() < 1e-4 { target } else { *gain + way * easing };
+        }
+        self.gains != [Self::FLAT; 2]
+    }
+
+    pub fn enter(&self, row: usize, lanes: &mut BandLanes, now: &Now) {
+        let centre = (BANDS_CENTRE_HZ / now.rate_hz as f32).min(MAX_CUTOFF);
+        let lane = lanes.filters.push(row, LowpassLanes::design(centre, BANDS_DAMPING), self.state);
+        for (weights, [bass, middle, treble]) in lanes.weights.iter_mut().zip(self.gains) {
+            weights[0][lane] = treble;
+            weights[1][lane] = (middle - treble) * BANDS_DAMPING;
+            weights[2][lane] = bass - treble;
+        }
+    }
+
+    pub fn loudest(&self) -> f32 {
+        self.target.into_iter().fold(0.0, f32::max)
+    }
+
+    pub fn rings(&self) -> bool {
+        rings(&self.state)
+    }
+}
+
+fn rings(state: &[f32]) -> bool {
+    state.iter().any(|value| value.abs() > QUIET)
+}
