@@ -1,0 +1,25 @@
+//! Timing that other work on the machine disturbs as little as it can.
+
+use rustix::time::{ClockId, clock_gettime};
+
+/// For each contender, the least thread CPU time that a round took, in nanoseconds.
+///
+/// They take turns, so that a noisy spell falls on all of them. Each turn begins with an untimed
+/// round, which brings back into the caches what the others pushed out.
+pub fn fastest_rounds<T>(contenders: &mut [T], rounds: usize, round: impl Fn(&mut T)) -> Vec<f64> {
+    let mut fastest = vec![f64::INFINITY; contenders.len()];
+    for _ in 0..rounds {
+        for (contender, fastest) in contenders.iter_mut().zip(&mut fastest) {
+            round(contender);
+            let start = thread_time_ns();
+            round(contender);
+            *fastest = fastest.min((thread_time_ns() - start) as f64);
+        }
+    }
+    fastest
+}
+
+fn thread_time_ns() -> i64 {
+    let time = clock_gettime(ClockId::ThreadCPUTime);
+    time.tv_sec * 1_000_000_000 + time.tv_nsec
+}

@@ -1,0 +1,90 @@
+//! The sounds and movements that every mixer is given.
+
+use std::f32::consts::TAU;
+
+pub const RATE_HZ: u32 = 48_000;
+pub const BLOCK_FRAMES: usize = 512;
+pub const VOICES: usize = 1024;
+pub const CLIPS: usize = 32;
+/// Inverse rolloff between these. Every voice stays well inside the range, so none is virtual.
+pub const MIN_DISTANCE_M: f32 = 2.0;
+pub const MAX_DISTANCE_M: f32 = 100.0;
+/// Low enough that the sum stays clear of any limiter, and so is linear.
+pub const GAIN: f32 = 0.02;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Workload {
+    /// Panning and distance, at pitch 1.
+    Pan,
+    /// That, plus pitch and a low-pass filter.
+    Full,
+    /// That, with a pair of 32-tap ear filters in place of panning.
+    Hrtf,
+}
+
+impl Workload {
+    pub const ALL: [Self; 3] = [Self::Pan, Self::Full, Self::Hrtf];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Pan => "pan",
+            Self::Full => "full",
+            Self::Hrtf => "hrtf",
+        }
+    }
+}
+
+/// A looping voice that circles the listener.
+#[derive(Clone, Copy)]
+pub struct Voice {
+    pub clip: usize,
+    pub offset_frames: usize,
+    pub pitch: f32,
+    /// From 0 to 1, how far its filter is closed, if it has one.
+    pub muffle: Option<f32>,
+    pub position: [f32; 3],
+    /// The sine and cosine of the angle that it covers in a block.
+    turn: (f32, f32),
+}
+
+impl Voice {
+    /// Moves on by a block.
+    pub fn advance(&mut self) {
+        let ([x, y, z], (sin, cos)) = (self.position, self.turn);
+        self.position = [x * cos - z * sin, y, x * sin + z * cos];
+    }
+}
+
+/// About a second of noise each, with lengths that put the loops' seams anywhere in a block.
+pub fn clips() -> Vec<Vec<f32>> {
+    let mut random = Random(1);
+    let mut clip = |index| (0..47_000 + 61 * index).map(|_| random.between(-0.5, 0.5)).collect();
+    (0..CLIPS).map(&mut clip).collect()
+}
+
+pub fn voices(workload: Workload) -> Vec<Voice> {
+    let mut random = Random(2);
+    let plain = workload == Workload::Pan;
+    let voice = |index| {
+        let (radius_m, angle) = (random.between(3.0, 30.0), random.between(0.0, TAU));
+        let speed_m_s = random.between(2.0, 8.0) * if index % 2 == 0 { 1.0 } else { -1.0 };
+        Voice {
+            clip: index % CLIPS,
+            offset_frames: random.between(0.0, 40_000.0) as usize,
+            pitch: if plain { 1.0 } else { random.between(0.7, 1.4) },
+            muffle: (!plain).then(|| random.between(0.1, 0.9)),
+            position: [radius_m * angle.cos(), random.between(-2.0, 4.0), radius_m * angle.sin()],
+            turn: (speed_m_s / radius_m * BLOCK_FRAMES as f32 / RATE_HZ as f32).sin_cos(),
+        }
+    };
+    (0..VOICES).map(voice).collect()
+}
+
+struct Random(u64);
+
+impl Random {
+    fn between(&mut self, low: f32, high: f32) -> f32 {
+        self.0 = self.0.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
+        low + (high - low) * (self.0 >> 40) as f32 / (1 << 24) as f32
+    }
+}

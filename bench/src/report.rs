@@ -1,0 +1,33 @@
+//! Results, as a table and as JSON.
+
+use std::collections::BTreeMap;
+
+use serde_json::{Value, json};
+
+/// One workload's costs. Lower is better.
+pub struct Row {
+    pub workload: String,
+    pub unit: &'static str,
+    pub ours: f64,
+    pub peers: BTreeMap<&'static str, f64>,
+}
+
+pub fn print_table(rows: &[Row]) {
+    println!("{:<16} {:>8} {:>8} {:>8}  peer and unit", "workload", "ours", "peer", "speed-up");
+    for Row { workload, unit, ours, peers } in rows {
+        if peers.is_empty() {
+            println!("{workload:<16} {ours:>8.3} {:>8} {:>8}  {unit}", "", "");
+        }
+        for (peer, cost) in peers {
+            println!(
+                "{workload:<16} {ours:>8.3} {cost:>8.3} {:>7.1}x  {peer}, {unit}",
+                cost / ours
+            );
+        }
+    }
+}
+
+pub fn to_json(rows: &[Row]) -> Value {
+    let row = |Row { workload, unit, ours, peers }: &Row| json!({ "workload": workload, "unit": unit, "ours": ours, "peers": peers });
+    json!({ "rows": rows.iter().map(row).collect::<Vec<_>>() })
+}
