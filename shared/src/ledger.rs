@@ -186,10 +186,10 @@ impl Ledger {
         Verdict::Pair(entry.claim.play)
     }
 
-    /// Stops a refused prediction from pairing with some later sound. Its key is still remembered.
-    pub fn close(&mut self, play: PlayId) {
-        for entry in self.entries.values_mut().flatten().filter(|entry| entry.claim.play == play) {
-            entry.paired = true;
+    /// Stops a call without a key from pairing with some later sound.
+    pub fn close(&mut self, cue: CueId, subject: Subject, play: PlayId) {
+        for entry in self.entries.get_mut(&(cue, false, subject.emitter())).into_iter().flatten() {
+            entry.paired |= entry.claim.play == play && entry.claim.key.is_none();
         }
     }
 

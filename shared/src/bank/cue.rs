@@ -186,10 +186,14 @@ impl Cue {
         self.kind == Kind::Spatial && (!is_owner || self.owner_sounds.is_empty())
     }
 
+    /// Whether it slows and pauses with the game. By default, all but menus and music do.
+    pub fn follows_game_time(&self) -> bool {
+        self.game_time.unwrap_or(!matches!(self.group, Group::Interface | Group::Music))
+    }
+
     /// How fast it plays while the game runs at `time_scale`.
     pub fn pace(&self, time_scale: f32) -> f32 {
-        let by_group = !matches!(self.group, Group::Interface | Group::Music);
-        if self.game_time.unwrap_or(by_group) { time_scale } else { 1.0 }
+        if self.follows_game_time() { time_scale } else { 1.0 }
     }
 
     fn takes(&self) -> impl Iterator<Item = &Take> {

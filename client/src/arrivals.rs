@@ -1,0 +1,300 @@
+//! What the server's records do.
+
+use std::sync::Arc;
+
+use cuecast_shared::bank::Cue;
+use cuecast_shared::ledger::{Claim, Key, PAIRING_SLACK_S, SAME_POINT_M, Seed, Subject, Verdict};
+use cuecast_shared::playhead::{Controls, Progress};
+use cuecast_shared::stage::Stage;
+use cuecast_shared::trace::{Decision, Reason, Side};
+use cuecast_shared::wire::down::{self, Fix, Record};
+use cuecast_shared::wire::{EVENT_LIFE_S, Receipt};
+use cuecast_shared::{Context, CueId, EmitterId, PlayId};
+
+use crate::Client;
+use crate::glossary::Name;
+use crate::place::Place;
+use crate::sound::{Called, Sent, Sound, Source};
+use crate::sounds::{MAX_SOUNDS, is_in_unison, tolerance_m};
+
+/// A lasting sound that is no later than this still plays from its start, attack and all.
+const LASTING_LATENESS_S: f64 = 0.15;
+/// After a stall only what is all but on time plays, or the backlog would come as one burst.
+const STALLED_LATENESS_S: f64 = 0.05;
+
+impl Client {
+    /// Acts on one record. `stalled` is whether this update follows a long gap.
+    pub(crate) fn handle_record(
+        &mut self,
+        context: &mut Context,
+        receipt: &Receipt,
+        record: Record,
+        stalled: bool,
+    ) {
+        let Receipt { sequence, stamp_s, .. } = *receipt;
+        let restamp = |fix: Fix| Fix { at_s: stamp_s + fix.at_s, ..fix };
+        let has_room = self.has_room();
+        match record {
+            Record::Sound(mut record) => {
+                record.playhead.at_s += stamp_s;
+                record.fix = record.fix.map(restamp);
+                match self.sounds.sent(record.id) {
+                    Some(sound) => revise(sound, sequence, &record),
+                    None => self.admit(context, sequence, &record, stalled),
+                }
+            }
+            Record::Move(id, fix) => match self.sounds.sent(id) {
+                Some(sound) => {
+                    sound.place.iter_mut().for_each(|place| place.handle_fix(restamp(fix)))
+                }
+                None if has_room => {
+                    let noted = &mut self.sounds.note(id).fix;
+                    *noted =
+                        noted.filter(|old| old.at_s > stamp_s + fix.at_s).or(Some(restamp(fix)));
+                }
+                None => {}
+            },
+            Record::Stop { id, at_s } => match self.sounds.sent(id) {
+                Some(sound) => sound.stop_at_s = stamp_s + at_s,
+                None if has_room => self.sounds.note(id).stop_at_s = Some(stamp_s + at_s),
+                None => {}
+            },
+            Record::Denied(number) => {
+                for sound in self.sounds.table.values_mut() {
+                    if let Source::Called(Called { request, deadline, .. }) = &mut sound.source
+                        && *request == Some(number)
+                    {
+                        *deadline = Some((context.now_s, Reason::Denied));
+                    }
+                }
+            }
+            Record::Name { number, id, adopts } => {
+                self.glossary.define_emitter(number, Name { id, adopts })
+            }
+            Record::Rule { number, name, rules } => {
+                self.glossary.define_cue(number, &name, rules, &context.bank)
+            }
+            Record::TimeScale(scale) if self.time_scale_sequence < Some(sequence) => {
+                self.time_scale_sequence = Some(sequence);
+                self.set_time_scale(context.now_s, scale);
+            }
+            Record::TimeScale(_) => {}
+            Record::Ears(ears) => self.ears.handle(sequence, stamp_s, ears),
+        }
+    }
+
+    fn has_room(&self) -> bool {
+        self.sounds.notes.len() < MAX_SOUNDS && self.sounds.table.len() < MAX_SOUNDS
+    }
+
+    /// Deals with a sound that is not in the table.
+    fn admit(&mut self, context: &mut Context, sequence: i64, record: &down::Sound, stalled: bool) {
+        let has_ended = self.sounds.notes.get(&record.id).is_some_and(|note| {
+            note.ended.is_some_and(|seeks| {
+                record.playhead.seeks.wrapping_sub(seeks) as i8 <= 0 || note.stop_at_s.is_some()
+            })
+        });
+        if has_ended {
+            return;
+        }
+        let known = self
+            .glossary
+            .cue_id(record.cue)
+            .and_then(|id| Some((id, self.glossary.cue(id, &context.bank)?)));
+        let Some((cue_id, cue)) = known.filter(|_| self.has_room()) else {
+            return context
+                .trace
+                .count(if known.is_some() { Reason::Limit } else { Reason::UnknownCue }, 1);
+        };
+        let play = context.trace.next_play();
+        let mut sound =
+            self.build(&mut context.stage, (play, cue_id, Arc::clone(cue)), sequence, record);
+        let ticket = self.ticket(Side::Server, record.id);
+        context.record(play, &sound.cue.name, Decision::Received { ticket });
+
+        let note = self.sounds.notes.remove(&record.id).unwrap_or_default();
+        sound.stop_at_s = note.stop_at_s.unwrap_or(f64::INFINITY);
+        sound.place.iter_mut().zip(note.fix).for_each(|(place, fix)| place.handle_fix(fix));
+
+        let paired = self.pair(context.now_s, &sound, record);
+        if let Some(into) = paired {
+            context.record(play, &sound.cue.name, Decision::Merged { by: Side::Client, into });
+            sound.play = into;
+        }
+        let is_called = |sound: &Sound| matches!(sound.source, Source::Called(_));
+        let predicted = paired.filter(|play| self.sounds.table.get(play).is_some_and(is_called));
+        let stands = match predicted.and_then(|play| self.sounds.table.remove(&play)) {
+            Some(predicted) if predicted.was_heard => {
+                self.succeed(context.now_s, &mut sound, predicted);
+                true
+            }
+            // The prediction is over. A short sound has been heard; a lasting one is state, and
+            // comes back unless a predicted stop holds it.
+            None if paired.is_some() && !record.lasting => false,
+            _ => self.schedule(context, &mut sound, record.lasting, (stalled, paired.is_some())),
+        };
+        if stands {
+            self.sounds.by_id.insert(record.id, sound.play);
+            self.sounds.table.insert(sound.play, sound);
+        } else {
+            self.sounds.note(record.id).ended = Some(record.playhead.seeks);
+        }
+    }
+
+    fn build(
+        &self,
+        stage: &mut Stage,
+        (play, cue_id, cue): (PlayId, CueId, Arc<Cue>),
+        sequence: i64,
+        record: &down::Sound,
+    ) -> Sound {
+        let name = record.emitter.and_then(|number| self.glossary.emitter(number));
+        let point = record.fix.map(|fix| fix.position);
+        let loose = Subject::Loose { point, owner: record.view.as_owner.then_some(self.me) };
+        let controls =
+            Controls { volume: record.volume, threat: record.threat, ..Controls::default() };
+        let sent = Sent {
+            id: record.id,
+            sequence,
+            replayed: record.replayed,
+            coming: None,
+            hushed_until_s: f64::NEG_INFINITY,
+        };
+        Sound {
+            play,
+            cue_id,
+            longest_s: cue.longest_s(),
+            seed: record.seed,
+            subject: name.map_or(loose, |name| Subject::Emitter(first_id(stage, name))),
+            view: record.view,
+            source: Source::Sent(sent),
+            progress: Progress { controls, playhead: record.playhead },
+            delay_s: if is_in_unison(&cue) { self.unison_delay_s } else { self.clock.delay_s },
+            place: record.fix.map(|fix| Place::remote(fix, name.map(|name| name.id))),
+            stop_at_s: f64::INFINITY,
+            voice: None,
+            was_heard: false,
+            is_explained: false,
+            cue,
+        }
+    }
+
+    /// The call made here that is the same sound, if there is one.
+    fn pair(&mut self, now_s: f64, sound: &Sound, record: &down::Sound) -> Option<PlayId> {
+        if record.replayed {
+            return None;
+        }
+        let Sound { play, cue_id: cue, subject, seed, .. } = *sound;
+        let rtt_s = self.connection.rtt_s();
+        let (window_s, tolerance_m) = (rtt_s + PAIRING_SLACK_S, tolerance_m(&sound.cue));
+        let at_s = record.playhead.start_s() + self.clock.offset_s + rtt_s / 2.0;
+        let key = matches!(seed, Seed::Keyed(_)).then_some(Key::Folded(seed));
+        let claim = Claim { play, cue, is_stop: false, subject, key, side: Side::Server, at_s };
+        let ledger = &mut self.sounds.ledger;
+        let verdict = ledger.claim(now_s, claim, window_s, tolerance_m);
+        if record.view.as_owner && now_s - at_s < window_s {
+            ledger.recount(cue, subject, seed, now_s - window_s);
+        }
+        if let Verdict::Pair(into) = verdict {
+            return Some(into);
+        }
+        if !record.lasting {
+            return None;
+        }
+        // Pauses and seeks may have hidden when it began, while it was out of earshot. Its twin
+        // here has been through the same, so it is known by how far it has got.
+        let position_s = record.playhead.position_s(now_s - self.clock.offset_s);
+        let twin = self.sounds.table.values().find(|other| {
+            let Source::Called(called) = &other.source else { return false };
+            let loose = Subject::Loose {
+                point: other.place.as_ref().map(|place| place.position),
+                owner: None,
+            };
+            other.cue_id == cue
+                && called.deadline.is_none()
+                && (other.subject.matches(subject, SAME_POINT_M)
+                    || other.cue.concealed.is_some() && loose.matches(subject, tolerance_m))
+                && (other.position_s(now_s, &self.clock) - position_s).abs()
+                    <= window_s + other.delay_s
+        })?;
+        ledger.close(cue, subject, play);
+        ledger.close(cue, subject, twin.play);
+        Some(twin.play)
+    }
+
+    /// Lets the server's sound carry on from a prediction that is already sounding.
+    fn succeed(&self, now_s: f64, sound: &mut Sound, predicted: Sound) {
+        let playhead = sound.progress.playhead;
+        if !is_in_unison(&sound.cue) && playhead.speed > 0.0 {
+            let ahead_s =
+                predicted.position_s(now_s, &self.clock) - sound.position_s(now_s, &self.clock);
+            sound.delay_s -= ahead_s / f64::from(playhead.speed);
+        }
+        if let Some((place, predicted)) = sound.place.as_mut().zip(predicted.place.as_ref()) {
+            place.succeed(predicted);
+        }
+        // An owner who guessed another take keeps it.
+        (sound.seed, sound.subject) = (predicted.seed, predicted.subject);
+        (sound.voice, sound.was_heard) = (predicted.voice, true);
+    }
+
+    /// Settles when a sound that nothing here has played begins. False if it is too late.
+    fn schedule(
+        &self,
+        context: &mut Context,
+        sound: &mut Sound,
+        lasting: bool,
+        (stalled, was_called): (bool, bool),
+    ) -> bool {
+        let start_s = sound.progress.playhead.start_s();
+        let late_s = context.now_s - sound.lag_s(&self.clock) - start_s;
+        let tolerated_s = match (stalled, lasting) {
+            _ if is_in_unison(&sound.cue) => 0.0,
+            (true, _) => STALLED_LATENESS_S,
+            (false, true) => LASTING_LATENESS_S,
+            (false, false) => EVENT_LIFE_S,
+        };
+        if late_s <= tolerated_s {
+            sound.delay_s += late_s.max(0.0);
+        } else if !lasting {
+            sound.trace(context, Reason::Stale);
+            return false;
+        }
+        let hushes = self.sounds.hushes.iter().filter(|hush| {
+            (hush.cue == sound.cue_id && hush.subject.matches(sound.subject, SAME_POINT_M))
+                && (was_called || start_s + self.clock.offset_s <= hush.covers_s)
+        });
+        if let Source::Sent(sent) = &mut sound.source {
+            sent.hushed_until_s = hushes.map(|hush| hush.until_s).fold(f64::NEG_INFINITY, f64::max);
+        }
+        true
+    }
+}
+
+/// Takes a newer state for a sound that is in the table.
+fn revise(sound: &mut Sound, sequence: i64, record: &down::Sound) {
+    let Source::Sent(sent) = &mut sound.source else { return };
+    if sequence <= sent.sequence {
+        return;
+    }
+    sent.sequence = sequence;
+    (sound.progress.controls.volume, sound.progress.controls.threat) =
+        (record.volume, record.threat);
+    // With changes in every datagram one is always coming, so the one before it cannot wait.
+    if let Some(coming) = sent.coming.take_if(|coming| coming.at_s + 1e-6 < record.playhead.at_s) {
+        sound.progress.playhead = coming;
+    }
+    sent.coming = Some(record.playhead);
+    sound.place.iter_mut().zip(record.fix).for_each(|(place, fix)| place.handle_fix(fix));
+}
+
+/// The id by which this machine's calls know an emitter, once any provisional form is adopted.
+fn first_id(stage: &mut Stage, name: Name) -> EmitterId {
+    if let Some(provisional) = name.adopts {
+        if stage.find(name.id).is_some() && stage.find(provisional).is_some() {
+            return provisional;
+        }
+        stage.adopt(provisional, name.id);
+    }
+    stage.find(name.id).map_or(name.adopts.unwrap_or(name.id), |(_, emitter)| emitter.first_id)
+}

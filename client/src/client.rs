@@ -1,0 +1,228 @@
+//! The client: datagrams in, cueings out.
+
+use std::sync::Arc;
+
+use cuecast_shared::cueing::Cueing;
+use cuecast_shared::trace::{Side, Ticket};
+use cuecast_shared::wire::down::{self, Record};
+use cuecast_shared::wire::{Datagram, Notice, Receipt, Session};
+use cuecast_shared::{Context, PlayId, PlayerId, Pose, ScopeId};
+
+use crate::clock::Clock;
+use crate::connection::{Connection, Status};
+use crate::ears::Ears;
+use crate::glossary::Glossary;
+use crate::sound::{Called, GENTLE_FADE_S, Scene, Source};
+use crate::sounds::Sounds;
+
+/// Every client plays global loops this long after the server does, so that music is in step
+/// whatever their round trips. One who is further away than this misses the first moment.
+const UNISON_DELAY_S: f64 = 0.2;
+/// A gap between updates this long is a stall, after which old events are not played.
+const STALL_S: f64 = 0.5;
+/// Datagrams beyond this many between two updates are left unacknowledged, as if lost.
+const MAX_UNREAD: usize = 1024;
+
+/// Decides whether and when each cue plays for one player.
+pub struct Client {
+    pub(crate) me: PlayerId,
+    pub(crate) connection: Connection,
+    pub(crate) clock: Clock,
+    pub(crate) glossary: Glossary,
+    pub(crate) sounds: Sounds,
+    pub(crate) ears: Ears,
+    pub(crate) cueings: Vec<Cueing>,
+    pub(crate) time_scale: f32,
+    pub(crate) time_scale_sequence: Option<i64>,
+    pub(crate) unison_delay_s: f64,
+    unread: Vec<(Receipt, Vec<Record>)>,
+    listener: Option<Pose>,
+    updated_at_s: Option<f64>,
+}
+
+impl Client {
+    /// A client that starts saying hello. `entropy` should differ from one run to the next, so
+    /// that the server can tell a restarted client from a late datagram.
+    pub fn new(context: &Context, me: PlayerId, entropy: u64) -> Self {
+        Self {
+            me,
+            connection: Connection::new(Session::new(entropy)),
+            clock: Clock::default(),
+            glossary: Glossary::new(&context.bank),
+            sounds: Sounds::default(),
+            ears: Ears::default(),
+            cueings: Vec::new(),
+            time_scale: 1.0,
+            time_scale_sequence: None,
+            unison_delay_s: UNISON_DELAY_S,
+            unread: Vec::new(),
+            listener: None,
+            updated_at_s: None,
+        }
+    }
+
+    /// Plays global loops with no delay, for a player who has nobody to keep in step with.
+    pub fn forgo_unison(&mut self) {
+        self.unison_delay_s = 0.0;
+    }
+
+    /// The player.
+    pub fn player(&self) -> PlayerId {
+        self.me
+    }
+
+    /// How it stands with the server.
+    pub fn status(&self) -> Status {
+        self.connection.status
+    }
+
+    /// The round trip, once connected.
+    pub fn rtt_s(&self) -> Option<f64> {
+        (self.status() == Status::Connected).then(|| self.connection.rtt_s())
+    }
+
+    /// The names of the server's cues that this bank lacks.
+    pub fn missing_cues(&self) -> impl Iterator<Item = &str> {
+        self.glossary.missing()
+    }
+
+    /// Fixes how far behind the server its sounds play, or with `None` lets the link decide.
+    pub fn set_delay(&mut self, delay_s: Option<f64>) {
+        self.clock.fixed_delay_s = delay_s;
+    }
+
+    /// Sets how fast the game runs, for the sounds that the server knows nothing of.
+    pub fn set_time_scale(&mut self, now_s: f64, scale: f32) {
+        self.time_scale = scale;
+        for sound in
+            self.sounds.table.values_mut().filter(|sound| matches!(sound.source, Source::Called(_)))
+        {
+            sound.progress.set_pace(now_s, sound.cue.pace(scale));
+        }
+    }
+
+    /// Stops the sounds of a scope that the server knows nothing of.
+    pub fn end_scope(&mut self, scope: ScopeId) {
+        for sound in self.sounds.table.values_mut() {
+            if matches!(sound.source, Source::Called(Called { scope: Some(its), .. }) if its == scope)
+            {
+                sound.stop_at_s = f64::NEG_INFINITY;
+            }
+        }
+    }
+
+    /// Takes up the context's bank, which has changed. A loop whose cue changed starts afresh at
+    /// the same place, and one whose cue is gone falls silent. One-shots finish as they began.
+    pub fn handle_bank_change(&mut self, context: &Context) {
+        self.glossary.handle_bank_change(&context.bank);
+        for sound in self.sounds.table.values_mut().filter(|sound| sound.cue.looped) {
+            let cue = self
+                .glossary
+                .cue(sound.cue_id, &context.bank)
+                .filter(|cue| cue.looped && cue.kind == sound.cue.kind);
+            match cue {
+                Some(cue) if Arc::ptr_eq(cue, &sound.cue) => continue,
+                Some(cue) => sound.cue = Arc::clone(cue),
+                None => Arc::make_mut(&mut sound.cue).sounds.clear(),
+            }
+            sound.cut(context.now_s, GENTLE_FADE_S, &mut self.cueings);
+        }
+    }
+
+    /// Ends this connection: the server's sounds fade, its keys and clock are forgotten, and the
+    /// client starts saying hello again.
+    pub fn disconnect(&mut self, context: &Context) {
+        let old = std::mem::take(&mut self.sounds);
+        for (play, mut sound) in old.table {
+            if matches!(sound.source, Source::Called(Called { deadline: None, .. })) {
+                self.sounds.table.insert(play, sound);
+            } else {
+                sound.cut(context.now_s, GENTLE_FADE_S, &mut self.cueings);
+            }
+        }
+        if self.time_scale_sequence.take().is_some() {
+            self.set_time_scale(context.now_s, 1.0);
+        }
+        self.connection =
+            Connection::new(Session::new(u64::from(self.connection.session.number()) + 1));
+        self.glossary = Glossary::new(&context.bank);
+        self.ears = Ears::default();
+        self.clock.reset();
+        self.unread.clear();
+    }
+
+    /// Takes in a datagram from the server. It is acted on at the next update.
+    pub fn handle_datagram(&mut self, context: &mut Context, arrival_s: f64, bytes: &[u8]) {
+        let (ours, is_connected) = (self.connection.session, self.status() == Status::Connected);
+        match down::read(bytes) {
+            Ok(Datagram::Data(session, header, body))
+                if session == ours && self.unread.len() < MAX_UNREAD =>
+            {
+                let Some(receipt) = self.connection.receive(arrival_s, &header) else { return };
+                self.clock.observe(
+                    arrival_s,
+                    &receipt,
+                    f64::from(body.preface.interval_ms) / 1000.0,
+                );
+                self.connection.wants_reports = body.preface.wants_reports;
+                self.connection.owes_ack |= !body.records.is_empty();
+                self.unread.push((receipt, body.records));
+            }
+            Ok(Datagram::Notice(session, Notice::Reset)) if session == ours => {
+                self.disconnect(context)
+            }
+            Ok(Datagram::Notice(session, Notice::Full)) if session == ours && !is_connected => {
+                self.connection.status = Status::ServerFull;
+            }
+            Ok(Datagram::OtherVersion(session, version)) if session == ours => {
+                self.disconnect(context);
+                self.connection.status = Status::WrongVersion(version);
+            }
+            _ => context.trace.counters.junk_datagrams += 1,
+        }
+    }
+
+    /// Takes the next datagram to send.
+    pub fn poll_datagram(&mut self, context: &Context) -> Option<Vec<u8>> {
+        self.connection.poll(context, self.me, self.glossary.rules_hash)
+    }
+
+    /// Acts on what has arrived, and brings every sound up to date.
+    pub fn update(&mut self, context: &mut Context) {
+        let now_s = context.now_s;
+        let elapsed_s = now_s - self.updated_at_s.replace(now_s).unwrap_or(now_s);
+        if self.connection.wait(elapsed_s) {
+            self.disconnect(context);
+        }
+        self.clock.update(now_s);
+        for (receipt, records) in std::mem::take(&mut self.unread) {
+            if receipt.is_newest {
+                self.sounds.server_s = receipt.stamp_s;
+            }
+            for record in records {
+                self.handle_record(context, &receipt, record, elapsed_s > STALL_S);
+            }
+        }
+        self.conduct(context, None);
+        self.sounds.prune(context);
+    }
+
+    /// Takes what playback has to be told.
+    pub fn drain_cueings(&mut self) -> impl Iterator<Item = Cueing> {
+        self.cueings.drain(..)
+    }
+
+    pub(crate) fn conduct(&mut self, context: &mut Context, only: Option<PlayId>) {
+        self.ears.update(context.now_s, &context.stage, self.me, &self.clock);
+        if std::mem::replace(&mut self.listener, self.ears.primary()) != self.listener {
+            self.cueings.push(Cueing::Listener(self.listener));
+        }
+        let mut scene =
+            Scene { me: self.me, clock: &self.clock, ears: &self.ears, cueings: &mut self.cueings };
+        self.sounds.conduct(context, &mut scene, only);
+    }
+
+    pub(crate) fn ticket(&self, from: Side, number: u64) -> Ticket {
+        Ticket { player: self.me, session: self.connection.session.number(), from, number }
+    }
+}

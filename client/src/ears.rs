@@ -1,0 +1,118 @@
+//! Whose ears this client hears through: its own, those of a player that it follows, or a replay's.
+//!
+//! A mixer has one listener. A sound that belongs to any other is moved so that it stands to the
+//! mixer's listener as it really stands to its own.
+
+use cuecast_shared::hearing::Hearer;
+use cuecast_shared::stage::Stage;
+use cuecast_shared::wire::down;
+use cuecast_shared::{PlayerId, Pose};
+use glam::{DVec3, Quat};
+
+use crate::clock::Clock;
+use crate::track::{Glide, Track};
+
+/// Ears that move this far between two samples have teleported.
+const JUMP_M: f64 = 10.0;
+/// Another listener takes a sound over only when it is nearer by this factor, so that a sound
+/// between two does not flit from one to the other.
+const HANDOVER: f64 = 0.9;
+
+impl Glide for Option<Pose> {
+    fn towards(self, next: Self, share: f64) -> Self {
+        let (Some(from), Some(to)) = (self, next) else { return self };
+        if position(&from).distance(position(&to)) > JUMP_M {
+            return self;
+        }
+        let turned = rotation(&from).slerp(rotation(&to), share as f32);
+        Some(Pose::at(position(&from).lerp(position(&to), share)).with_rotation(turned))
+    }
+}
+
+/// A position as the mixer should have it.
+#[derive(Clone, Copy, Debug)]
+pub struct Apparent {
+    pub position: DVec3,
+    pub distance_m: f64,
+    /// Which listener hears it.
+    pub ear: usize,
+}
+
+/// The listeners of the moment.
+#[derive(Default)]
+pub struct Ears {
+    /// What the server has sent, and whether it is for a replay.
+    borrowed: Option<(Track<Option<Pose>>, bool)>,
+    sequence: Option<i64>,
+    live: Vec<Pose>,
+    replayed: Option<Pose>,
+}
+
+impl Ears {
+    pub fn handle(&mut self, sequence: i64, stamp_s: f64, ears: Option<down::Ears>) {
+        let is_newest = self.sequence < Some(sequence);
+        match (&mut self.borrowed, ears) {
+            (Some((track, replay)), Some(ears)) if *replay == ears.replay => {
+                track.insert(stamp_s + ears.at_s, ears.pose);
+            }
+            _ if is_newest => {
+                self.borrowed =
+                    ears.map(|ears| (Track::new(stamp_s + ears.at_s, ears.pose), ears.replay));
+            }
+            _ => {}
+        }
+        self.sequence = self.sequence.max(Some(sequence));
+    }
+
+    pub fn update(&mut self, now_s: f64, stage: &Stage, me: PlayerId, clock: &Clock) {
+        let hearer = Hearer::new(stage, me);
+        hearer.ears().clone_into(&mut self.live);
+        self.replayed = None;
+        let Some((track, replay)) = &mut self.borrowed else { return };
+        let pose = track.advance(clock.playing_s(now_s), clock.glide_s());
+        if *replay {
+            self.replayed = pose;
+        } else if hearer.followed().is_none() || self.live.is_empty() {
+            // The game here does not know where the followed player is, so take the server's word.
+            self.live.clear();
+            self.live.extend(pose);
+        }
+    }
+
+    pub fn is_replaying(&self) -> bool {
+        self.borrowed.as_ref().is_some_and(|&(_, replay)| replay)
+    }
+
+    /// The mixer's listener.
+    pub fn primary(&self) -> Option<Pose> {
+        self.replayed.or(self.live.first().copied())
+    }
+
+    /// A position as heard by the listener that hears it best, which was `ear` until now.
+    pub fn apparent(&self, source: DVec3, replayed: bool, ear: Option<usize>) -> Option<Apparent> {
+        let ears = if replayed { self.replayed.as_slice() } else { &self.live };
+        let cost = |&(index, distance_m): &(usize, f64)| {
+            distance_m * if Some(index) == ear { HANDOVER } else { 1.0 }
+        };
+        let distances = ears.iter().map(|pose| position(pose).distance(source)).enumerate();
+        let (ear, distance_m) = distances.min_by(|a, b| cost(a).total_cmp(&cost(b)))?;
+        let (own, primary) = (ears[ear], self.primary()?);
+        if own == primary {
+            return Some(Apparent { position: source, distance_m, ear });
+        }
+        let turn = (rotation(&primary) * rotation(&own).inverse()).as_dquat();
+        Some(Apparent {
+            position: position(&primary) + turn * (source - position(&own)),
+            distance_m,
+            ear,
+        })
+    }
+}
+
+fn position(pose: &Pose) -> DVec3 {
+    pose.position().into()
+}
+
+fn rotation(pose: &Pose) -> Quat {
+    Quat::from_array(pose.rotation())
+}

@@ -1,0 +1,103 @@
+//! Where a sound is: where the game has its emitter if that can be trusted, else where the server
+//! last said.
+
+use cuecast_shared::EmitterId;
+use cuecast_shared::stage::{EmitterKey, Spawned, Stage};
+use cuecast_shared::wire::down::Fix;
+use glam::DVec3;
+
+use crate::track::{Glide, Track};
+
+/// The game's pose and the server's agree if they are this close.
+const AGREEMENT_M: f64 = 2.0;
+/// A pose that the game has not refreshed for this long may be of something out of its sight.
+const FRESH_S: f64 = 0.5;
+
+impl Glide for Fix {
+    fn towards(self, next: Self, share: f64) -> Self {
+        let share = if self.jumps == next.jumps { share } else { 0.0 };
+        Self { position: self.position.lerp(next.position, share), ..self }
+    }
+}
+
+/// The times that locating a sound needs.
+#[derive(Clone, Copy)]
+pub struct Times {
+    pub now_s: f64,
+    /// When the sound really began, on our clock.
+    pub began_s: f64,
+    /// The server's time whose positions are heard now.
+    pub track_s: f64,
+    pub glide_s: f64,
+}
+
+/// The position of one spatial sound.
+pub struct Place {
+    pub position: DVec3,
+    /// What the server has said, unless the sound is this machine's alone.
+    track: Option<Track<Fix>>,
+    track_jumps: u8,
+    emitter: Option<EmitterId>,
+    /// The game's emitter that it is following, and that emitter's count of teleports.
+    bound: Option<(EmitterKey, u8)>,
+}
+
+impl Place {
+    /// For a sound that the game played here.
+    pub fn local(position: DVec3, emitter: Option<(EmitterKey, &Spawned)>) -> Self {
+        let bound = emitter.map(|(key, emitter)| (key, emitter.jumps));
+        Self { position, track: None, track_jumps: 0, emitter: None, bound }
+    }
+
+    /// For a sound that the server sent.
+    pub fn remote(fix: Fix, emitter: Option<EmitterId>) -> Self {
+        let track = Some(Track::new(fix.at_s, fix));
+        Self { position: fix.position, track, track_jumps: fix.jumps, emitter, bound: None }
+    }
+
+    /// Takes over from a prediction, and keeps following the emitter that it followed.
+    pub fn succeed(&mut self, predicted: &Self) {
+        self.bound = predicted.bound;
+    }
+
+    pub fn handle_fix(&mut self, fix: Fix) {
+        if let Some(track) = &mut self.track {
+            track.insert(fix.at_s, fix);
+        }
+    }
+
+    /// Brings the position up to date. True if it got there by teleport.
+    pub fn update(&mut self, stage: &Stage, times: Times) -> bool {
+        let mut teleport = false;
+        if let Some(track) = &mut self.track {
+            let fix = track.advance(times.track_s, times.glide_s);
+            teleport = std::mem::replace(&mut self.track_jumps, fix.jumps) != fix.jumps;
+            self.position = fix.position;
+            self.rebind(stage, times);
+        }
+        if let Some((key, jumps)) = &mut self.bound
+            && let Some(emitter) = stage.emitter(*key)
+        {
+            teleport = std::mem::replace(jumps, emitter.jumps) != emitter.jumps;
+            self.position = emitter.position();
+        }
+        teleport
+    }
+
+    fn rebind(&mut self, stage: &Stage, times: Times) {
+        let agrees = |emitter: &Spawned| emitter.position().distance(self.position) <= AGREEMENT_M;
+        let is_fresh = |emitter: &Spawned| times.now_s - emitter.placed_at_s <= FRESH_S;
+        let still_holds = |&(key, _): &(EmitterKey, u8)| {
+            stage.emitter(key).is_some_and(|emitter| is_fresh(emitter) || agrees(emitter))
+        };
+        // An emitter that has spawned or teleported since the sound began may be a stranger with
+        // the same id, or the same player in their next life.
+        let is_the_source = |(_, emitter): &(EmitterKey, &Spawned)| {
+            agrees(emitter) || is_fresh(emitter) && emitter.jumped_at_s < times.began_s
+        };
+        self.bound = self.bound.filter(still_holds).or_else(|| {
+            let (key, emitter) = stage.find(self.emitter?).filter(is_the_source)?;
+            Some((key, emitter.jumps))
+        });
+    }
+}

@@ -1,0 +1,119 @@
+//! The table of sounds, and what is remembered in order to recognise one that comes again.
+
+use std::collections::BTreeMap;
+
+use cuecast_shared::bank::{Cue, Kind, Trigger};
+use cuecast_shared::ledger::{Ledger, SAME_POINT_M, Subject};
+use cuecast_shared::wire::REORDER_HORIZON_S;
+use cuecast_shared::wire::down::Fix;
+use cuecast_shared::{Context, CueId, PlayId};
+use rustc_hash::FxHashMap;
+
+use crate::sound::{Scene, Sound, Source};
+
+/// The most sounds at once, heard or not. Past this, a new one is dropped.
+pub const MAX_SOUNDS: usize = 65_536;
+/// A prediction, or a predicted stop, is undone after a round trip plus this.
+pub const CONFIRMATION_SLACK_S: f64 = 0.5;
+/// An id is remembered until no copy of its start can still arrive.
+const NOTE_LIFE_S: f64 = 2.0 * REORDER_HORIZON_S + 1.0;
+const PRUNE_INTERVAL_S: f64 = 0.5;
+
+/// What is known about one of the server's ids that has no sound in the table.
+#[derive(Default)]
+pub struct Note {
+    /// On the server's clock.
+    written_at_s: f64,
+    /// Set once it is over: the count of seeks that it ended with, since another would revive it.
+    pub ended: Option<u8>,
+    /// A stop or a move that overtook its start.
+    pub stop_at_s: Option<f64>,
+    pub fix: Option<Fix>,
+}
+
+/// A stop that the owner has predicted.
+pub struct Hush {
+    pub cue: CueId,
+    pub subject: Subject,
+    /// Starts from before then, on our clock, are the ones that it was meant for.
+    pub covers_s: f64,
+    pub until_s: f64,
+}
+
+/// Every sound that this client knows of.
+#[derive(Default)]
+pub struct Sounds {
+    pub table: BTreeMap<PlayId, Sound>,
+    pub by_id: FxHashMap<u64, PlayId>,
+    pub notes: FxHashMap<u64, Note>,
+    pub hushes: Vec<Hush>,
+    pub ledger: Ledger,
+    /// The newest stamp from the server, by which notes age.
+    pub server_s: f64,
+    pruned_at_s: f64,
+}
+
+impl Sounds {
+    /// The note on an id, kept from now.
+    pub fn note(&mut self, id: u64) -> &mut Note {
+        let note = self.notes.entry(id).or_default();
+        note.written_at_s = self.server_s;
+        note
+    }
+
+    pub fn sent(&mut self, id: u64) -> Option<&mut Sound> {
+        self.table.get_mut(self.by_id.get(&id)?)
+    }
+
+    /// The sounds of a cue that a stop or a change is about.
+    pub fn about(&mut self, cue: CueId, subject: Subject) -> impl Iterator<Item = &mut Sound> {
+        self.table.values_mut().filter(move |sound| {
+            sound.cue_id == cue && sound.subject.matches(subject, SAME_POINT_M)
+        })
+    }
+
+    /// Conducts every sound, or just one, and retires those that are over.
+    pub fn conduct(&mut self, context: &mut Context, scene: &mut Scene<'_>, only: Option<PlayId>) {
+        let range = only.map_or(PlayId(0)..=PlayId(u64::MAX), |play| play..=play);
+        let over: Vec<(PlayId, Sound)> =
+            self.table.extract_if(range, |_, sound| !sound.conduct(context, scene)).collect();
+        for (play, sound) in over {
+            match sound.source {
+                Source::Sent(sent) => {
+                    self.by_id.remove(&sent.id);
+                    let note = self.note(sent.id);
+                    note.ended = Some(sound.progress.playhead.seeks);
+                    note.stop_at_s = Some(sound.stop_at_s).filter(|at_s| at_s.is_finite());
+                }
+                Source::Called(called)
+                    if called.deadline.is_some_and(|(at_s, _)| at_s <= context.now_s) =>
+                {
+                    self.ledger.close(sound.cue_id, sound.subject, play);
+                }
+                Source::Called(_) => {}
+            }
+        }
+    }
+
+    pub fn prune(&mut self, context: &Context) {
+        let now_s = context.now_s;
+        self.hushes.retain(|hush| now_s < hush.until_s);
+        if (now_s - self.pruned_at_s).abs() >= PRUNE_INTERVAL_S {
+            self.pruned_at_s = now_s;
+            self.notes.retain(|_, note| (self.server_s - note.written_at_s).abs() < NOTE_LIFE_S);
+            self.ledger.prune(now_s, PRUNE_INTERVAL_S, &context.stage, |play| {
+                self.table.contains_key(&play)
+            });
+        }
+    }
+}
+
+/// Whether every client plays a cue the same time behind the server, as music must be.
+pub fn is_in_unison(cue: &Cue) -> bool {
+    cue.kind == Kind::Global && cue.looped && cue.trigger != Trigger::Each
+}
+
+/// How far apart two points of a cue may be and still be one sound.
+pub fn tolerance_m(cue: &Cue) -> f64 {
+    SAME_POINT_M + cue.concealed.map_or(0.0, f64::from)
+}

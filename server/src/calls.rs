@@ -1,0 +1,170 @@
+//! Turns calls, the game's own and those that clients request, into changes to the sounds.
+
+use std::sync::Arc;
+
+use cuecast_shared::bank::{Cue, Kind, Trigger};
+use cuecast_shared::call::{Action, Call, Origin, Recipients};
+use cuecast_shared::hearing::Query;
+use cuecast_shared::ledger::{
+    Claim, Key, Ledger, PAIRING_SLACK_S, SAME_POINT_M, Seed, Subject, Verdict,
+};
+use cuecast_shared::playhead::Progress;
+use cuecast_shared::trace::{Decision, Reason, Side};
+use cuecast_shared::{Context, PlayId, PlayerId, hash};
+
+use crate::sounds::{News, Sound, Sounds};
+
+/// The game's last word on a client's request: `false` refuses it.
+pub type Veto = Box<dyn FnMut(&Query<'_>) -> bool + Send + Sync>;
+
+/// A call that has been checked, and is about to take effect.
+pub struct Order<'a> {
+    pub play: PlayId,
+    pub action: Action,
+    pub call: &'a Call,
+    pub cue: &'a Arc<Cue>,
+    pub origin: Origin,
+    /// When it takes effect.
+    pub at_s: f64,
+    /// The client that asked for it, and the seed that it used, unless the server's game did.
+    pub requester: Option<(PlayerId, Seed)>,
+    /// The round trip to its owner.
+    pub rtt_s: f64,
+}
+
+/// The sounds, and what is needed to recognise a call that has been made before.
+pub struct Calls {
+    pub sounds: Sounds,
+    pub veto: Option<Veto>,
+    pub time_scale: f32,
+    ledger: Ledger,
+}
+
+impl Calls {
+    pub fn new() -> Self {
+        Self { sounds: Sounds::default(), veto: None, time_scale: 1.0, ledger: Ledger::default() }
+    }
+
+    /// Carries out an order, unless it is one that has been carried out already.
+    pub fn execute(&mut self, context: &mut Context, order: Order<'_>) -> Result<(), Reason> {
+        if let Verdict::Repeat(into) | Verdict::Pair(into) = self.claim(context.now_s, &order) {
+            if let Some(sound) = self.sounds.get_mut(into).filter(|_| order.requester.is_none()) {
+                sound.requested_by = None;
+            }
+            context.record(
+                order.play,
+                &order.cue.name,
+                Decision::Merged { by: Side::Server, into },
+            );
+            return Ok(());
+        }
+        let (at_s, pace) = (order.at_s, order.cue.pace(self.time_scale));
+        match order.action {
+            Action::Play => self.start(context, order),
+            Action::Stop => self.apply(&order, |sound| sound.stop(at_s)),
+            Action::Change(change) => self.apply(&order, |sound| {
+                sound.alter(|progress| progress.change(at_s, change, pace));
+            }),
+        }
+    }
+
+    pub fn set_time_scale(&mut self, now_s: f64, scale: f32) {
+        if std::mem::replace(&mut self.time_scale, scale) == scale {
+            return;
+        }
+        for sound in self.sounds.live() {
+            let pace = sound.cue.pace(scale);
+            sound.alter(|progress| progress.set_pace(now_s, pace));
+        }
+    }
+
+    pub fn prune(&mut self, context: &Context, interval_s: f64) {
+        self.sounds.prune();
+        let is_alive = |play: PlayId| self.sounds.get(play).is_some();
+        self.ledger.prune(context.now_s, interval_s, &context.stage, is_alive);
+    }
+
+    fn claim(&mut self, now_s: f64, order: &Order<'_>) -> Verdict {
+        let Order { call, cue, .. } = *order;
+        let can_match =
+            call.key.is_some() || cue.trigger == Trigger::Owner && order.origin.owner.is_some();
+        if !can_match || matches!(order.action, Action::Change(_)) {
+            return Verdict::New;
+        }
+        let claim = Claim {
+            play: order.play,
+            cue: call.cue,
+            is_stop: order.action == Action::Stop,
+            subject: Subject::of(&order.origin),
+            // One tick's key may well go on a call to each team, and those are two sounds.
+            key: call.key.map(|key| Key::Whole(key ^ fingerprint(&call.recipients))),
+            side: if order.requester.is_some() { Side::Client } else { Side::Server },
+            at_s: now_s,
+        };
+        self.ledger.claim(now_s, claim, order.rtt_s + PAIRING_SLACK_S, SAME_POINT_M)
+    }
+
+    fn start(&mut self, context: &Context, order: Order<'_>) -> Result<(), Reason> {
+        let Order { play, call, cue, origin, at_s, requester, .. } = order;
+        // A loop on an emitter can wait for that emitter to be given an owner.
+        let can_wait = cue.looped && origin.emitter.is_some();
+        if cue.kind == Kind::Local && origin.owner.is_none() && !can_wait {
+            return Err(Reason::NoOwner);
+        }
+        let subject = Subject::of(&origin);
+        let seed = (call.key.map(Seed::of_key))
+            .or(requester.map(|(_, seed)| seed))
+            .unwrap_or_else(|| self.ledger.next_seed(call.cue, subject));
+        self.ledger.count(call.cue, subject, seed);
+        let emitter = origin.emitter.and_then(|emitter| context.stage.emitter(emitter.key));
+        let progress = Progress::new(call.controls, at_s, cue.pace(self.time_scale));
+        let longest_s = cue.longest_s();
+        self.sounds.insert(Sound {
+            play,
+            cue_id: call.cue,
+            cue: Arc::clone(cue),
+            longest_s,
+            seed,
+            origin,
+            placed_at_s: at_s,
+            jumps: emitter.map_or(0, |emitter| emitter.jumps),
+            progress,
+            lasting: progress.is_lasting(longest_s),
+            scope: call.scope,
+            tied: call.tied || cue.looped,
+            requested_by: requester.map(|(player, _)| player),
+            replay_for: None,
+            stopped_at_s: None,
+            news: News::default(),
+        })
+    }
+
+    /// Does something to each sound that an order is about.
+    fn apply(&mut self, order: &Order<'_>, act: impl Fn(&mut Sound)) -> Result<(), Reason> {
+        let (subject, recipients) = (Subject::of(&order.origin), &order.origin.recipients);
+        let mut result = Err(Reason::NothingPlaying);
+        self.sounds.visit(
+            (order.call.cue, order.origin.emitter.map(|emitter| emitter.key)),
+            |sound| {
+                let is_addressed =
+                    *recipients == Recipients::All || *recipients == sound.origin.recipients;
+                if is_addressed && subject.matches(Subject::of(&sound.origin), SAME_POINT_M) {
+                    act(sound);
+                    result = Ok(());
+                }
+            },
+        );
+        result
+    }
+}
+
+fn fingerprint(recipients: &Recipients) -> u64 {
+    let of_set =
+        |players: &[PlayerId]| players.iter().fold(0, |sum, player| sum ^ hash::mix(player.0));
+    match recipients {
+        Recipients::All => 0,
+        Recipients::Team(team) => hash::combine(1, team.0.into()),
+        Recipients::Only(players) => hash::combine(2, of_set(players)),
+        Recipients::Except(players) => hash::combine(3, of_set(players)),
+    }
+}

@@ -1,0 +1,164 @@
+//! Finds the sounds that reach a point.
+//!
+//! Sounds are sorted by level, strip and cell. Each level holds ranges within a factor of two, and
+//! has cells to suit, so a few long-range sounds do not slow the search for the many short ones.
+//! Height is left out of the key: game worlds are wide and shallow.
+
+use glam::DVec3;
+
+/// Cells across the longest reach of a level. Finer cells mean fewer misses and more searches.
+const CELLS_PER_REACH: f64 = 2.0;
+const CELL_BITS: u32 = 29;
+/// Shorter reaches share this level, which keeps cell numbers within their bits.
+const LOWEST_LEVEL: u32 = 3;
+
+/// A sphere within which a sound is worth sending.
+#[derive(Clone, Copy, Debug)]
+pub struct Entry {
+    pub position: DVec3,
+    pub reach_m2: f32,
+    pub slot: u32,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Level {
+    reach_m: f64,
+    cells_per_m: f64,
+}
+
+/// The spheres of one tick.
+#[derive(Default)]
+pub struct Index {
+    added: Vec<Entry>,
+    /// A key and a place in `added`.
+    order: Vec<(u64, u32)>,
+    entries: Vec<Entry>,
+    keys: Vec<u64>,
+    /// Each strip's key, and where it starts in `entries`.
+    strips: Vec<(u64, usize)>,
+    levels: Vec<(u32, Level)>,
+}
+
+impl Index {
+    pub fn add(&mut self, position: DVec3, reach_m: f64, slot: u32) {
+        self.added.push(Entry { position, reach_m2: (reach_m * reach_m) as f32, slot });
+    }
+
+    /// Replaces the index with what has been added since the last build.
+    pub fn build(&mut self) {
+        let mut levels = [Level::default(); 32];
+        for entry in &self.added {
+            let level = &mut levels[level_of(entry) as usize];
+            level.reach_m = level.reach_m.max(entry.reach_m2.into());
+        }
+        for (number, level) in
+            levels.iter_mut().enumerate().filter(|(_, level)| level.reach_m > 0.0)
+        {
+            // A hair over, so that rounding never hides a sound at the very edge.
+            level.reach_m = level.reach_m.sqrt() * 1.0001;
+            level.cells_per_m =
+                CELLS_PER_REACH / level.reach_m.max(f64::from(1u32 << number) / 2.0);
+        }
+        self.levels.clear();
+        self.levels.extend((0..).zip(levels).filter(|(_, level)| level.reach_m > 0.0));
+
+        self.order.clear();
+        self.order.extend(self.added.iter().zip(0..).map(|(entry, place)| {
+            let number = level_of(entry);
+            let level = levels[number as usize];
+            (key(number, level.cell(entry.position.x), level.cell(entry.position.z)), place)
+        }));
+        self.order.sort_unstable_by_key(|&(key, _)| key);
+
+        self.entries.clear();
+        self.keys.clear();
+        self.strips.clear();
+        for &(key, place) in &self.order {
+            if self.strips.last().is_none_or(|&(strip, _)| strip != key >> CELL_BITS) {
+                self.strips.push((key >> CELL_BITS, self.keys.len()));
+            }
+            self.keys.push(key);
+            self.entries.push(self.added[place as usize]);
+        }
+        self.added.clear();
+    }
+
+    /// Every entry.
+    pub fn all(&self) -> &[Entry] {
+        &self.entries
+    }
+
+    /// Visits runs of entries, which between them hold every sphere that contains the point.
+    pub fn near(&self, point: DVec3, mut visit: impl FnMut(&[Entry])) {
+        for &(number, level) in &self.levels {
+            let [west, east] =
+                [point.x - level.reach_m, point.x + level.reach_m].map(|x| level.cell(x));
+            let [north, south] =
+                [point.z - level.reach_m, point.z + level.reach_m].map(|z| level.cell(z));
+            let [first, last] = [west, east].map(|x| key(number, x, 0) >> CELL_BITS);
+            let from = self.strips.partition_point(|&(strip, _)| strip < first);
+            for (place, &(strip, start)) in self.strips.iter().enumerate().skip(from) {
+                if strip > last {
+                    break;
+                }
+                let end = self.strips.get(place + 1).map_or(self.keys.len(), |&(_, next)| next);
+                let keys = &self.keys[start..end];
+                let low = keys.partition_point(|&key| key < strip << CELL_BITS | north);
+                let high = keys.partition_point(|&key| key <= strip << CELL_BITS | south);
+                visit(&self.entries[start + low..start + high]);
+            }
+        }
+    }
+}
+
+impl Level {
+    /// Cell numbers are offset to be positive, so that a cast rounds down.
+    fn cell(self, metres: f64) -> u64 {
+        let middle = f64::from(1u32 << (CELL_BITS - 1));
+        ((metres * self.cells_per_m + middle) as u64).min((1 << CELL_BITS) - 1)
+    }
+}
+
+/// Reaches from `2^(level - 1)` up to `2^level` metres.
+fn level_of(entry: &Entry) -> u32 {
+    ((entry.reach_m2 as u64).max(1).ilog2() / 2 + 1).max(LOWEST_LEVEL)
+}
+
+fn key(level: u32, x: u64, z: u64) -> u64 {
+    (u64::from(level) << CELL_BITS | x) << CELL_BITS | z
+}
+
+#[cfg(test)]
+mod tests {
+    use cuecast_shared::hash::{combine, unit};
+
+    use super::*;
+
+    #[test]
+    fn it_finds_exactly_what_testing_every_sphere_finds() {
+        for (seed, centre) in [0.0, -1.5e7, 9.99e8].into_iter().enumerate() {
+            let random = |a: u64, b: u64| unit(combine(combine(seed as u64, a), b));
+            let point = |n: u64| {
+                DVec3::from_array([0, 1, 2].map(|axis| centre + 300.0 * (random(n, axis) - 0.5)))
+            };
+            let mut index = Index::default();
+            for slot in 0..3000 {
+                index.add(point(slot), 0.01 * 1e5f64.powf(random(slot, 3)), slot as u32);
+            }
+            index.build();
+            for listener in (5000..5200).chain(0..50).map(point) {
+                let within = |entries: &[Entry], found: &mut Vec<u32>| {
+                    let reaches = |entry: &&Entry| {
+                        listener.distance_squared(entry.position) as f32 <= entry.reach_m2
+                    };
+                    found.extend(entries.iter().filter(reaches).map(|entry| entry.slot));
+                };
+                let (mut found, mut expected) = (Vec::new(), Vec::new());
+                index.near(listener, |entries| within(entries, &mut found));
+                within(index.all(), &mut expected);
+                assert!(!expected.is_empty());
+                assert_eq!(found, expected);
+            }
+        }
+    }
+}

@@ -1,0 +1,198 @@
+//! What a client asks for, and the checks that it must pass. Nothing in a request is trusted.
+
+use std::collections::VecDeque;
+
+use cuecast_shared::bank::{Cue, Kind, Trigger};
+use cuecast_shared::call::{Action, Origin, Target};
+use cuecast_shared::hearing::{Query, nearest_m};
+use cuecast_shared::ledger::Seed;
+use cuecast_shared::playhead::Change;
+use cuecast_shared::trace::{Decision, Reason, Side, Ticket};
+use cuecast_shared::wire::up::Request;
+use cuecast_shared::wire::{EVENT_LIFE_S, Session};
+use cuecast_shared::{Bucket, Context, CueId, PlayId, PlayerId};
+use rustc_hash::FxHashMap;
+
+use crate::calls::{Calls, Order};
+use crate::sounds::Sound;
+
+/// Requests a second of any kind from one client, and the burst.
+const MAX_RATE: f64 = 1000.0;
+const MAX_WAITING: usize = 256;
+/// The most loops and paused sounds that one client's requests keep going.
+const MAX_ENDLESS: usize = 64;
+/// A request may outrun the game's own message that spawns its emitter, so it waits this long.
+const SPAWN_GRACE_S: f64 = 0.25;
+
+/// Who is asking.
+#[derive(Clone, Copy)]
+pub struct Requester {
+    pub player: PlayerId,
+    pub session: Session,
+    pub rtt_s: f64,
+    pub reach_m: f64,
+}
+
+struct Waiting {
+    request: Request,
+    /// When it takes effect, on the server's clock.
+    at_s: f64,
+    arrival_s: f64,
+}
+
+/// One client's requests.
+#[derive(Default)]
+pub struct Requests {
+    next_number: u64,
+    waiting: VecDeque<Waiting>,
+    overall: Bucket,
+    by_cue: FxHashMap<CueId, Bucket>,
+    /// Its plays that may still be sounding.
+    plays: Vec<PlayId>,
+}
+
+impl Requests {
+    /// Queues a request, unless it has been seen before. False if it was part of a flood.
+    pub fn receive(&mut self, arrival_s: f64, at_s: f64, request: Request) -> bool {
+        if request.number < self.next_number {
+            return true;
+        }
+        self.next_number = request.number.saturating_add(1);
+        let admitted =
+            self.waiting.len() < MAX_WAITING && self.overall.take(arrival_s, MAX_RATE, MAX_RATE);
+        if admitted {
+            self.waiting.push_back(Waiting { request, at_s, arrival_s });
+        }
+        admitted
+    }
+
+    /// Carries out the queue in order, and reports the number of each refused request.
+    pub fn run(
+        &mut self,
+        context: &mut Context,
+        calls: &mut Calls,
+        from: Requester,
+        mut deny: impl FnMut(u64),
+    ) {
+        while let Some(waiting) = self.waiting.pop_front_if(|waiting| waiting.is_ready(context)) {
+            let Request { number, ref call, .. } = waiting.request;
+            let play = context.trace.next_play();
+            let name = context.bank.cue(call.cue).map_or("", |cue| &cue.name);
+            let ticket = Ticket {
+                player: from.player,
+                session: from.session.number(),
+                from: Side::Client,
+                number,
+            };
+            context.trace.record(context.now_s, play, name, Decision::Received { ticket });
+            if let Err(reason) = self.grant(context, calls, from, play, &waiting) {
+                let name = context.bank.cue(call.cue).map_or("", |cue| &cue.name);
+                context.trace.record(
+                    context.now_s,
+                    play,
+                    name,
+                    Decision::Dropped { by: Side::Server, reason },
+                );
+                deny(number);
+            }
+        }
+    }
+
+    /// Stops what this client's requests alone keep playing, now that it is gone.
+    pub fn abandon(&self, now_s: f64, calls: &mut Calls, player: PlayerId) {
+        for &play in &self.plays {
+            let Some(sound) = calls.sounds.get_mut(play) else { continue };
+
+            let was_handed_on = sound.origin.owner.is_some_and(|owner| owner != player);
+            if sound.is_endless() && sound.requested_by == Some(player) && !was_handed_on {
+                sound.stop(now_s);
+            }
+        }
+    }
+
+    fn grant(
+        &mut self,
+        context: &mut Context,
+        calls: &mut Calls,
+        from: Requester,
+        play: PlayId,
+        waiting: &Waiting,
+    ) -> Result<(), Reason> {
+        let Request { action, ref call, ordinal, .. } = waiting.request;
+        let cue = &context.bank.cue(call.cue).ok_or(Reason::UnknownCue)?.clone();
+        if cue.trigger != Trigger::Owner || cue.kind == Kind::Local {
+            return Err(Reason::WrongTrigger);
+        }
+        let origin = call.resolve(action, cue, &context.stage)?;
+        if origin.owner != Some(from.player) {
+            return Err(Reason::NotOwner);
+        }
+        // A client may make its sounds quieter, but not louder or more important than declared.
+        let is_louder = matches!(action, Action::Change(Change::VolumeDb(db)) if db > 0.0);
+        if is_louder || call.controls.volume.0 > 0.0 || call.controls.threat > 1.0 {
+            return Err(Reason::BadNumber);
+        }
+        match action {
+            Action::Play => self.check_play(context, calls, from, (cue, &origin), waiting)?,
+            // Seeking restarts a sound as surely as playing it again does.
+            Action::Change(Change::Seek(_)) => self.check_rate(call.cue, cue, waiting.arrival_s)?,
+            Action::Stop | Action::Change(_) => {}
+        }
+        if action != Action::Stop
+            && calls.veto.as_mut().is_some_and(|veto| !veto(&Query::new(from.player, cue, &origin)))
+        {
+            return Err(Reason::Vetoed);
+        }
+        let at_s = waiting.at_s.max(context.now_s - EVENT_LIFE_S);
+        let requester = Some((from.player, Seed::of_ordinal(ordinal)));
+        calls.execute(
+            context,
+            Order { play, action, call, cue, origin, at_s, requester, rtt_s: from.rtt_s },
+        )?;
+        self.plays.extend(calls.sounds.get(play).map(|sound| sound.play));
+        Ok(())
+    }
+
+    fn check_play(
+        &mut self,
+        context: &Context,
+        calls: &Calls,
+        from: Requester,
+        (cue, origin): (&Cue, &Origin),
+        waiting: &Waiting,
+    ) -> Result<(), Reason> {
+        if let (None, Some(position)) = (origin.emitter, origin.position) {
+            let player = context.stage.player(from.player);
+            if origin.world != player.world
+                || nearest_m(&player.ears, position).is_none_or(|metres| metres > from.reach_m)
+            {
+                return Err(Reason::TooFar);
+            }
+        }
+        if !cue.looped && waiting.at_s < context.now_s - EVENT_LIFE_S {
+            return Err(Reason::Stale);
+        }
+        self.check_rate(waiting.request.call.cue, cue, waiting.arrival_s)?;
+        self.plays.retain(|&play| {
+            calls.sounds.get(play).is_some_and(|sound| sound.stopped_at_s.is_none())
+        });
+        let is_endless = |play: &&PlayId| calls.sounds.get(**play).is_some_and(Sound::is_endless);
+        if self.plays.iter().filter(is_endless).count() >= MAX_ENDLESS {
+            return Err(Reason::Limit);
+        }
+        Ok(())
+    }
+
+    fn check_rate(&mut self, id: CueId, cue: &Cue, now_s: f64) -> Result<(), Reason> {
+        let rate = f64::from(cue.max_rate);
+        let granted = self.by_cue.entry(id).or_default().take(now_s, rate, rate.max(1.0));
+        if granted { Ok(()) } else { Err(Reason::RateLimited) }
+    }
+}
+
+impl Waiting {
+    fn is_ready(&self, context: &Context) -> bool {
+        let is_missing = matches!(self.request.call.target, Target::Emitter(id) if context.stage.find(id).is_none());
+        !is_missing || context.now_s - self.arrival_s >= SPAWN_GRACE_S
+    }
+}

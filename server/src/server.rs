@@ -1,0 +1,354 @@
+//! The server: connections, calls and the tick.
+
+use std::collections::{BTreeMap, VecDeque};
+use std::sync::Arc;
+
+use cuecast_shared::bank::{Bank, Kind, Trigger};
+use cuecast_shared::call::{Action, Call};
+use cuecast_shared::trace::Reason;
+use cuecast_shared::wire::{Datagram, Notice, Session, up};
+use cuecast_shared::{Bucket, Context, PlayId, PlayerId, ScopeId};
+use rustc_hash::FxHashMap;
+
+use crate::calls::{Calls, Order, Veto};
+use crate::link::{Link, Numbering, Tick, Traffic};
+use crate::replay::{History, REPLAY_S};
+use crate::settings::Settings;
+use crate::survey::Survey;
+
+const PRUNE_INTERVAL_S: f64 = 0.5;
+/// Datagrams a second that are read from one player, and the burst. A client sends at most 120.
+const DATAGRAM_RATE: f64 = 250.0;
+const DATAGRAM_BURST: f64 = 1000.0;
+/// New connections and notices a second for one player, and the burst.
+const GREETING_RATE: f64 = 10.0;
+/// With this many datagrams for each client uncollected, the oldest is dropped.
+const BACKLOG_PER_CLIENT: usize = 64;
+
+/// What one player has recently cost, whether or not they have a link.
+#[derive(Default)]
+struct Allowance {
+    datagrams: Bucket,
+    greetings: Bucket,
+}
+
+/// Decides who hears what.
+pub struct Server {
+    settings: Settings,
+    calls: Calls,
+    survey: Survey,
+    history: History,
+    links: BTreeMap<PlayerId, Box<Link>>,
+    allowances: FxHashMap<PlayerId, Allowance>,
+    budgets: FxHashMap<PlayerId, u32>,
+    outgoing: VecDeque<(PlayerId, Vec<u8>)>,
+    rules_hash: u64,
+    numbering: Numbering,
+    audience_revision: Option<u64>,
+    ticked_at_s: Option<f64>,
+    next_tick_s: f64,
+    interval_s: f64,
+    pruned_at_s: f64,
+}
+
+impl Server {
+    /// A server with no clients and nothing playing.
+    pub fn new(context: &Context, settings: Settings) -> Self {
+        Self {
+            calls: Calls::new(),
+            survey: Survey::default(),
+            history: History::default(),
+            links: BTreeMap::new(),
+            allowances: FxHashMap::default(),
+            budgets: FxHashMap::default(),
+            outgoing: VecDeque::new(),
+            rules_hash: context.bank.rules_hash(),
+            numbering: number(&context.bank),
+            audience_revision: None,
+            ticked_at_s: None,
+            next_tick_s: f64::NEG_INFINITY,
+            interval_s: settings.interval_s(),
+            pruned_at_s: f64::NEG_INFINITY,
+            settings,
+        }
+    }
+
+    /// Plays, stops or changes a cue on behalf of the server's own game.
+    pub fn call(
+        &mut self,
+        context: &mut Context,
+        play: PlayId,
+        action: Action,
+        call: &Call,
+    ) -> Result<(), Reason> {
+        let cue = &Arc::clone(context.bank.cue(call.cue).ok_or(Reason::UnknownCue)?);
+        let origin = call.resolve(action, cue, &context.stage)?;
+        if cue.trigger == Trigger::Each && cue.kind != Kind::Local {
+            return Err(Reason::WrongTrigger);
+        }
+        let owner = origin.owner.filter(|_| cue.trigger == Trigger::Owner);
+        let rtt_s = owner.and_then(|owner| self.rtt_s(owner)).unwrap_or_default();
+        let order =
+            Order { play, action, call, cue, origin, at_s: context.now_s, requester: None, rtt_s };
+        self.calls.execute(context, order)
+    }
+
+    /// Stops every sound of a scope.
+    pub fn end_scope(&mut self, now_s: f64, scope: ScopeId) {
+        self.calls
+            .sounds
+            .live()
+            .filter(|sound| sound.scope == Some(scope))
+            .for_each(|sound| sound.stop(now_s));
+    }
+
+    /// Sets how fast the game runs, for every sound that follows game time.
+    pub fn set_time_scale(&mut self, now_s: f64, scale: f32) {
+        self.calls.set_time_scale(now_s, scale);
+    }
+
+    /// Sets or removes the game's last word on clients' requests.
+    pub fn set_veto(&mut self, veto: Option<Veto>) {
+        self.calls.veto = veto;
+    }
+
+    /// Gives one player another byte budget than the settings do.
+    pub fn set_budget(&mut self, player: PlayerId, bytes_per_second: u32) {
+        self.budgets.insert(player, bytes_per_second);
+    }
+
+    /// Takes up the context's bank, which has changed.
+    pub fn handle_bank_change(&mut self, context: &Context) {
+        self.calls.sounds.rebind(context.now_s, &context.bank);
+        let rules_hash = context.bank.rules_hash();
+        if std::mem::replace(&mut self.rules_hash, rules_hash) != rules_hash {
+            self.numbering = number(&context.bank);
+            self.links.values_mut().for_each(|link| link.forget_rules());
+        }
+    }
+
+    /// Plays `viewer` what `subject` heard in the last `length_s`, in place of any earlier replay.
+    pub fn start_replay(
+        &mut self,
+        now_s: f64,
+        viewer: PlayerId,
+        subject: PlayerId,
+        length_s: f64,
+    ) -> Result<(), Reason> {
+        if !self.settings.replays || length_s > REPLAY_S {
+            return Err(Reason::Limit);
+        }
+        let replay = self.history.replay(now_s, subject, length_s).ok_or(Reason::NoListener)?;
+        self.stop_replay(now_s, viewer);
+        self.links.get_mut(&viewer).ok_or(Reason::NotConnected)?.replay = Some(replay);
+        Ok(())
+    }
+
+    /// Ends a player's replay early.
+    pub fn stop_replay(&mut self, now_s: f64, viewer: PlayerId) {
+        if let Some(replay) = self.links.get_mut(&viewer).and_then(|link| link.replay.take()) {
+            replay.end(now_s, &mut self.calls.sounds);
+        }
+    }
+
+    /// Forgets a player who has left.
+    pub fn disconnect(&mut self, context: &mut Context, player: PlayerId) {
+        self.close(context, player);
+        self.budgets.remove(&player);
+        self.history.forget(player);
+        context.stage.remove_player(player);
+    }
+
+    /// The players who are connected, in order.
+    pub fn players(&self) -> impl Iterator<Item = PlayerId> {
+        self.links.keys().copied()
+    }
+
+    /// The round trip to a connected player.
+    pub fn rtt_s(&self, player: PlayerId) -> Option<f64> {
+        self.links.get(&player).map(|link| link.rtt_s())
+    }
+
+    /// What a player's present connection has been sent.
+    pub fn traffic(&self, player: PlayerId) -> Option<Traffic> {
+        self.links.get(&player).map(|link| link.traffic())
+    }
+
+    /// Takes in a datagram. The transport vouches for who sent it, and for nothing else.
+    pub fn handle_datagram(
+        &mut self,
+        context: &mut Context,
+        arrival_s: f64,
+        from: PlayerId,
+        bytes: &[u8],
+    ) {
+        if self.receive(context, arrival_s, from, bytes).is_none() {
+            context.trace.counters.junk_datagrams += 1;
+        }
+    }
+
+    /// Takes the next datagram to send.
+    pub fn poll_datagram(&mut self) -> Option<(PlayerId, Vec<u8>)> {
+        self.outgoing.pop_front()
+    }
+
+    /// Ticks, if it is time to.
+    pub fn update(&mut self, context: &mut Context) {
+        let (now_s, interval_s) = (context.now_s, self.settings.interval_s());
+        // A frame that comes a little early takes the tick, or it would slip by a whole frame.
+        if now_s < self.next_tick_s - interval_s / 8.0 {
+            return;
+        }
+        let next_s = self.next_tick_s + interval_s;
+        self.next_tick_s = if next_s > now_s { next_s } else { now_s + interval_s };
+        if let Some(last_s) = self.ticked_at_s.replace(now_s) {
+            self.interval_s +=
+                ((now_s - last_s).min(4.0 * self.interval_s) - self.interval_s) / 16.0;
+        }
+        if now_s - self.pruned_at_s >= PRUNE_INTERVAL_S {
+            self.prune(context);
+        }
+        self.tick(context);
+    }
+
+    fn tick(&mut self, context: &mut Context) {
+        let now_s = context.now_s;
+        for (&player, link) in &mut self.links {
+            link.run_requests(context, &mut self.calls, &self.settings);
+            if let Some(replay) = link.replay.take_if(|replay| now_s >= replay.ends_at_s) {
+                replay.end(now_s, &mut self.calls.sounds);
+            }
+            if let Some(replay) = &mut link.replay {
+                // The past was recorded at ticks, so acting one tick ahead adds no second wait.
+                replay.act(
+                    now_s + self.interval_s,
+                    player,
+                    &mut self.calls.sounds,
+                    &mut context.trace,
+                );
+            }
+        }
+        self.survey.take(now_s, &mut self.calls.sounds, &context.stage);
+        if self.settings.replays {
+            self.history.record(now_s, &mut self.calls.sounds, &context.stage);
+        }
+        let revision = context.stage.audience_revision();
+        let mut tick = Tick {
+            settings: &self.settings,
+            calls: &self.calls,
+            survey: &mut self.survey,
+            interval_s: self.interval_s,
+            reconsider: revision.is_none() || revision != self.audience_revision,
+            turns: 0,
+        };
+        self.audience_revision = revision;
+        for (&player, link) in &mut self.links {
+            let budget =
+                self.budgets.get(&player).copied().unwrap_or(self.settings.bytes_per_second);
+            self.outgoing
+                .extend(link.tick(context, &mut tick, budget).map(|datagram| (player, datagram)));
+        }
+        self.survey.finish(&mut self.calls.sounds);
+        let excess =
+            self.outgoing.len().saturating_sub(BACKLOG_PER_CLIENT * (self.links.len() + 1));
+        self.outgoing.drain(..excess);
+    }
+
+    fn prune(&mut self, context: &mut Context) {
+        let now_s = context.now_s;
+        self.pruned_at_s = now_s;
+        for (_, link) in self.links.extract_if(.., |_, link| link.has_timed_out(now_s)) {
+            link.close(context, &mut self.calls);
+        }
+        self.links.values_mut().for_each(|link| link.prune(now_s));
+        self.allowances.retain(|player, allowance| {
+            self.links.contains_key(player)
+                || allowance.greetings.available(now_s, GREETING_RATE, 0.0) < 0.0
+        });
+        self.calls.prune(context, PRUNE_INTERVAL_S);
+        self.history.prune(now_s);
+    }
+
+    /// `None` for junk.
+    fn receive(
+        &mut self,
+        context: &mut Context,
+        arrival_s: f64,
+        from: PlayerId,
+        bytes: &[u8],
+    ) -> Option<()> {
+        let is_crowded = self.allowances.len() >= 2 * self.settings.max_clients.max(1);
+        if is_crowded && !self.allowances.contains_key(&from) {
+            return None;
+        }
+        self.allowances
+            .entry(from)
+            .or_default()
+            .datagrams
+            .take(arrival_s, DATAGRAM_RATE, DATAGRAM_BURST)
+            .then_some(())?;
+        let (session, header, body) = match up::read(bytes).ok()? {
+            Datagram::Data(session, header, body) => (session, header, body),
+            Datagram::Notice(session, Notice::Hello { rules_hash, header }) => {
+                if self.links.get(&from).is_none_or(|link| link.session != session) {
+                    if !self.links.contains_key(&from)
+                        && self.links.len() >= self.settings.max_clients
+                    {
+                        return self.notify(arrival_s, from, session, Notice::Full);
+                    }
+                    self.greet(arrival_s, from)?;
+                    self.close(context, from);
+                    let shared = if rules_hash == self.rules_hash {
+                        Arc::clone(&self.numbering)
+                    } else {
+                        Numbering::default()
+                    };
+                    self.links.insert(from, Box::new(Link::new(from, session, shared)));
+                }
+                (session, header, up::Body::default())
+            }
+            Datagram::Notice(..) => return None,
+            // Any notice of ours tells the client which version we speak.
+            Datagram::OtherVersion(session, _) => {
+                return self.notify(arrival_s, from, session, Notice::Reset);
+            }
+        };
+        let Some(link) = self.links.get_mut(&from).filter(|link| link.session == session) else {
+            self.notify(arrival_s, from, session, Notice::Reset);
+            return None;
+        };
+        let is_sound = link.receive(context, &self.settings, arrival_s, &header, body);
+        link.run_requests(context, &mut self.calls, &self.settings);
+        is_sound.then_some(())
+    }
+
+    fn greet(&mut self, now_s: f64, player: PlayerId) -> Option<()> {
+        self.allowances
+            .get_mut(&player)?
+            .greetings
+            .take(now_s, GREETING_RATE, GREETING_RATE)
+            .then_some(())
+    }
+
+    fn notify(
+        &mut self,
+        now_s: f64,
+        player: PlayerId,
+        session: Session,
+        notice: Notice,
+    ) -> Option<()> {
+        self.greet(now_s, player)?;
+        self.outgoing.push_back((player, notice.write(session)));
+        Some(())
+    }
+
+    fn close(&mut self, context: &mut Context, player: PlayerId) {
+        if let Some(link) = self.links.remove(&player) {
+            link.close(context, &mut self.calls);
+        }
+    }
+}
+
+fn number(bank: &Bank) -> Numbering {
+    Arc::new(bank.ids().iter().copied().zip(0..).collect())
+}
