@@ -79,6 +79,7 @@ impl Space {
         *bits = *bits & !(1 << lane) | u8::from(playing) << lane;
     }
 
+    #[inline]
     pub fn set_position(&mut self, slot: usize, position: [f64; 3], teleport: bool) {
         let (group, lane) = self.lane(slot);
         for (lanes, coordinate) in group.position.iter_mut().zip(position) {
@@ -132,6 +133,7 @@ impl Space {
         }
     }
 
+    #[inline]
     pub fn place(&self, slot: usize) -> Place<'_> {
         Place { group: &self.groups[slot / PLACE_LANES], lane: slot % PLACE_LANES }
     }
@@ -143,6 +145,7 @@ impl Space {
 
 impl Place<'_> {
     /// The gain for the distance.
+    #[inline]
     pub fn reach(self, falloff: &Falloff) -> f32 {
         match falloff.rolloff {
             Rolloff::Natural | Rolloff::Linear | Rolloff::Inverse | Rolloff::Exponential => {
@@ -153,12 +156,14 @@ impl Place<'_> {
     }
 
     /// One speaker's gain. A voice in its first chunk has no earlier one to glide from.
+    #[inline]
     pub fn pan(self, channel: usize, first_chunk: bool) -> Glide {
         let pan = &self.group.pan[channel];
         Glide { from: pan[usize::from(first_chunk)][self.lane], to: pan[1][self.lane] }
     }
 
     /// The direction on the listener's axes, shorter than 1 inside the head.
+    #[inline]
     pub fn direction(self) -> [f32; 3] {
         self.group.direction.each_ref().map(|lanes| lanes[self.lane])
     }

@@ -35,19 +35,31 @@ pub(super) fn convolve<const W: usize, V: Lanes<W>>(
                 for (part, weight) in weights.iter_mut().enumerate() {
                     *weight = V::splat(group[(3 - part) * W + lag]);
                 }
-                for load in 0..SUMS + 3 {
-                    let samples = V::load(window, load * W);
-                    for (part, weight) in weights.iter().enumerate() {
-                        if let Some(sum) = sums.get_mut(load.wrapping_sub(part)) {
-                            *sum = samples.mul_add(*weight, *sum);
-                        }
-                    }
+                // Written out, because a loop here would keep the sums in memory.
+                macro_rules! each_load {
+                    ($($load:literal)*) => {$(accumulate::<W, V, $load>(window, weights, &mut sums);)*};
                 }
+                each_load!(0 1 2 3 4 5 6 7 8 9 10);
             }
         }
         for (index, sum) in sums.iter().enumerate() {
             let at = first + index * W;
             sum.mul_add(gain_at(gain, at), V::load(&**out, at)).store(&mut **out, at);
+        }
+    }
+}
+
+/// Adds one vector of the window to the four sums that use it.
+#[inline(always)]
+fn accumulate<const W: usize, V: Lanes<W>, const LOAD: usize>(
+    window: &[f32],
+    weights: [V; 4],
+    sums: &mut [V; SUMS],
+) {
+    let samples = V::load(window, LOAD * W);
+    for (part, weight) in weights.into_iter().enumerate() {
+        if let Some(sum) = sums.get_mut(LOAD.wrapping_sub(part)) {
+            *sum = samples.mul_add(weight, *sum);
         }
     }
 }

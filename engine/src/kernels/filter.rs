@@ -9,27 +9,19 @@ use crate::CHUNK;
 /// How many rows are filtered at once: two AVX2 vectors, so that one runs while the other waits.
 pub(crate) const FILTER_LANES: usize = 16;
 
-/// The signals to filter in place. The last row is silent, and is where unused lanes point.
-pub(crate) type Rows = [Block; FILTER_LANES + 1];
+/// The signals to filter in place, one for each lane.
+pub(crate) type Rows = [Block; FILTER_LANES];
 
-/// A filter in each lane, and the row that it works on.
+/// A filter for each row that wants one.
+#[derive(Default)]
 pub(crate) struct LowpassLanes {
-    used: usize,
-    rows: [usize; FILTER_LANES],
+    /// A bit for each lane in use. The others have no coefficients, so their outputs are 0.
+    used: u32,
     coefficients: [[f32; FILTER_LANES]; 3],
     state: [[f32; FILTER_LANES]; 2],
 }
 
 impl LowpassLanes {
-    pub fn new() -> Self {
-        Self {
-            used: 0,
-            rows: [FILTER_LANES; FILTER_LANES],
-            coefficients: [[0.0; FILTER_LANES]; 3],
-            state: [[0.0; FILTER_LANES]; 2],
-        }
-    }
-
     /// The coefficients for a cutoff, as a share of the sample rate, and a damping of 1/Q.
     pub fn design(cutoff: f32, damping: f32) -> [f32; 3] {
         let g = (std::f32::consts::PI * cutoff).tan();
@@ -41,24 +33,28 @@ impl LowpassLanes {
         self.used == 0
     }
 
-    /// Fills the next lane, and returns its number.
-    pub fn push(&mut self, row: usize, coefficients: [f32; 3], state: [f32; 2]) -> usize {
-        let lane = self.used;
-        self.rows[lane] = row;
+    /// Gives a row a filter.
+    #[inline]
+    pub fn set(&mut self, row: usize, coefficients: [f32; 3], state: [f32; 2]) {
         for (lanes, value) in self.coefficients.iter_mut().zip(coefficients) {
-            lanes[lane] = value;
+            lanes[row] = value;
         }
-        [self.state[0][lane], self.state[1][lane]] = state;
-        self.used += 1;
-        lane
+        [self.state[0][row], self.state[1][row]] = state;
+        self.used |= 1 << row;
     }
 
+    fn uses_any(&self, first: usize, count: usize) -> bool {
+        (self.used >> first) & ((1 << count) - 1) != 0
+    }
+
+    #[inline]
     pub fn state(&self, lane: usize) -> [f32; 2] {
         [self.state[0][lane], self.state[1][lane]]
     }
 }
 
 /// Filters whose low-pass, band-pass and high-pass outputs are weighed and summed.
+#[derive(Default)]
 pub(crate) struct BandLanes {
     pub filters: LowpassLanes,
     /// The factors on the input, the band-pass and the low-pass, at the chunk's two ends.
@@ -69,6 +65,8 @@ pub(crate) struct BandLanes {
 #[derive(Clone, Copy)]
 struct Filter<V> {
     coefficients: [V; 3],
+    /// 1 in the unused lanes, whose rows must come through unchanged.
+    bypass: V,
     band: V,
     low: V,
 }
@@ -81,7 +79,8 @@ impl<V> Filter<V> {
     {
         let ([a, b, c], [band, low]) = (&lanes.coefficients, &lanes.state);
         let coefficients = [V::load(a, first), V::load(b, first), V::load(c, first)];
-        Self { coefficients, band: V::load(band, first), low: V::load(low, first) }
+        let bypass = V::splat(0.0).if_below(coefficients[1], V::splat(0.0), V::splat(1.0));
+        Self { coefficients, bypass, band: V::load(band, first), low: V::load(low, first) }
     }
 
     /// Returns the band-pass and low-pass outputs.
@@ -90,7 +89,7 @@ impl<V> Filter<V> {
     where
         V: Lanes<W>,
     {
-        let Self { coefficients: [a, b, c], band, low } = *self;
+        let Self { coefficients: [a, b, c], band, low, .. } = *self;
         let error = input - low;
         self.band = b.mul_add(error, a * band);
         self.low = c.mul_add(error, b.mul_add(band, low));
@@ -110,70 +109,63 @@ impl<V> Filter<V> {
 }
 
 #[inline(always)]
-fn row_numbers<const W: usize>(lanes: &LowpassLanes, first: usize) -> [usize; W] {
-    let mut numbers = [0; W];
-    for (number, row) in numbers.iter_mut().zip(&lanes.rows[first..first + W]) {
-        *number = (*row).min(FILTER_LANES);
-    }
-    numbers
-}
-
-#[inline(always)]
-fn read<const W: usize, V: Lanes<W>>(rows: &Rows, numbers: [usize; W], quad: usize) -> [V; 4] {
+fn read<const W: usize, V: Lanes<W>>(rows: &[Block], quad: usize) -> [V; 4] {
     let mut quads = [&[0.0; 4]; W];
     for lane in 0..W {
-        quads[lane] = &rows[numbers[lane]].as_chunks().0[quad];
+        quads[lane] = &rows[lane].as_chunks().0[quad];
     }
     V::from_quads(quads)
 }
 
 #[inline(always)]
-fn write<const W: usize, V: Lanes<W>>(
-    rows: &mut Rows,
-    numbers: [usize; W],
-    quad: usize,
-    frames: [V; 4],
-) {
+fn write<const W: usize, V: Lanes<W>>(rows: &mut [Block], quad: usize, frames: [V; 4]) {
     let quads = V::to_quads(frames);
     for lane in 0..W {
-        rows[numbers[lane]].as_chunks_mut().0[quad] = quads[lane];
+        rows[lane].as_chunks_mut().0[quad] = quads[lane];
     }
 }
 
 /// Replaces each lane's row with its low-pass output.
 #[inline(always)]
 pub(super) fn lowpass<const W: usize, V: Lanes<W>>(rows: &mut Rows, lanes: &mut LowpassLanes) {
-    for first in (0..lanes.used).step_by(2 * W) {
-        let numbers = [row_numbers::<W>(lanes, first), row_numbers::<W>(lanes, first + W)];
-        let mut filters = [Filter::<V>::load(lanes, first), Filter::load(lanes, first + W)];
-        for quad in 0..CHUNK / 4 {
-            let mut one = read::<W, V>(rows, numbers[0], quad);
-            let mut other = read::<W, V>(rows, numbers[1], quad);
-            for frame in 0..4 {
-                one[frame] = filters[0].step(one[frame])[1];
-                other[frame] = filters[1].step(other[frame])[1];
-            }
-            write(rows, numbers[0], quad, one);
-            write(rows, numbers[1], quad, other);
+    for (pass, rows) in rows.chunks_exact_mut(2 * W).enumerate() {
+        let first = pass * 2 * W;
+        if !lanes.uses_any(first, 2 * W) {
+            continue;
         }
-        filters[0].save(lanes, first);
-        filters[1].save(lanes, first + W);
+        let (lower, upper) = rows.split_at_mut(W);
+        let [mut a, mut b] = [Filter::<V>::load(lanes, first), Filter::load(lanes, first + W)];
+        for quad in 0..CHUNK / 4 {
+            let (mut one, mut other) = (read::<W, V>(lower, quad), read::<W, V>(upper, quad));
+            for frame in 0..4 {
+                one[frame] = one[frame].mul_add(a.bypass, a.step(one[frame])[1]);
+                other[frame] = other[frame].mul_add(b.bypass, b.step(other[frame])[1]);
+            }
+            write(lower, quad, one);
+            write(upper, quad, other);
+        }
+        a.save(lanes, first);
+        b.save(lanes, first + W);
     }
 }
 
 /// Replaces each lane's row with the weighed sum of its bands.
 #[inline(always)]
 pub(super) fn bands<const W: usize, V: Lanes<W>>(rows: &mut Rows, lanes: &mut BandLanes) {
-    for first in (0..lanes.filters.used).step_by(W) {
-        let numbers = row_numbers::<W>(&lanes.filters, first);
+    for (pass, rows) in rows.chunks_exact_mut(W).enumerate() {
+        let first = pass * W;
+        if !lanes.filters.uses_any(first, W) {
+            continue;
+        }
         let mut filter = Filter::<V>::load(&lanes.filters, first);
         let (mut from, mut change) = ([V::splat(0.0); 3], [V::splat(0.0); 3]);
         for part in 0..3 {
             from[part] = V::load(&lanes.weights[0][part], first);
             change[part] = V::load(&lanes.weights[1][part], first) - from[part];
         }
+        from[0] = from[0] + filter.bypass;
         for quad in 0..CHUNK / 4 {
-            let mut frames = read::<W, V>(rows, numbers, quad);
+            let mut frames = read::<W, V>(rows, quad);
             for (frame, sample) in frames.iter_mut().enumerate() {
                 let progress = V::splat(PROGRESS[4 * quad + frame]);
                 let [band, low] = filter.step(*sample);
@@ -181,7 +173,7 @@ pub(super) fn bands<const W: usize, V: Lanes<W>>(rows: &mut Rows, lanes: &mut Ba
                 let sum = band.mul_add(change[1].mul_add(progress, from[1]), sum);
                 *sample = low.mul_add(change[2].mul_add(progress, from[2]), sum);
             }
-            write(rows, numbers, quad, frames);
+            write(rows, quad, frames);
         }
         filter.save(&mut lanes.filters, first);
     }

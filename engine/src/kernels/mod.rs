@@ -12,6 +12,7 @@ mod lanes;
 mod locate;
 mod mix;
 mod portable;
+mod prefetch;
 mod resample;
 
 use std::ops::{Deref, DerefMut};
@@ -20,6 +21,7 @@ pub(crate) use convolve::TAP_MULTIPLE;
 pub(crate) use filter::{BandLanes, FILTER_LANES, LowpassLanes, Rows};
 pub(crate) use locate::{Hearing, PLACE_LANES, Places};
 pub(crate) use mix::Tap;
+pub(crate) use prefetch::prefetch;
 pub(crate) use resample::{PHASE_BITS, PHASE_ONE};
 
 use crate::CHUNK;

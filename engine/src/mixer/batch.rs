@@ -148,7 +148,7 @@ impl<'a> Batch<'a> {
     }
 
     fn lowpass(&mut self) {
-        let mut lanes = LowpassLanes::new();
+        let mut lanes = LowpassLanes::default();
         for Member { voice, first_row, .. } in &mut self.members {
             let rows = &self.rows[*first_row..][..voice.reader.rows()];
             if let Some(lowpass) = &mut voice.lowpass {
@@ -159,12 +159,10 @@ impl<'a> Batch<'a> {
             return;
         }
         (self.desk.reading.kernels.lowpass)(self.rows, &mut lanes);
-        let mut lane = 0;
-        for Member { voice, .. } in &mut self.members {
+        for Member { voice, first_row, .. } in &mut self.members {
             let Some(lowpass) = &mut voice.lowpass else { continue };
-            for state in &mut lowpass.state[..voice.reader.rows()] {
-                *state = lanes.state(lane);
-                lane += 1;
+            for (row, state) in (*first_row..).zip(&mut lowpass.state[..voice.reader.rows()]) {
+                *state = lanes.state(row);
             }
         }
     }
@@ -173,16 +171,17 @@ impl<'a> Batch<'a> {
         if self.members.iter().all(|member| member.voice.bands.is_none()) {
             return;
         }
-        let mut lanes = BandLanes { filters: LowpassLanes::new(), weights: Default::default() };
+        let mut lanes = BandLanes::default();
         for Member { voice, first_row, .. } in &self.members {
             if let Some(bands) = &voice.bands {
                 bands.enter(*first_row, &mut lanes, &self.desk.now);
             }
         }
         (self.desk.reading.kernels.bands)(self.rows, &mut lanes);
-        let filtered = self.members.iter_mut().filter_map(|member| member.voice.bands.as_mut());
-        for (lane, bands) in filtered.enumerate() {
-            bands.state = lanes.filters.state(lane);
+        for Member { voice, first_row, .. } in &mut self.members {
+            if let Some(bands) = &mut voice.bands {
+                bands.state = lanes.filters.state(*first_row);
+            }
         }
     }
 }
@@ -244,12 +243,17 @@ enum Spread<'a> {
 }
 
 impl Spread<'_> {
-    #[inline]
-    fn gain(self, channel: usize) -> Glide {
-        match self {
-            Self::Flat(gains) => Glide::steady(gains[channel]),
-            Self::Placed { place, first_chunk } => place.pan(channel, first_chunk),
-        }
+    /// The gains into a pair of channels.
+    #[inline(always)]
+    fn pair(self, pair: usize, level: Glide) -> [Glide; 2] {
+        let (left, right) = (2 * pair, 2 * pair + 1);
+        let [left, right] = match self {
+            Self::Flat(gains) => [Glide::steady(gains[left]), Glide::steady(gains[right])],
+            Self::Placed { place, first_chunk } => {
+                [place.pan(left, first_chunk), place.pan(right, first_chunk)]
+            }
+        };
+        [level * left, level * right]
     }
 }
 
@@ -270,13 +274,9 @@ impl<'a> Taps<'a> {
         bus: usize,
         desk: &mut Desk<'_>,
     ) {
-        let tap = |pair: usize| Tap {
-            samples,
-            gains: [level * spread.gain(2 * pair), level * spread.gain(2 * pair + 1)],
-        };
-        self.0[0].push(tap(0));
-        for (pair, taps) in self.0.iter_mut().enumerate().take(desk.speakers.pairs).skip(1) {
-            taps.push(tap(pair));
+        self.0[0].push(Tap { samples, gains: spread.pair(0, level) });
+        for pair in 1..desk.speakers.pairs {
+            self.0[pair].push(Tap { samples, gains: spread.pair(pair, level) });
         }
         if self.0[0].is_full() {
             self.flush(bus, desk);

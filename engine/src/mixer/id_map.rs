@@ -14,6 +14,7 @@ impl IdMap {
         Self { entries: vec![None; size], shift: u64::BITS - size.ilog2() }
     }
 
+    #[inline]
     pub fn get(&self, id: VoiceId) -> Option<usize> {
         self.entries[self.find(id)].map(|(_, slot)| slot as usize)
     }
@@ -34,9 +35,11 @@ impl IdMap {
         }
     }
 
-    /// Where an id is, or would go. The golden ratio spreads consecutive ids evenly.
+    /// Where an id is, or would go. Four consecutive ids share a cache line or two, and the golden
+    /// ratio spreads those runs evenly.
     fn find(&self, id: VoiceId) -> usize {
-        let mut index = (id.0.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> self.shift) as usize;
+        let run = (id.0 / 4).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> self.shift;
+        let mut index = (run & !3 | id.0 & 3) as usize;
         while self.entries[index].is_some_and(|(other, _)| other != id) {
             index = self.next(index);
         }

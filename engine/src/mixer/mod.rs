@@ -93,7 +93,7 @@ impl Mixer {
             Message::BusGain { bus, to, over_s } => self.buses.set_gain(bus, to, over_s, now),
             Message::Headphones(on) => {
                 let share = f32::from(on && self.has_two_ears);
-                if self.pool.playing().len() == 0 {
+                if self.pool.playing() == 0 {
                     self.headphones = Ramp::steady(share);
                 } else {
                     self.headphones.aim(share, HEADPHONE_SWITCH_S, now);
@@ -130,8 +130,8 @@ impl Mixer {
         if self.pool.begin_due(&mut self.space, &self.shared.counts, now) {
             self.pool.tidy(&mut self.space, &mut self.returns);
         }
-        let audible = if self.pool.playing().len() > 0 { self.mix_voices(now) } else { 0 };
-        self.shared.counts.playing.set(self.pool.playing().len());
+        let audible = if self.pool.playing() > 0 { self.mix_voices(now) } else { 0 };
+        self.shared.counts.playing.set(self.pool.playing());
         self.shared.counts.audible.set(audible);
         self.buses.finish(self.kernels, now)
     }
@@ -157,7 +157,7 @@ impl Mixer {
             },
             &mut self.rows,
         );
-        self.pool.playing().for_each(|voice| batch.add(voice));
+        self.pool.for_each_playing(|voice| batch.add(voice));
         let outcome = batch.finish();
         if outcome.any_ended {
             self.pool.tidy(&mut self.space, &mut self.returns);

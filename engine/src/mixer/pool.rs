@@ -49,9 +49,25 @@ impl Pool {
         &mut self.voices[self.index_of[slot] as usize]
     }
 
-    /// The voices that have begun, by bus.
-    pub fn playing(&mut self) -> impl ExactSizeIterator<Item = &mut Voice> {
-        self.voices[..self.begun].iter_mut().map(|voice| &mut **voice)
+    /// How many voices have begun.
+    pub fn playing(&self) -> usize {
+        self.begun
+    }
+
+    /// Visits the voices that have begun, by bus, while the next few are on their way from memory.
+    #[inline]
+    pub fn for_each_playing<'a>(&'a mut self, mut visit: impl FnMut(&'a mut Voice)) {
+        let mut voices = &mut self.voices[..self.begun];
+        while let Some((voice, rest)) = voices.split_first_mut() {
+            if let Some(later) = rest.get(5) {
+                later.prefetch();
+            }
+            if let Some(soon) = rest.get(1) {
+                soon.prefetch_samples();
+            }
+            visit(voice);
+            voices = rest;
+        }
     }
 
     /// Takes in a waiting voice. With no slot free, returns the least important one that waits.

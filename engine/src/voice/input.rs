@@ -1,6 +1,7 @@
 //! A source, in the form that a voice reads.
 
 use std::f64::consts::TAU;
+use std::num::NonZeroUsize;
 use std::ops::Range;
 use std::sync::LazyLock;
 
@@ -26,6 +27,8 @@ pub(crate) struct Input {
     pub rate_hz: f64,
     /// How many frames there were at the last [`Input::refresh`].
     pub frames: usize,
+    /// Where the samples of a mono clip are, for prefetching.
+    pub mono_address: Option<NonZeroUsize>,
     pub looped: bool,
     /// Whether more frames may yet arrive.
     pub open: bool,
@@ -43,7 +46,9 @@ pub(super) enum Row {
 impl Input {
     pub fn clip(clip: Clip, looped: bool) -> Self {
         let (rate_hz, frames) = (clip.rate_hz(), clip.frames());
-        Self { samples: Samples::Clip(clip), rate_hz, frames, looped, open: false }
+        let mono_address =
+            NonZeroUsize::new(clip.channel(0).as_ptr().addr()).filter(|_| clip.channels() == 1);
+        Self { samples: Samples::Clip(clip), rate_hz, frames, mono_address, looped, open: false }
     }
 
     pub fn sine(hz: f32) -> Self {
@@ -52,7 +57,14 @@ impl Input {
 
     pub fn feed(feed: FeedReader) -> Self {
         let rate_hz = f64::from(feed.rate_hz);
-        Self { samples: Samples::Feed(feed), rate_hz, frames: 0, looped: false, open: true }
+        Self {
+            samples: Samples::Feed(feed),
+            rate_hz,
+            frames: 0,
+            mono_address: None,
+            looped: false,
+            open: true,
+        }
     }
 
     pub fn into_feed(self) -> Option<FeedReader> {
@@ -91,7 +103,7 @@ impl Input {
     #[inline]
     pub(super) fn as_mono(&self) -> Option<&[f32]> {
         match &self.samples {
-            Samples::Clip(clip) if clip.channels() == 1 => Some(clip.channel(0)),
+            Samples::Clip(clip) if self.mono_address.is_some() => Some(clip.channel(0)),
             _ => None,
         }
     }

@@ -16,7 +16,7 @@ use reader::Reader;
 pub(crate) use reader::{MAX_QUEUED, Reading, Window};
 use tone::{Bands, Lowpass};
 
-use crate::kernels::{Block, Glide};
+use crate::kernels::{Block, Glide, prefetch};
 use crate::time::{DECLICK_S, Now, Ramp};
 
 /// How many other buses a voice can feed. A send to one more is refused and counted.
@@ -62,7 +62,7 @@ pub(crate) struct Send {
 }
 
 /// The fields that every chunk needs come first, so that a plain voice touches little memory.
-#[repr(C)]
+#[repr(C, align(64))]
 pub(crate) struct Voice {
     pub stage: Stage,
     /// Whether it is known to have no fade, stop, filter or send.
@@ -133,6 +133,23 @@ impl Voice {
 
     pub fn has_begun(&self) -> bool {
         self.stage <= Stage::Playing
+    }
+
+    /// Asks for the fields that every chunk needs, without reading any.
+    #[inline]
+    pub fn prefetch(&self) {
+        prefetch(std::ptr::from_ref(self).addr(), 3);
+    }
+
+    /// Asks for the samples that it is about to play and for its filters, unless it is silent.
+    #[inline]
+    pub fn prefetch_samples(&self) {
+        if self.level != 0.0 {
+            self.reader.prefetch();
+            if !self.plain {
+                prefetch(std::ptr::from_ref(&self.envelope).addr(), 5);
+            }
+        }
     }
 
     /// How loud it is at the listener, or is about to be.
@@ -265,7 +282,9 @@ impl Voice {
         (self.reach, self.level) = (reach, level.to);
         self.reader.set_pitch(self.pitch.at(now.end()), now.rate_hz);
         if !self.plain {
-            self.envelope.advance(now);
+            if !self.envelope.is_idle() {
+                self.envelope.advance(now);
+            }
             self.lowpass.take_if(|lowpass| !lowpass.advance(now));
             self.bands.take_if(|bands| !bands.advance(now));
             self.plain = self.envelope.is_idle() && !self.needs_rows();

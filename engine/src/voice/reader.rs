@@ -5,7 +5,7 @@ use arrayvec::ArrayVec;
 use super::input::{Input, Row};
 use crate::CHUNK;
 use crate::counters::Counts;
-use crate::kernels::{Block, Kernels, PHASE_BITS, PHASE_ONE};
+use crate::kernels::{Block, Kernels, PHASE_BITS, PHASE_ONE, prefetch};
 use crate::link::{Returns, Spent};
 use crate::speakers::MAX_SPEAKERS;
 
@@ -118,6 +118,18 @@ impl Reader {
         }
     }
 
+    /// Asks for the samples of the next chunk, or the most of them at a high pitch.
+    #[inline]
+    pub fn prefetch(&self) {
+        if let Some(address) = self.current.mono_address {
+            let next = address.get() + self.index() * size_of::<f32>();
+            prefetch(next, 9);
+            if self.step > PHASE_ONE {
+                prefetch(next + 9 * 64, 3);
+            }
+        }
+    }
+
     /// Whether the next chunk lies in a clip just as it should be played.
     #[inline]
     pub fn can_lend(&self) -> bool {
@@ -125,7 +137,7 @@ impl Reader {
             && self.phase.is_multiple_of(PHASE_ONE)
             && self.index() + CHUNK < self.current.frames
             && self.rows == 1
-            && self.current.as_mono().is_some()
+            && self.current.mono_address.is_some()
     }
 
     /// Plays a chunk without copying it, where [`Reader::can_lend`] allows.
@@ -141,13 +153,15 @@ impl Reader {
     pub fn read(&mut self, rows: &mut [Block], first: usize, rate_hz: f64, with: &mut Reading<'_>) {
         let end = self.phase + CHUNK as u64 * self.step;
         let within = self.index() > 0 && (end >> PHASE_BITS) as usize + 3 <= self.current.frames;
-        match (self.current.as_mono(), &mut *rows) {
-            (Some(_), []) if within && first == 0 => self.phase = end,
-            (Some(samples), [row]) if within && first == 0 => {
+        if within && first == 0 && self.current.mono_address.is_some() && self.rows == 1 {
+            if let [row] = rows
+                && let Some(samples) = self.current.as_mono()
+            {
                 resample(with.kernels, samples, self.phase - PHASE_ONE, self.step, &mut **row);
-                self.phase = end;
             }
-            _ => self.read_in_pieces(rows, first, rate_hz, with),
+            self.phase = end;
+        } else {
+            self.read_in_pieces(rows, first, rate_hz, with);
         }
     }
 

@@ -77,7 +77,7 @@ impl Lowpass {
     ) {
         for (index, (state, sample)) in self.state.iter().zip(first_samples).enumerate() {
             let state = if self.joins { [0.0, sample] } else { *state };
-            lanes.push(first_row + index, self.coefficients, state);
+            lanes.set(first_row + index, self.coefficients, state);
         }
         self.joins = false;
     }
@@ -115,11 +115,11 @@ impl Bands {
 
     pub fn enter(&self, row: usize, lanes: &mut BandLanes, now: &Now) {
         let centre = (BANDS_CENTRE_HZ / now.rate_hz as f32).min(MAX_CUTOFF);
-        let lane = lanes.filters.push(row, LowpassLanes::design(centre, BANDS_DAMPING), self.state);
+        lanes.filters.set(row, LowpassLanes::design(centre, BANDS_DAMPING), self.state);
         for (weights, [bass, middle, treble]) in lanes.weights.iter_mut().zip(self.gains) {
-            weights[0][lane] = treble;
-            weights[1][lane] = (middle - treble) * BANDS_DAMPING;
-            weights[2][lane] = bass - treble;
+            weights[0][row] = treble;
+            weights[1][row] = (middle - treble) * BANDS_DAMPING;
+            weights[2][row] = bass - treble;
         }
     }
 

@@ -1,0 +1,60 @@
+use cuecast_engine::{Config, Engine};
+use cuecast_shared::command::{Command, Start, VoiceId};
+
+use crate::rig::*;
+
+/// The game's clock has nothing to do with the device's.
+const EPOCH_S: f64 = 5000.0;
+
+/// Runs a 60 Hz game that clicks ten times a second beside a jittery callback, and returns the
+/// frame of each click, and the true time at which its callback ran.
+fn clicks(seconds: f64, device_speed: f64, suspended: std::ops::Range<f64>) -> Vec<(usize, f64)> {
+    let (mut engine, mut renderer) = Engine::paced(Config::default());
+    let (jitter, click) = (noise(100_000), once(&[0.5]));
+    let (mut heard, mut tick, mut out) = (Vec::new(), 0, [0.0; 1024]);
+    for callback in 0..(seconds * RATE / 512.0) as usize {
+        let due_s = callback as f64 * 512.0 / RATE / device_speed;
+        let time_s = due_s + 0.008 * f64::from(jitter[callback] + 0.25);
+        while tick as f64 / 60.0 < time_s {
+            let now_s = EPOCH_S + tick as f64 / 60.0;
+            engine.update(now_s);
+            if tick % 6 == 0 {
+                engine.send(Command::Start(VoiceId(tick), Start::new(click.clone(), now_s)));
+            }
+            tick += 1;
+        }
+        if !suspended.contains(&due_s) {
+            let first = renderer.frames_rendered() as usize;
+            renderer.render(&mut out);
+            heard.extend((0..512).filter(|at| out[2 * at] != 0.0).map(|at| (first + at, time_s)));
+        }
+    }
+    heard
+}
+
+fn assert_steady(clicks: &[(usize, f64)]) {
+    for pair in clicks.windows(2) {
+        assert_near((pair[1].0 - pair[0].0) as f32, 4800.0, 3.0);
+    }
+}
+
+#[test]
+fn rhythm_stays_steady_and_prompt_through_jitter_and_drift() {
+    for device_speed in [1.0, 1.0003, 0.9997] {
+        let heard = clicks(200.05, device_speed, 0.0..0.0);
+        assert_steady(&heard[15..]);
+        for (index, &(_, time_s)) in heard.iter().enumerate() {
+            assert_near((time_s - index as f64 / 10.0) as f32, 0.015, 0.02);
+        }
+        assert!(heard.len() >= 2000);
+    }
+}
+
+#[test]
+fn suspended_device_comes_back_in_time_and_without_the_sounds_it_missed() {
+    let heard = clicks(20.0, 1.0, 5.0..15.0);
+    let on_return = heard.iter().filter(|(_, time_s)| (15.0..16.0).contains(time_s)).count();
+    assert!((10..=12).contains(&on_return), "{on_return}");
+    assert_steady(&heard[heard.len() - 30..]);
+    assert_near(heard[heard.len() - 1].1 as f32, 19.915, 0.02);
+}

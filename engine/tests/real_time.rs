@@ -1,0 +1,97 @@
+//! The renderer never calls the allocator. This has a binary of its own, for the global allocator.
+#![allow(unsafe_code, reason = "an allocator cannot be written without it")]
+
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::cell::Cell;
+
+use cuecast_engine::{Config, Engine};
+use cuecast_shared::command::{BusId, Command, Parameter, Path, Placement, Source, Start, VoiceId};
+use cuecast_shared::{Clip, Falloff, Pose, Rolloff};
+
+thread_local!(static CALLS: Cell<u64> = const { Cell::new(0) });
+
+struct Counting;
+
+// SAFETY: every call is passed to the system's allocator unchanged.
+unsafe impl GlobalAlloc for Counting {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        CALLS.set(CALLS.get() + 1);
+        // SAFETY: the caller's promises are those that `System` needs.
+        unsafe { System.alloc(layout) }
+    }
+
+    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
+        CALLS.set(CALLS.get() + 1);
+        // SAFETY: the pointer came from `System`, with this layout.
+        unsafe { System.dealloc(pointer, layout) }
+    }
+}
+
+#[global_allocator]
+static ALLOCATOR: Counting = Counting;
+
+fn allocator_calls(work: impl FnOnce()) -> u64 {
+    let before = CALLS.get();
+    work();
+    CALLS.get() - before
+}
+
+/// Each is the only owner of its memory, so dropping one would free.
+fn source(engine: &mut Engine, number: u64) -> Source {
+    if number.is_multiple_of(7) {
+        let mut feed = engine.add_feed(16_000, 1, 500).unwrap();
+        feed.push(&[0.1; 400]);
+        return Source::Feed(feed.id());
+    }
+    let samples = vec![0.1; 2 + 97 * (number % 11) as usize];
+    let clip = Clip::new(44_100.0, 1 + number as usize % 2, &samples).unwrap();
+    Source::Clip { clip, looped: number.is_multiple_of(3) }
+}
+
+fn play(engine: &mut Engine, number: u64, now_s: f64) {
+    let (voice, earlier) = (VoiceId(number), VoiceId(number.saturating_sub(9)));
+    let mut start = Start::new(source(engine, number), now_s + (number % 4) as f64 / 100.0);
+    if number % 5 > 0 {
+        let rolloff = Rolloff::Curve([[0.0, 1.0], [44.0, 0.0]].into());
+        let falloff = Falloff { rolloff, ..Falloff::default() };
+        start.placement = Placement::Placed { position: [1.0, 0.0, (number % 50) as f64], falloff };
+    }
+    if number.is_multiple_of(13) {
+        start.at_s -= 1.0;
+    }
+    engine.send(Command::Start(voice, start));
+    let ramp = |parameter, to| Command::Ramp { voice: earlier, parameter, to, over_s: 0.01 };
+    let path = Path { direction: [1.0; 3], length_m: 3.0, band_gains: [1.0, 0.5, 0.2] };
+    let command = match number % 8 {
+        0 | 1 => Command::Queue(earlier, source(engine, number + 1)),
+        2 => ramp(Parameter::LowpassHz, 900.0),
+        3 => ramp(Parameter::Send(BusId(2)), 0.5),
+        4 => Command::Move { voice: earlier, position: [-3.0; 3], teleport: false },
+        5 => Command::Path(earlier, Some(path)),
+        6 => Command::Stop { voice: earlier, at_s: now_s, fade_s: 0.01 },
+        _ => Command::Headphones(number % 400 < 200),
+    };
+    engine.send(command);
+}
+
+#[test]
+fn rendering_never_allocates_or_frees() {
+    assert_eq!(allocator_calls(|| drop(std::hint::black_box(vec![1_u8]))), 2);
+    let (mut engine, mut renderer) =
+        Engine::offline(Config { max_voices: 24, ..Config::default() });
+    engine.send(Command::Listener(Some(Pose::at([0, 0, 0]))));
+    let (mut out, mut numbers) = ([0.0; 960], 0..);
+    for block in 0..300 {
+        let now_s = f64::from(block) / 100.0;
+        let starts = if block == 150 { 3000 } else { 8 };
+        numbers.by_ref().take(starts).for_each(|number| play(&mut engine, number, now_s));
+        engine.update(now_s);
+        assert_eq!(allocator_calls(|| renderer.render(&mut out)), 0, "block {block}");
+    }
+    let counters = engine.counters();
+    let reached = [counters.stolen, counters.late, counters.deferred, counters.audible];
+    assert!(counters.started > 500 && !reached.contains(&0), "{counters:?}");
+
+    drop(engine);
+    assert_eq!(allocator_calls(|| (0..20).for_each(|_| renderer.render(&mut out))), 0);
+}
