@@ -160,7 +160,7 @@ impl Client {
         let mut result = Err(Reason::NothingPlaying);
         for sound in self.sounds.about(order.call.cue, order.subject) {
             if let Source::Sent(_) = sound.source {
-                result = result.or(Err(Reason::NotServer));
+                result = result.or(Err(Reason::WrongRole));
                 continue;
             }
             sound.progress.change(context.now_s, change, sound.cue.pace(self.time_scale));

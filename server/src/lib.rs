@@ -16,6 +16,5 @@ mod survey;
 
 pub use calls::Veto;
 pub use link::Traffic;
-pub use replay::REPLAY_S;
 pub use server::Server;
 pub use settings::Settings;

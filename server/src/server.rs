@@ -107,9 +107,9 @@ impl Server {
         self.calls.set_time_scale(now_s, scale);
     }
 
-    /// Sets or removes the game's last word on clients' requests.
-    pub fn set_veto(&mut self, veto: Option<Veto>) {
-        self.calls.veto = veto;
+    /// Gives the game the last word on clients' requests.
+    pub fn set_veto(&mut self, veto: Veto) {
+        self.calls.veto = Some(veto);
     }
 
     /// Gives one player another byte budget than the settings do.
@@ -156,7 +156,6 @@ impl Server {
         self.close(context, player);
         self.budgets.remove(&player);
         self.history.forget(player);
-        context.stage.remove_player(player);
     }
 
     /// The players who are connected, in order.
@@ -190,6 +189,12 @@ impl Server {
     /// Takes the next datagram to send.
     pub fn poll_datagram(&mut self) -> Option<(PlayerId, Vec<u8>)> {
         self.outgoing.pop_front()
+    }
+
+    /// Takes the next datagram for one player, such as a host's own client.
+    pub fn poll_datagram_for(&mut self, player: PlayerId) -> Option<Vec<u8>> {
+        let index = self.outgoing.iter().position(|&(to, _)| to == player)?;
+        self.outgoing.remove(index).map(|(_, datagram)| datagram)
     }
 
     /// Ticks, if it is time to.

@@ -1,28 +1,22 @@
-//! What an operator can tune.
+//! What a game can tune.
 
-use std::ops::RangeInclusive;
-
-/// How a server runs. The defaults suit most games, and values outside the limits are clamped.
+/// How a server runs.
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct Settings {
-    /// Datagrams a second to each client: 10 to 1,000, and 30 by default. A higher rate lowers
-    /// the delay of remote sounds, which includes two send intervals.
+    /// Datagrams a second to each client, taken to be between 10 and 1,000.
     pub send_hz: f64,
-    /// Each client's byte budget: at least 1,000, and 16,000 by default.
+    /// Each client's byte budget.
     pub bytes_per_second: u32,
-    /// The most clients at once: 16,384 by default. One more is told that the server is full.
+    /// The most clients at once.
     pub max_clients: usize,
-    /// How far from their listener a player may trigger a cue at a point: 100 m by default.
+    /// How far from their listener a player may trigger a cue at a point.
     pub reach_m: f64,
-    /// Whether clients say where their own listeners and emitters are, and what team they are on.
-    /// It is for a relay with no game inside, and lets a cheat listen anywhere. Off by default.
+    /// Whether clients say where their own listeners and emitters are.
     pub trust_clients: bool,
-    /// Whether to keep the last ten seconds of every sound, for replays. Off by default.
+    /// Whether to keep the recent past, for replays.
     pub replays: bool,
     /// Whether to test every sound against every listener, and use no spatial index. The result
     /// is the same: it is the yardstick for tests and benchmarks.
-    #[doc(hidden)]
     pub test_every_pair: bool,
 }
 
@@ -41,10 +35,8 @@ impl Default for Settings {
 }
 
 impl Settings {
-    const SEND_HZ: RangeInclusive<f64> = 10.0..=1000.0;
-
     pub(crate) fn interval_s(&self) -> f64 {
-        // `max` then `min`, because `clamp` would let a NaN through.
-        1.0 / self.send_hz.max(*Self::SEND_HZ.start()).min(*Self::SEND_HZ.end())
+        let send_hz = if self.send_hz.is_nan() { Self::default().send_hz } else { self.send_hz };
+        1.0 / send_hz.clamp(10.0, 1000.0)
     }
 }

@@ -225,10 +225,18 @@ impl Stage {
         Ok(())
     }
 
-    /// A player, in order to change whose audience they are in.
-    pub fn player_mut(&mut self, id: PlayerId) -> &mut Player {
-        self.revision += 1;
-        self.players.entry(id).or_default()
+    /// Sets one of the facts that decide whose audience a player is in.
+    pub fn describe<T: PartialEq>(
+        &mut self,
+        id: PlayerId,
+        field: fn(&mut Player) -> &mut T,
+        value: T,
+    ) {
+        let field = field(self.players.entry(id).or_default());
+        if *field != value {
+            *field = value;
+            self.revision += 1;
+        }
     }
 
     /// Forgets a player. Their emitters stay, with no owner, and their spectators stop following.

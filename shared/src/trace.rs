@@ -55,7 +55,7 @@ reasons! {
     NoPlace: "a spatial cue needs a point or an emitter",
     NoOwner: "a local cue needs an owner",
     BadNumber: "a number is not finite or is outside its limits",
-    NotServer: "only the server can do that",
+    WrongRole: "this machine's role cannot do that",
     Limit: "past a stated limit",
 }
 
@@ -84,6 +84,19 @@ pub struct Ticket {
     pub number: u64,
 }
 
+/// What a call asks for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Verb {
+    /// To start a sound.
+    Play,
+    /// To end one.
+    Stop,
+    /// To alter one.
+    Change,
+}
+
 /// What happened to a play.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case", tag = "decision")]
@@ -91,6 +104,8 @@ pub struct Ticket {
 pub enum Decision {
     /// The game asked for it.
     Called {
+        /// What it asked for.
+        verb: Verb,
         /// Its emitter.
         emitter: Option<EmitterId>,
         /// Where it was.

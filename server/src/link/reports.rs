@@ -23,10 +23,8 @@ impl Reported {
             return Err(Reason::Limit);
         }
         stage.set_ears(player, &report.ears.iter().copied().map(Pose::from).collect::<Vec<_>>())?;
-        if (stage.player(player).team, stage.player(player).world) != (report.team, report.world) {
-            let player = stage.player_mut(player);
-            (player.team, player.world) = (report.team, report.world);
-        }
+        stage.describe(player, |player| &mut player.team, report.team);
+        stage.describe(player, |player| &mut player.world, report.world);
         for (id, _) in
             self.0.extract_if(.., |(id, _)| report.emitters.iter().all(|emitter| emitter.0 != *id))
         {

@@ -176,15 +176,18 @@ impl Channel {
         if behind >= self.sent.min(WINDOW as u64) {
             return None;
         }
+        let is_first_news = self.acked >> behind & 1 == 0;
         self.acked |= (u128::from(ack.earlier) << 1 | 1) << behind;
         let left = self.sent_at[(self.sent - behind) as usize % WINDOW];
         let away = (ticks(arrival_s) as u32).wrapping_sub(left) as i32;
         let sample_s = seconds((i64::from(away) - i64::from(ack.held)).max(0));
-        // Datagrams that queued up during a stall would otherwise pass for a very slow link.
-        let smoothed_s = self.rtt_s.map_or(sample_s.min(REORDER_HORIZON_S), |rtt_s| {
-            rtt_s + (sample_s - rtt_s).min(0.1) / 8.0
-        });
-        self.rtt_s = Some(smoothed_s.min(REORDER_HORIZON_S));
+        // Datagrams that queued up during a stall repeat one acknowledgement, and look slow. So each
+        // counts once, and no one sample moves the estimate far.
+        if is_first_news {
+            let smoothed_s =
+                self.rtt_s.map_or(sample_s, |rtt_s| rtt_s + (sample_s - rtt_s).min(0.2) / 8.0);
+            self.rtt_s = Some(smoothed_s.min(REORDER_HORIZON_S));
+        }
         Some(sample_s)
     }
 }

@@ -1,0 +1,171 @@
+//! A cue together with where, whose and for whom it is.
+
+use std::marker::PhantomData;
+
+use cuecast_shared::call::{self, Recipients, Target};
+use cuecast_shared::trace::{Reason, Side};
+use cuecast_shared::{CueId, Decibels, PlayerId, ScopeId, TeamId, WorldId};
+
+use crate::cue::{Cue, CueKind, Global, Local, Shared, Spatial};
+
+/// A cue that is ready to play, stop or change. A [`Cue`]'s methods make one.
+#[derive(Clone, Debug)]
+#[must_use = "a call does nothing until it is given to `play`, `stop` or `change`"]
+pub struct Call<K> {
+    pub(crate) inner: call::Call,
+    pub(crate) side: Option<Side>,
+    kind: PhantomData<K>,
+}
+
+impl<K: CueKind> Call<K> {
+    pub(crate) fn new(cue: CueId, target: Target) -> Self {
+        Self { inner: call::Call::new(cue, K::KIND, target), side: None, kind: PhantomData }
+    }
+
+    /// Gives it a key, such as the input tick. Calls with the same cue, target and key are one
+    /// sound, however many machines make them and however often a rollback repeats them.
+    ///
+    /// The key also picks the take and the pitch. It is remembered for 2 s after the sound ends.
+    /// A stop's key names that stop, and need not match the key of the play.
+    pub fn key(mut self, key: u64) -> Self {
+        self.inner.key = Some(key);
+        self
+    }
+
+    /// Names the player who counts as its owner. An emitter's own owner comes before this.
+    pub fn by(mut self, instigator: PlayerId) -> Self {
+        self.inner.instigator = Some(instigator);
+        self
+    }
+
+    /// Makes it end when [`Cuecast::end_scope`](crate::Cuecast::end_scope) ends this scope.
+    pub fn scope(mut self, scope: ScopeId) -> Self {
+        self.inner.scope = Some(scope);
+        self
+    }
+
+    /// Makes a one-shot end when its emitter despawns, as a loop always does.
+    pub fn tied(mut self) -> Self {
+        self.inner.tied = true;
+        self
+    }
+
+    /// Sets its volume on top of the cue's own, from -120 to 40 dB.
+    pub fn volume_db(mut self, db: f32) -> Self {
+        self.inner.controls.volume = Decibels(db);
+        self
+    }
+
+    /// Sets its speed on top of the cue's own, from 0.0625 to 16.
+    pub fn pitch(mut self, pitch: f32) -> Self {
+        self.inner.controls.pitch = pitch;
+        self
+    }
+
+    /// Rates how much it matters, from 0.001 to 1,000. The default is 1. It multiplies the cue's
+    /// priority and loudness when bytes or voices run short.
+    pub fn threat(mut self, threat: f32) -> Self {
+        self.inner.controls.threat = threat;
+        self
+    }
+
+    /// Says that the calling code runs in just one role.
+    ///
+    /// A host's call normally goes to both its server and its client. Use this where your netcode
+    /// runs separate server and client code on a host, and each makes its own call.
+    pub fn only_on(mut self, side: Side) -> Self {
+        self.side = Some(side);
+        self
+    }
+}
+
+impl<K: Shared> Call<K> {
+    /// Limits it to one team, within the cue's audience.
+    pub fn to_team(mut self, team: TeamId) -> Self {
+        self.inner.recipients = Recipients::Team(team);
+        self
+    }
+
+    /// Limits it to these players, within the cue's audience.
+    pub fn to_players(mut self, players: impl IntoIterator<Item = PlayerId>) -> Self {
+        self.inner.recipients = Recipients::Only(sorted(players));
+        self
+    }
+
+    /// Keeps it from these players.
+    pub fn except(mut self, players: impl IntoIterator<Item = PlayerId>) -> Self {
+        self.inner.recipients = Recipients::Except(sorted(players));
+        self
+    }
+}
+
+impl Call<Spatial> {
+    /// Says which world a point is in. The default is its instigator's, or else world 0.
+    pub fn in_world(mut self, world: WorldId) -> Self {
+        self.inner.world = Some(world);
+        self
+    }
+}
+
+fn sorted(players: impl IntoIterator<Item = PlayerId>) -> Vec<PlayerId> {
+    let mut players: Vec<PlayerId> = players.into_iter().collect();
+    players.sort_unstable();
+    players.dedup();
+    players
+}
+
+/// A [`Call`], or the bare handle of a flat cue. The bare handle of a spatial cue is not one.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be played as it is",
+    label = "a spatial cue needs a place",
+    note = "use `cue.at(position)` or `cue.on(emitter)`"
+)]
+pub trait Playable {
+    #[doc(hidden)]
+    type Kind: CueKind;
+
+    #[doc(hidden)]
+    fn into_call(self) -> Call<Self::Kind>;
+}
+
+impl<K: CueKind> Playable for Call<K> {
+    type Kind = K;
+
+    fn into_call(self) -> Self {
+        self
+    }
+}
+
+impl Playable for Cue<Local> {
+    type Kind = Local;
+
+    fn into_call(self) -> Call<Local> {
+        self.here()
+    }
+}
+
+impl Playable for Cue<Global> {
+    type Kind = Global;
+
+    fn into_call(self) -> Call<Global> {
+        self.everywhere()
+    }
+}
+
+/// What became of a call on this machine.
+///
+/// A refusal is normal in code that runs everywhere, so it is safe to ignore. It is also counted,
+/// and for a cue, traced.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    /// It took effect, or had already. Whether a player is near enough to hear it is settled later.
+    Accepted,
+    /// It did nothing here.
+    Refused(Reason),
+}
+
+impl From<Result<(), Reason>> for Outcome {
+    fn from(result: Result<(), Reason>) -> Self {
+        result.map_or_else(Self::Refused, |()| Self::Accepted)
+    }
+}

@@ -1,0 +1,68 @@
+//! What can go wrong while setting up. Nothing that happens during play is an error.
+
+use std::path::{Path, PathBuf};
+use std::{fmt, io};
+
+use cuecast_shared::ClipError;
+use cuecast_shared::bank::{CueError, Kind};
+
+/// A bank, sound, trace file or socket could not be used. Its message says what, where and why.
+#[derive(thiserror::Error)]
+#[error(transparent)]
+pub struct Error(Cause);
+
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum Cause {
+    #[error(transparent)]
+    File(#[from] cuecast_assets::Error),
+    #[error(transparent)]
+    Cue(#[from] CueError),
+    #[error("cue `{0}`: a sound cannot be used: {1}")]
+    Samples(String, ClipError),
+    #[error("the bank has no cue `{name}`{}", help.as_ref().map_or(String::new(), |help| format!(": {help}")))]
+    NoSuchCue { name: String, help: Option<String> },
+    #[error("cue `{name}` is {actual}, and was looked up as {wanted}")]
+    WrongKind { name: String, actual: Kind, wanted: Kind },
+    #[error("{}: {cause}", path.display())]
+    Io { path: PathBuf, cause: io::Error },
+    #[cfg(feature = "udp")]
+    #[error(transparent)]
+    Net(#[from] cuecast_net::Error),
+}
+
+impl Error {
+    pub(crate) fn new(cause: impl Into<Cause>) -> Self {
+        Self(cause.into())
+    }
+
+    /// The file at fault, if a file is.
+    pub fn path(&self) -> Option<&Path> {
+        match &self.0 {
+            Cause::File(error) => Some(error.path()),
+            Cause::Io { path, .. } => Some(path),
+            _ => None,
+        }
+    }
+
+    /// The line at fault, counted from 1, if a line is.
+    pub fn line(&self) -> Option<usize> {
+        match &self.0 {
+            Cause::File(error) => error.line(),
+            _ => None,
+        }
+    }
+}
+
+/// The same as the message, because this is what `main` prints when it returns an error.
+impl fmt::Debug for Error {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, formatter)
+    }
+}
+
+#[doc(hidden)]
+impl From<cuecast_assets::Error> for Error {
+    fn from(error: cuecast_assets::Error) -> Self {
+        Self::new(error)
+    }
+}

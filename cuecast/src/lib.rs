@@ -1,0 +1,92 @@
+//! Multiplayer game audio. Declare each sound once as a cue, and make the same call wherever your
+//! gameplay code runs: the server decides who hears it, and each client plays it once, on time and
+//! in the right place.
+//!
+//! Start with a [`Bank`] of cues and a [`Cuecast`], which is one machine: solo, host, client or
+//! dedicated server. Units are metres and seconds, and axes are right-handed with Y up. At yaw 0 a
+//! listener faces -Z with +X to the right.
+//!
+//! A spatial cue cannot be played without a place:
+//!
+//! ```compile_fail,E0277
+//! # use cuecast::*;
+//! # let mut bank = Bank::new();
+//! let equip = bank.add("equip", CueSpec::spatial(Sound::tone(440.0, 0.2))).unwrap();
+//! Cuecast::solo(&bank).play(equip);
+//! ```
+//!
+//! With one, it compiles:
+//!
+//! ```
+//! # use cuecast::*;
+//! # let mut bank = Bank::new();
+//! let equip = bank.add("equip", CueSpec::spatial(Sound::tone(440.0, 0.2))).unwrap();
+//! Cuecast::solo(&bank).play(equip.at([3.0, 0.0, 0.0]));
+//! ```
+//!
+//! And a local cue cannot be broadcast:
+//!
+//! ```compile_fail,E0599
+//! # use cuecast::*;
+//! # let mut bank = Bank::new();
+//! let click = bank.add("click", CueSpec::local(Sound::tone(440.0, 0.2))).unwrap();
+//! Cuecast::solo(&bank).play(click.here().to_team(TeamId(1)));
+//! ```
+//!
+//! # Features
+//!
+//! | Feature | Default | Gives |
+//! | --- | --- | --- |
+//! | `mixer` | yes | The built-in mixer. Implies `decode` |
+//! | `decode` | yes | Reading WAV, Ogg Vorbis, MP3, FLAC and AIFF files |
+//! | `udp` | yes | A ready transport over renet |
+//! | `device` | no | Playing through the sound card. On Linux it needs the ALSA headers to build |
+
+mod bank;
+mod call;
+mod cue;
+mod error;
+mod machine;
+mod output;
+mod setup;
+mod sound;
+mod spec;
+pub mod trace;
+#[cfg(feature = "udp")]
+pub mod udp;
+
+pub use bank::Bank;
+pub use call::{Call, Outcome, Playable};
+pub use cue::{Cue, Global, Local, Spatial};
+pub use cuecast_client::Status;
+#[cfg(feature = "mixer")]
+pub use cuecast_engine::{DeviceState, Renderer};
+pub use cuecast_server::Traffic;
+pub use cuecast_shared::bank::{Audience, Group, Trigger};
+pub use cuecast_shared::hearing::Query;
+pub use cuecast_shared::playhead::Change;
+pub use cuecast_shared::stage::Emitter;
+pub use cuecast_shared::trace::{Counters, Reason, Side};
+pub use cuecast_shared::{EmitterId, PlayerId, Pose, Rolloff, ScopeId, TeamId, WorldId};
+pub use error::Error;
+pub use machine::{Bleed, Cuecast, Layer, Peer};
+pub use output::Output;
+pub use setup::Setup;
+pub use sound::Sound;
+pub use spec::CueSpec;
+
+/// The longest datagram that [`Cuecast::poll_datagram`] gives, or that is accepted.
+pub const MAX_DATAGRAM_BYTES: usize = cuecast_shared::wire::MAX_DATAGRAM_BYTES;
+
+/// What a mixer is told, for games that keep their own. See [`Output::Commands`].
+pub mod command {
+    pub use cuecast_shared::command::*;
+    pub use cuecast_shared::{Clip, Falloff};
+}
+
+/// The examples in the README and the manual run as tests.
+#[cfg(all(doctest, feature = "mixer", feature = "udp"))]
+mod manual {
+    #[doc = include_str!("../../README.md")]
+    struct Readme;
+}

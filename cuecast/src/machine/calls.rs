@@ -1,0 +1,119 @@
+//! Playing, stopping and changing cues.
+
+use cuecast_shared::bank::Kind;
+use cuecast_shared::call::{Action, Call, Target};
+use cuecast_shared::trace::{Decision, Reason, Side, Verb};
+use cuecast_shared::wire::down::MAX_TIME_SCALE;
+use cuecast_shared::{PlayId, ScopeId};
+
+use super::Cuecast;
+use crate::{Change, Outcome, Playable};
+
+impl Cuecast {
+    /// Plays a cue. Make the same call on every machine that runs the gameplay code: each player
+    /// who should hear the sound hears it once.
+    ///
+    /// | Caller | local cue | trigger `server` | trigger `owner` | trigger `each` |
+    /// | --- | --- | --- | --- | --- |
+    /// | the server | sent to the owner | replicated | replicated | nothing |
+    /// | the owner | plays at once | plays at once, as a prediction | plays at once, and is checked and relayed | plays here |
+    /// | another client | nothing | plays here | plays here | plays here |
+    pub fn play(&mut self, call: impl Playable) -> Outcome {
+        self.submit(Action::Play, call)
+    }
+
+    /// Fades out every play of a cue on the call's emitter, or at its point.
+    ///
+    /// The owner's stop is a prediction, and the sound resumes if the server does not agree. Any
+    /// other client stops only the sounds that it alone is playing.
+    pub fn stop(&mut self, call: impl Playable) -> Outcome {
+        self.submit(Action::Stop, call)
+    }
+
+    /// Pauses, resumes, seeks or sets the volume or pitch of every play of a cue on the call's
+    /// emitter, or at its point.
+    ///
+    /// The server's change reaches everybody, late joiners included, and so does the owner's for
+    /// an owner-triggered cue. Any other alters only the sounds that its client alone is playing.
+    pub fn change(&mut self, call: impl Playable, change: Change) -> Outcome {
+        self.submit(Action::Change(change), call)
+    }
+
+    /// Stops every sound that was played in a scope. The scope can then be used again.
+    pub fn end_scope(&mut self, scope: ScopeId) {
+        let now_s = self.context.now_s;
+        self.server.iter_mut().for_each(|server| server.end_scope(now_s, scope));
+        self.seat.iter_mut().for_each(|seat| seat.client.end_scope(scope));
+    }
+
+    /// Sets how fast the game runs, from 0 (paused) to 16. Sounds slow down with it and keep their
+    /// place in game time, except for menus and music. The server's value reaches every client.
+    pub fn set_time_scale(&mut self, scale: f32) -> Outcome {
+        if !(0.0..=MAX_TIME_SCALE).contains(&scale) {
+            return self.conclude(Err(Reason::BadNumber));
+        }
+        let now_s = self.context.now_s;
+        self.server.iter_mut().for_each(|server| server.set_time_scale(now_s, scale));
+        self.seat.iter_mut().for_each(|seat| seat.client.set_time_scale(now_s, scale));
+        Outcome::Accepted
+    }
+
+    fn submit(&mut self, action: Action, call: impl Playable) -> Outcome {
+        let call = call.into_call();
+        self.dispatch(action, call.inner, call.side).into()
+    }
+
+    /// Gives a call to this machine's server and client. It is accepted if either takes it.
+    fn dispatch(
+        &mut self,
+        action: Action,
+        mut call: Call,
+        only: Option<Side>,
+    ) -> Result<(), Reason> {
+        if call.kind == Kind::Local && only != Some(Side::Server) {
+            call.instigator = call.instigator.or(self.player());
+        }
+        let play = self.context.trace.next_play();
+        self.trace_call(play, action, &call);
+        let server = self.server.as_mut().filter(|_| only != Some(Side::Client));
+        let by_server = server.map(|server| server.call(&mut self.context, play, action, &call));
+        let seat = self.seat.as_mut().filter(|_| only != Some(Side::Server));
+        let by_client = seat.map(|seat| seat.client.call(&mut self.context, play, action, &call));
+        self.flush();
+
+        let (by, reason) = match (by_server, by_client) {
+            (Some(Ok(())), _) | (_, Some(Ok(()))) => return Ok(()),
+            (None | Some(Err(Reason::WrongTrigger)), Some(Err(reason))) => (Side::Client, reason),
+            (Some(Err(reason)), _) => (Side::Server, reason),
+            (None, None) => (only.unwrap_or(Side::Server), Reason::WrongRole),
+        };
+        self.record(play, &call, Decision::Dropped { by, reason });
+        Err(reason)
+    }
+
+    fn trace_call(&mut self, play: PlayId, action: Action, call: &Call) {
+        if !self.context.trace.enabled {
+            return;
+        }
+        let verb = match action {
+            Action::Play => Verb::Play,
+            Action::Stop => Verb::Stop,
+            Action::Change(_) => Verb::Change,
+        };
+        let (emitter, position) = match call.target {
+            Target::Nowhere => (None, None),
+            Target::Point(point) => {
+                (None, Some(point).filter(|point| point.iter().all(|metres| metres.is_finite())))
+            }
+            Target::Emitter(id) => {
+                (Some(id), self.context.stage.find(id).map(|(_, emitter)| emitter.pose.position()))
+            }
+        };
+        self.record(play, call, Decision::Called { verb, emitter, position });
+    }
+
+    fn record(&mut self, play: PlayId, call: &Call, decision: Decision) {
+        let name = self.context.bank.cue(call.cue).map_or("", |cue| &cue.name);
+        self.context.trace.record(self.context.now_s, play, name, decision);
+    }
+}

@@ -1,0 +1,49 @@
+//! Banks that come and go during play, such as a level's or a mod's.
+
+use super::Cuecast;
+use crate::Bank;
+
+/// A bank that has been loaded on top of the first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Layer(u64);
+
+pub(super) struct Layers {
+    base: Bank,
+    above: Vec<(Layer, Bank)>,
+    loaded: u64,
+}
+
+impl Layers {
+    pub fn new(base: Bank) -> Self {
+        Self { base, above: Vec::new(), loaded: 0 }
+    }
+}
+
+impl Cuecast {
+    /// Adds a bank's cues on this machine. Where a name is already loaded, the new cue wins.
+    ///
+    /// Machines need not load it at the same moment, or at all: the server's rules hold, and a
+    /// client skips the cues that it lacks.
+    pub fn load_bank(&mut self, bank: &Bank) -> Layer {
+        self.layers.loaded += 1;
+        let layer = Layer(self.layers.loaded);
+        self.layers.above.push((layer, bank.clone()));
+        self.merge_layers();
+        layer
+    }
+
+    /// Removes a bank, which uncovers any cues that it replaced. The loops of cues that are gone
+    /// end, and playing such a cue is refused.
+    pub fn unload_bank(&mut self, layer: Layer) {
+        self.layers.above.retain(|&(loaded, _)| loaded != layer);
+        self.merge_layers();
+    }
+
+    fn merge_layers(&mut self) {
+        let context = &mut self.context;
+        context.bank = self.layers.base.0.clone();
+        self.layers.above.iter().for_each(|(_, bank)| context.bank.overlay(&bank.0));
+        self.server.iter_mut().for_each(|server| server.handle_bank_change(context));
+        self.seat.iter_mut().for_each(|seat| seat.client.handle_bank_change(context));
+    }
+}

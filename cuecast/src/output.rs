@@ -1,0 +1,95 @@
+//! Where a client's voice commands go.
+
+use std::collections::VecDeque;
+
+#[cfg(feature = "mixer")]
+use cuecast_engine::{Config, Engine, Renderer};
+use cuecast_shared::command::Command;
+
+/// With this many commands uncollected, the oldest is dropped.
+const MAX_WAITING: usize = 1 << 20;
+
+/// Where a player's sound comes out.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Output {
+    /// The default sound device, which the first sound opens. With no device, or without the
+    /// `device` feature, the machine says so once and carries on.
+    #[cfg(feature = "mixer")]
+    #[default]
+    Device,
+    /// A [`Renderer`] for your own audio callback, from [`take_renderer`](crate::Cuecast::take_renderer).
+    #[cfg(feature = "mixer")]
+    Callback {
+        /// Frames a second.
+        rate_hz: u32,
+        /// Channels, in WAV order.
+        channels: usize,
+    },
+    /// A [`Renderer`] with no clock, for a recording or a test. Its first frame is the time of the
+    /// first update, and the same calls give the same samples. For every sound to start on its
+    /// exact frame, keep it 256 frames or more behind the latest update.
+    #[cfg(feature = "mixer")]
+    Offline {
+        /// Frames a second.
+        rate_hz: u32,
+        /// Channels, in WAV order.
+        channels: usize,
+    },
+    /// No mixer: [`poll_command`](crate::Cuecast::poll_command) gives what yours should do.
+    #[cfg_attr(not(feature = "mixer"), default)]
+    Commands,
+}
+
+/// An opened [`Output`].
+#[derive(Default)]
+pub(crate) struct Outlet {
+    #[cfg(feature = "mixer")]
+    pub engine: Option<Engine>,
+    #[cfg(feature = "mixer")]
+    pub renderer: Option<Renderer>,
+    pub waiting: VecDeque<Command>,
+}
+
+#[cfg(feature = "mixer")]
+impl Outlet {
+    pub fn new(output: Output, max_voices: usize) -> Self {
+        let config = Config { max_voices, ..Config::default() };
+        let with =
+            |sample_rate_hz: u32, channels: usize| Config { sample_rate_hz, channels, ..config };
+        let both = |(engine, renderer): (Engine, Renderer)| (Some(engine), Some(renderer));
+        let (engine, renderer) = match output {
+            Output::Device => (Some(Engine::device(config)), None),
+            Output::Callback { rate_hz, channels } => both(Engine::paced(with(rate_hz, channels))),
+            Output::Offline { rate_hz, channels } => both(Engine::offline(with(rate_hz, channels))),
+            Output::Commands => (None, None),
+        };
+        Self { engine, renderer, waiting: VecDeque::new() }
+    }
+
+    pub fn update(&mut self, now_s: f64) {
+        self.engine.iter_mut().for_each(|engine| engine.update(now_s));
+    }
+}
+
+#[cfg(not(feature = "mixer"))]
+impl Outlet {
+    pub fn new(_: Output, _max_voices: usize) -> Self {
+        Self::default()
+    }
+
+    pub fn update(&mut self, _now_s: f64) {}
+}
+
+impl Outlet {
+    pub fn send(&mut self, command: Command) {
+        #[cfg(feature = "mixer")]
+        if let Some(engine) = &mut self.engine {
+            return engine.send(command);
+        }
+        if self.waiting.len() == MAX_WAITING {
+            self.waiting.pop_front();
+        }
+        self.waiting.push_back(command);
+    }
+}

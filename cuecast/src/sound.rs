@@ -1,0 +1,81 @@
+//! The samples behind a cue that is declared in code.
+
+use std::f32::consts::TAU;
+#[cfg(feature = "decode")]
+use std::path::PathBuf;
+
+use cuecast_shared::bank::Take;
+use cuecast_shared::{Clip, ClipError};
+
+use crate::error::{Cause, Error};
+
+const TONE_RATE_HZ: u32 = 48_000;
+const TONE_AMPLITUDE: f32 = 0.25;
+/// A tone that is not looped rises and falls over this long, so that it does not click.
+const TONE_EDGE_S: f32 = 0.002;
+const LONGEST_TONE_S: f32 = 600.0;
+
+/// A recording for a [`CueSpec`](crate::CueSpec). Any fault in it is reported by
+/// [`Bank::add`](crate::Bank::add), with the cue's name.
+#[derive(Clone, Debug)]
+pub struct Sound(Form);
+
+#[derive(Clone, Debug)]
+enum Form {
+    Samples(Result<Clip, ClipError>),
+    Tone {
+        hz: f32,
+        seconds: f32,
+    },
+    #[cfg(feature = "decode")]
+    File(PathBuf),
+}
+
+impl Sound {
+    /// A WAV, Ogg Vorbis, MP3, FLAC or AIFF file.
+    #[cfg(feature = "decode")]
+    pub fn file(path: impl Into<PathBuf>) -> Self {
+        Self(Form::File(path.into()))
+    }
+
+    /// Interleaved samples from -1 to 1, in 1 to 8 channels.
+    pub fn samples(rate_hz: u32, channels: usize, interleaved: &[f32]) -> Self {
+        Self(Form::Samples(Clip::new(rate_hz.into(), channels, interleaved)))
+    }
+
+    /// A sine wave at a quarter of full scale and up to ten minutes long, as a placeholder or for
+    /// a test. It loops cleanly if it holds a whole number of cycles.
+    pub fn tone(hz: f32, seconds: f32) -> Self {
+        Self(Form::Tone { hz, seconds })
+    }
+
+    pub(crate) fn into_take(self, cue: &str, looped: bool) -> Result<Take, Error> {
+        let clip = match self.0 {
+            Form::Samples(clip) => clip,
+            Form::Tone { hz, seconds } => tone(hz, seconds, looped),
+            #[cfg(feature = "decode")]
+            Form::File(path) => {
+                let within =
+                    |error: cuecast_assets::Error| error.within(format_args!("cue `{cue}`"));
+                let clip = cuecast_assets::read_clip(&path, looped).map_err(within)?;
+                return Ok(Take::new(path.to_string_lossy(), clip));
+            }
+        };
+        let clip = clip.map_err(|error| Error::new(Cause::Samples(cue.to_owned(), error)))?;
+        Ok(Take::new("", clip))
+    }
+}
+
+fn tone(hz: f32, seconds: f32, looped: bool) -> Result<Clip, ClipError> {
+    if seconds > LONGEST_TONE_S {
+        return Err(ClipError::TooLong);
+    }
+    let frames = (seconds * TONE_RATE_HZ as f32).round() as u32;
+    let sample = |frame: u32| {
+        let cycles = f64::from(frame) * f64::from(hz) / f64::from(TONE_RATE_HZ);
+        let from_edge_s = frame.min(frames - frame) as f32 / TONE_RATE_HZ as f32;
+        let envelope = if looped { 1.0 } else { (from_edge_s / TONE_EDGE_S).min(1.0) };
+        TONE_AMPLITUDE * envelope * (TAU * cycles.fract() as f32).sin()
+    };
+    Clip::new(TONE_RATE_HZ.into(), 1, &(0..frames).map(sample).collect::<Vec<_>>())
+}
