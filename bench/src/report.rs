@@ -13,14 +13,14 @@ pub struct Row {
 }
 
 pub fn print_table(rows: &[Row]) {
-    println!("{:<16} {:>8} {:>8} {:>8}  peer and unit", "workload", "ours", "peer", "speed-up");
+    println!("{:<17} {:>8} {:>8} {:>8}  peer and unit", "workload", "ours", "peer", "speed-up");
     for Row { workload, unit, ours, peers } in rows {
         if peers.is_empty() {
-            println!("{workload:<16} {ours:>8.3} {:>8} {:>8}  {unit}", "", "");
+            println!("{workload:<17} {ours:>8.3} {:>8} {:>8}  {unit}", "", "");
         }
         for (peer, cost) in peers {
             println!(
-                "{workload:<16} {ours:>8.3} {cost:>8.3} {:>7.1}x  {peer}, {unit}",
+                "{workload:<17} {ours:>8.3} {cost:>8.3} {:>7.1}x  {peer}, {unit}",
                 cost / ours
             );
         }
@@ -28,6 +28,13 @@ pub fn print_table(rows: &[Row]) {
 }
 
 pub fn to_json(rows: &[Row]) -> Value {
-    let row = |Row { workload, unit, ours, peers }: &Row| json!({ "workload": workload, "unit": unit, "ours": ours, "peers": peers });
+    let row = |row: &Row| {
+        json!({
+            "workload": row.workload,
+            "unit": row.unit,
+            "ours": row.ours,
+            "peers": row.peers,
+        })
+    };
     json!({ "rows": rows.iter().map(row).collect::<Vec<_>>() })
 }

@@ -6,6 +6,7 @@ use std::ptr::null;
 use std::sync::OnceLock;
 
 use anyhow::{Context, Result, ensure};
+use cuecast_shared::Clip;
 use libloading::Library;
 
 use super::Mixer;
@@ -103,7 +104,7 @@ pub struct OpenAl {
 }
 
 impl OpenAl {
-    pub fn new(workload: Workload, clips: &[Vec<f32>]) -> Result<Self> {
+    pub fn new(workload: Workload, clips: &[Clip]) -> Result<Self> {
         static API: OnceLock<Result<Api, libloading::Error>> = OnceLock::new();
         let api = API.get_or_init(Api::load).as_ref().context("OpenAL Soft did not load")?;
         let hrtf = i32::from(workload == Workload::Hrtf);
@@ -129,7 +130,8 @@ impl OpenAl {
             ensure!(has_hrtf == hrtf, "OpenAL Soft did not take the HRTF setting");
             (api.alGenBuffers)(buffers.len() as i32, buffers.as_mut_ptr());
             for (&buffer, clip) in buffers.iter().zip(clips) {
-                let (bytes, rate_hz) = (size_of_val(&clip[..]) as i32, scene::RATE_HZ as i32);
+                let clip = clip.channel(0);
+                let (bytes, rate_hz) = (size_of_val(clip) as i32, scene::RATE_HZ as i32);
                 (api.alBufferData)(buffer, AL_FORMAT_MONO_FLOAT32, clip.as_ptr(), bytes, rate_hz);
             }
             Ok(Self { api, device, context, buffers, sources: Vec::new(), voices: Vec::new() })

@@ -16,13 +16,12 @@ pub struct Ours {
 }
 
 impl Ours {
-    pub fn new(workload: Workload, clips: &[Vec<f32>], force_portable: bool) -> Result<Self> {
+    pub fn new(workload: Workload, clips: &[Clip], force_portable: bool) -> Self {
         let config = Config { max_voices: scene::VOICES, force_portable, ..Config::default() };
         let (mut engine, renderer) = Engine::offline(config);
         engine.send(Command::Listener(Some(Pose::at([0.0; 3]))));
         engine.send(Command::Headphones(workload == Workload::Hrtf));
-        let clips = clips.iter().map(|samples| Clip::new(scene::RATE_HZ.into(), 1, samples));
-        Ok(Self { engine, renderer, clips: clips.collect::<Result<_, _>>()?, voices: Vec::new() })
+        Self { engine, renderer, clips: clips.to_vec(), voices: Vec::new() }
     }
 }
 

@@ -2,6 +2,8 @@
 
 use std::f32::consts::TAU;
 
+use cuecast_shared::{Clip, ClipError};
+
 pub const RATE_HZ: u32 = 48_000;
 pub const BLOCK_FRAMES: usize = 512;
 pub const VOICES: usize = 1024;
@@ -56,10 +58,13 @@ impl Voice {
 }
 
 /// About a second of noise each, with lengths that put the loops' seams anywhere in a block.
-pub fn clips() -> Vec<Vec<f32>> {
+pub fn clips() -> Result<Vec<Clip>, ClipError> {
     let mut random = Random(1);
-    let mut clip = |index| (0..47_000 + 61 * index).map(|_| random.between(-0.5, 0.5)).collect();
-    (0..CLIPS).map(&mut clip).collect()
+    let clip = |index| {
+        let noise: Vec<f32> = (0..47_000 + 61 * index).map(|_| random.between(-0.5, 0.5)).collect();
+        Clip::new(RATE_HZ.into(), 1, &noise)
+    };
+    (0..CLIPS).map(clip).collect()
 }
 
 pub fn voices(workload: Workload) -> Vec<Voice> {

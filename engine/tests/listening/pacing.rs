@@ -10,11 +10,11 @@ const EPOCH_S: f64 = 5000.0;
 /// frame of each click, and the true time at which its callback ran.
 fn clicks(seconds: f64, device_speed: f64, suspended: std::ops::Range<f64>) -> Vec<(usize, f64)> {
     let (mut engine, mut renderer) = Engine::paced(Config::default());
-    let (jitter, click) = (noise(100_000), once(&[0.5]));
+    let click = once(&[0.5]);
     let (mut heard, mut tick, mut out) = (Vec::new(), 0, [0.0; 1024]);
-    for callback in 0..(seconds * RATE / 512.0) as usize {
+    for (callback, jitter) in noise((seconds * RATE / 512.0) as usize).into_iter().enumerate() {
         let due_s = callback as f64 * 512.0 / RATE / device_speed;
-        let time_s = due_s + 0.008 * f64::from(jitter[callback] + 0.25);
+        let time_s = due_s + 0.008 * f64::from(jitter + 0.25);
         while tick as f64 / 60.0 < time_s {
             let now_s = EPOCH_S + tick as f64 / 60.0;
             engine.update(now_s);
