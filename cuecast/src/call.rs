@@ -6,7 +6,7 @@ use cuecast_shared::call::{self, Recipients, Target};
 use cuecast_shared::trace::{Reason, Side};
 use cuecast_shared::{CueId, Decibels, PlayerId, ScopeId, TeamId, WorldId};
 
-use crate::cue::{Cue, CueKind, Global, Local, Shared, Spatial};
+use crate::cue::{Cue, CueKind, Global, Local, SharedKind, Spatial};
 
 /// A cue that is ready to play, stop or change. A [`Cue`]'s methods make one.
 #[derive(Clone, Debug)]
@@ -79,7 +79,7 @@ impl<K: CueKind> Call<K> {
     }
 }
 
-impl<K: Shared> Call<K> {
+impl<K: SharedKind> Call<K> {
     /// Limits it to one team, within the cue's audience.
     pub fn to_team(mut self, team: TeamId) -> Self {
         self.inner.recipients = Recipients::Team(team);

@@ -22,13 +22,15 @@ pub enum Spatial {}
 #[derive(Clone, Copy, Debug)]
 pub enum Global {}
 
-/// One of the three kinds. No other crate can name this, so none can add a fourth.
+/// [`Local`], [`Spatial`] or [`Global`], for code that is generic over them. No other type can
+/// implement it.
 pub trait CueKind: Copy {
+    #[doc(hidden)]
     const KIND: Kind;
 }
 
-/// The kinds that more than one player can hear.
-pub trait Shared: CueKind {}
+/// The kinds that more than one player can hear: [`Spatial`] and [`Global`].
+pub trait SharedKind: CueKind {}
 
 impl CueKind for Local {
     const KIND: Kind = Kind::Local;
@@ -42,8 +44,8 @@ impl CueKind for Global {
     const KIND: Kind = Kind::Global;
 }
 
-impl Shared for Spatial {}
-impl Shared for Global {}
+impl SharedKind for Spatial {}
+impl SharedKind for Global {}
 
 /// A handle to a [`Local`], [`Spatial`] or [`Global`] cue.
 ///

@@ -57,7 +57,7 @@ pub mod udp;
 
 pub use bank::Bank;
 pub use call::{Call, Outcome, Playable};
-pub use cue::{Cue, Global, Local, Spatial};
+pub use cue::{Cue, CueKind, Global, Local, SharedKind, Spatial};
 pub use cuecast_client::Status;
 #[cfg(feature = "mixer")]
 pub use cuecast_engine::{DeviceState, Renderer};

@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 use cuecast_shared::bank::{Audience, Cue, Group, Trigger};
 use cuecast_shared::{Decibels, Falloff, Rolloff};
 
-use crate::cue::{CueKind, Global, Local, Shared, Spatial};
+use crate::cue::{CueKind, Global, Local, SharedKind, Spatial};
 use crate::{Error, Sound};
 
 /// A cue for [`Bank::add`](crate::Bank::add). Each method sets the bank key of the same name.
@@ -62,7 +62,7 @@ impl CueSpec<Spatial> {
     }
 }
 
-impl<K: Shared> CueSpec<K> {
+impl<K: SharedKind> CueSpec<K> {
     /// Says who may hear it, relative to its owner. The default is everyone.
     pub fn audience(mut self, audience: Audience) -> Self {
         self.cue.audience = audience;

@@ -10,6 +10,7 @@ use std::sync::Arc;
 pub struct Clip {
     samples: Arc<[f32]>,
     channels: usize,
+    frames: usize,
     rate_hz: f64,
 }
 
@@ -54,12 +55,16 @@ impl Clip {
         if frames == 0 {
             return Err(ClipError::Empty);
         }
-        let samples = (0..frames * channels)
-            .map(|index| interleaved[index % frames * channels + index / frames])
-            .map(|sample| if sample.is_finite() { sample } else { 0.0 })
-            .map(|sample| sample.clamp(-Self::MAX_AMPLITUDE, Self::MAX_AMPLITUDE))
-            .collect();
-        Ok(Self { samples, channels, rate_hz })
+        let mut samples = Vec::with_capacity(frames * channels);
+        for channel in 0..channels {
+            let planar = interleaved[channel..].iter().step_by(channels).take(frames);
+            // Denormals count as silence too, because they would slow the mixer down.
+            let clean = planar.map(|&sample| if sample.is_normal() { sample } else { 0.0 });
+            samples.extend(
+                clean.map(|sample| sample.clamp(-Self::MAX_AMPLITUDE, Self::MAX_AMPLITUDE)),
+            );
+        }
+        Ok(Self { samples: samples.into(), channels, frames, rate_hz })
     }
 
     /// Frames a second.
@@ -74,7 +79,7 @@ impl Clip {
 
     /// Its length in frames.
     pub fn frames(&self) -> usize {
-        self.samples.len() / self.channels
+        self.frames
     }
 
     /// Its length at pitch 1.
@@ -83,6 +88,7 @@ impl Clip {
     }
 
     /// One channel's samples.
+    #[inline]
     pub fn channel(&self, index: usize) -> &[f32] {
         let frames = self.frames();
         &self.samples[index * frames..][..frames]
@@ -98,7 +104,7 @@ impl Clip {
         let mean = |frame: usize| {
             self.samples[frame..].iter().step_by(frames).sum::<f32>() / self.channels as f32
         };
-        Self { samples: (0..frames).map(mean).collect(), channels: 1, rate_hz: self.rate_hz }
+        Self { samples: (0..frames).map(mean).collect(), channels: 1, ..*self }
     }
 }
 

@@ -8,7 +8,7 @@ use cuecast_assets::document::{Table, Value};
 use cuecast_shared::{TeamId, WorldId};
 
 use super::values::{Mistake, Seconds, read_placement};
-use super::{Caller, Emitter, Player, Scenario};
+use super::{Caller, Emitter, Plan, Player};
 
 pub(super) const PLAYER_KEYS: &[&str] =
     &["name", "position", "yaw", "team", "world", "join", "leave"];
@@ -67,8 +67,8 @@ impl Cast {
             Some(Player { name: twin, .. }) => {
                 return refuse(&format!("differs only by case from `{twin}`: their files clash"));
             }
-            None if self.players.len() == Scenario::MAX_PLAYERS => {
-                return refuse(&format!("is one too many: the limit is {}", Scenario::MAX_PLAYERS));
+            None if self.players.len() == Plan::MAX_PLAYERS => {
+                return refuse(&format!("is one too many: the limit is {}", Plan::MAX_PLAYERS));
             }
             None => {}
         }

@@ -1,6 +1,6 @@
 //! A scenario: who is in a match, what happens in it, and what each player should hear.
 //!
-//! [`Scenario::read`] reports every mistake that can be known before running, so a runner can
+//! [`Plan::read`] reports every mistake that can be known before running, so a runner can
 //! trust each name, index and number here.
 
 mod calls;
@@ -16,7 +16,8 @@ mod track;
 mod values;
 
 pub use model::{
-    Action, Call, Caller, Emitter, Expectation, Network, Placement, Player, Presentation, Scenario,
-    Step, Target,
+    Action, Call, Caller, Emitter, Expectation, Placement, Plan, Player, Presentation, Step, Target,
 };
-pub use track::{Track, TrackKey, TrackSample};
+pub use track::{Track, TrackKey};
+
+use crate::Network;

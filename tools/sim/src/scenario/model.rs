@@ -6,10 +6,11 @@ use cuecast_shared::bank::Bank;
 use cuecast_shared::{CueId, Pose, TeamId, WorldId};
 
 use super::Track;
+use crate::Network;
 
 /// A match to simulate.
 #[derive(Clone, Debug)]
-pub struct Scenario {
+pub struct Plan {
     /// The cues, with their samples.
     pub bank: Bank,
     /// How long it runs, from time 0.
@@ -32,26 +33,13 @@ pub struct Scenario {
     pub expectations: Vec<Expectation>,
 }
 
-impl Scenario {
+impl Plan {
     /// The longest run: three hours, which keeps each player's WAV under that format's 4 GiB.
     pub const MAX_DURATION_S: f64 = 10_800.0;
     /// The most players, which is as many as a server takes.
     pub const MAX_PLAYERS: usize = 1024;
     /// The most steps that can run, counting repeats and recorded events.
     pub const MAX_STEPS: usize = 2_000_000;
-}
-
-/// A link between a client and the server, the same both ways.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Network {
-    /// The round trip, before jitter.
-    pub rtt_ms: f64,
-    /// Each datagram is delayed by up to this much more.
-    pub jitter_ms: f64,
-    /// The share of datagrams that are lost, from 0 to 1.
-    pub loss: f64,
-    /// The share of datagrams that arrive twice, from 0 to 1.
-    pub duplicate: f64,
 }
 
 /// Where something is, and which way it faces.

@@ -10,7 +10,7 @@ use cuecast_shared::bank::Bank;
 
 use super::cast::{Cast, EMITTER_KEYS, PLAYER_KEYS};
 use super::values::read_cue;
-use super::{Expectation, Network, Presentation, Scenario, recording, steps};
+use super::{Expectation, Network, Plan, Presentation, recording, steps};
 
 const KEYS: &[&str] = &[
     "format",
@@ -33,7 +33,7 @@ const PRESENTATIONS: &[(&str, Presentation)] =
 /// A minute, long before which any real connection has timed out.
 const MAX_DELAY_MS: f64 = 60_000.0;
 
-impl Scenario {
+impl Plan {
     /// Reads and checks a scenario file, with its bank, sounds and recording.
     pub fn read(path: impl AsRef<Path>) -> Result<Self, Error> {
         let document = Document::read(path)?;

@@ -11,7 +11,7 @@ use cuecast_shared::bank::{Bank, Kind};
 use super::cast::Cast;
 use super::sheet::{Cell, Column, Sheet};
 use super::values::{OUTSIDE_WORLD, find_cue, is_in_world};
-use super::{Action, Call, Caller, Placement, Scenario, Step, Target, Track, TrackKey};
+use super::{Action, Call, Caller, Placement, Plan, Step, Target, Track, TrackKey};
 
 const KEYS: &[&str] = &["positions", "events"];
 const POSITIONS: [Column; 7] = [
@@ -103,7 +103,7 @@ impl Reader<'_> {
     fn read_events(&mut self, text: &Text, bank: &Bank) -> Result<Vec<Step>, Error> {
         let (mut steps, by) = (Vec::new(), Arc::<[Caller]>::from([Caller::Server]));
         Sheet::open(text, EVENTS)?.for_each_row(|[time, player, kind, x, y, z]| {
-            if steps.len() == Scenario::MAX_STEPS {
+            if steps.len() == Plan::MAX_STEPS {
                 return Err(time.error(format!("too many events: the limit is {}", steps.len())));
             }
             let at_s = read_time(time)?;

@@ -9,7 +9,7 @@ use cuecast_shared::bank::Bank;
 use super::calls::read_call;
 use super::cast::Cast;
 use super::values::{Position, Seconds};
-use super::{Action, Scenario, Step};
+use super::{Action, Plan, Step};
 
 struct Verb {
     name: &'static str,
@@ -91,8 +91,8 @@ pub(super) fn read(
     for table in tables {
         let step = read_step(table, cast, bank, duration_s)?;
         total = total.saturating_add(step.runs);
-        if total > Scenario::MAX_STEPS as u64 {
-            let message = format!("too many steps: the limit is {}", Scenario::MAX_STEPS);
+        if total > Plan::MAX_STEPS as u64 {
+            let message = format!("too many steps: the limit is {}", Plan::MAX_STEPS);
             return Err(table.error("repeat", message));
         }
         written.push(step);

@@ -50,6 +50,7 @@ impl Track {
     }
 
     /// Its keys, in order of time, with no two at one time.
+    #[cfg(test)]
     pub fn keys(&self) -> &[TrackKey] {
         &self.keys
     }

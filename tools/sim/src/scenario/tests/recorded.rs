@@ -12,7 +12,7 @@ const POSITIONS: &str =
     "time_s,player,team,x,y,z,yaw\n0,p10,red,1.5,2,3,90\n0.5,p10,red,2.125,2,3,80\n";
 const EVENTS: &str = "time_s,player,kind,x,y,z\n";
 
-fn recorded(more: &str, positions: &str, events: &str) -> Result<Scenario, Error> {
+fn recorded(more: &str, positions: &str, events: &str) -> Result<Plan, Error> {
     read(&format!("{SCENARIO}{more}"), &[("positions.csv", positions), ("events.csv", events)])
 }
 

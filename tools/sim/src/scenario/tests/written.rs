@@ -19,11 +19,11 @@ position = [0, 0, 0]
 ";
 
 /// Reads a scenario whose fourth line is `line`, with the usual cast.
-fn with_cast(line: &str) -> Result<Scenario, Error> {
+fn with_cast(line: &str) -> Result<Plan, Error> {
     read(&format!("{HEAD}{line}{CAST}"), &[])
 }
 
-fn calls(scenario: &Scenario) -> Vec<(f64, bool, Option<u64>)> {
+fn calls(scenario: &Plan) -> Vec<(f64, bool, Option<u64>)> {
     let call = |step: &Step| match &step.action {
         Action::Play(call) => (step.at_s, true, call.key),
         Action::Stop(call) => (step.at_s, false, call.key),
