@@ -15,7 +15,7 @@ use crate::Client;
 use crate::glossary::Name;
 use crate::place::Place;
 use crate::sound::{Called, Sent, Sound, Source};
-use crate::sounds::{MAX_SOUNDS, is_in_unison, tolerance_m};
+use crate::sounds::{MAX_SOUNDS, Sounds, is_in_unison, tolerance_m};
 
 /// A lasting sound that is no later than this still plays from its start, attack and all.
 const LASTING_LATENESS_S: f64 = 0.15;
@@ -165,7 +165,8 @@ impl Client {
             cue_id,
             longest_s: cue.longest_s(),
             seed: record.seed,
-            subject: name.map_or(loose, |name| Subject::Emitter(first_id(stage, name))),
+            subject: name
+                .map_or(loose, |name| Subject::Emitter(first_id(stage, &self.sounds, name))),
             view: record.view,
             source: Source::Sent(sent),
             progress: Progress { controls, playhead: record.playhead },
@@ -289,12 +290,13 @@ fn revise(sound: &mut Sound, sequence: i64, record: &down::Sound) {
 }
 
 /// The id by which this machine's calls know an emitter, once any provisional form is adopted.
-fn first_id(stage: &mut Stage, name: Name) -> EmitterId {
+fn first_id(stage: &mut Stage, sounds: &Sounds, name: Name) -> EmitterId {
     if let Some(provisional) = name.adopts {
         if stage.find(name.id).is_some() && stage.find(provisional).is_some() {
             return provisional;
         }
         stage.adopt(provisional, name.id);
     }
-    stage.find(name.id).map_or(name.adopts.unwrap_or(name.id), |(_, emitter)| emitter.first_id)
+    let once = name.adopts.or(sounds.first_ids.get(&name.id).map(|&(first, _)| first));
+    stage.find(name.id).map_or(once.unwrap_or(name.id), |(_, emitter)| emitter.first_id)
 }

@@ -49,6 +49,13 @@ impl Client {
     ) -> Result<(), Reason> {
         let cue = Arc::clone(self.glossary.cue(call.cue, &context.bank).ok_or(Reason::UnknownCue)?);
         let origin = call.resolve(action, &cue, &context.stage)?;
+        match origin.emitter {
+            Some(emitter) if emitter.first_id != emitter.id => {
+                self.sounds.first_ids.insert(emitter.id, (emitter.first_id, context.now_s));
+            }
+            Some(emitter) => drop(self.sounds.first_ids.remove(&emitter.id)),
+            None => {}
+        }
         let view = Hearer::new(&context.stage, self.me).view(&cue, &origin);
         let is_owner = origin.owner == Some(self.me);
         let role = match cue.trigger {

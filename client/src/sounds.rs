@@ -6,7 +6,7 @@ use cuecast_shared::bank::{Cue, Kind, Trigger};
 use cuecast_shared::ledger::{Ledger, SAME_POINT_M, Subject};
 use cuecast_shared::wire::REORDER_HORIZON_S;
 use cuecast_shared::wire::down::Fix;
-use cuecast_shared::{Context, CueId, PlayId};
+use cuecast_shared::{Context, CueId, EmitterId, PlayId};
 use rustc_hash::FxHashMap;
 
 use crate::sound::{Scene, Sound, Source};
@@ -48,6 +48,9 @@ pub struct Sounds {
     pub notes: FxHashMap<u64, Note>,
     pub hushes: Vec<Hush>,
     pub ledger: Ledger,
+    /// The first id of each adopted emitter that a call here has named, and when it last did. The
+    /// emitter may be gone by the time that the server's copy of the sound arrives.
+    pub first_ids: FxHashMap<EmitterId, (EmitterId, f64)>,
     /// The newest stamp from the server, by which notes age.
     pub server_s: f64,
     pruned_at_s: f64,
@@ -101,6 +104,7 @@ impl Sounds {
         if (now_s - self.pruned_at_s).abs() >= PRUNE_INTERVAL_S {
             self.pruned_at_s = now_s;
             self.notes.retain(|_, note| (self.server_s - note.written_at_s).abs() < NOTE_LIFE_S);
+            self.first_ids.retain(|_, (_, at_s)| now_s - *at_s < NOTE_LIFE_S);
             self.ledger.prune(now_s, PRUNE_INTERVAL_S, &context.stage, |play| {
                 self.table.contains_key(&play)
             });
