@@ -1,6 +1,7 @@
 //! The `cuecast` command: arguments and printing only.
 
 mod pack;
+mod serve;
 mod simulate;
 mod table;
 
@@ -25,6 +26,8 @@ enum Command {
     Simulate(simulate::Arguments),
     /// Compile a bank into one file, so that a server needs no sound files
     Pack(pack::Arguments),
+    /// Run a dedicated server that relays owner-triggered cues over UDP
+    Serve(serve::Arguments),
 }
 
 type Outcome = Result<ExitCode, Box<dyn Error>>;
@@ -35,6 +38,7 @@ fn main() -> ExitCode {
     let outcome = match command {
         Command::Simulate(arguments) => simulate::run(arguments),
         Command::Pack(arguments) => pack::run(arguments),
+        Command::Serve(arguments) => serve::run(arguments),
     };
     outcome.unwrap_or_else(|error| {
         eprintln!("error: {error}");
