@@ -62,7 +62,7 @@ pub use cuecast_client::Status;
 #[cfg(feature = "mixer")]
 pub use cuecast_engine::{DeviceState, Renderer};
 pub use cuecast_server::Traffic;
-pub use cuecast_shared::bank::{Audience, Group, Trigger};
+pub use cuecast_shared::bank::{Audience, Cone, Group, Trigger};
 pub use cuecast_shared::hearing::Query;
 pub use cuecast_shared::playhead::Change;
 pub use cuecast_shared::stage::Emitter;

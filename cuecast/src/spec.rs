@@ -2,7 +2,7 @@
 
 use std::marker::PhantomData;
 
-use cuecast_shared::bank::{Audience, Cue, Group, Trigger};
+use cuecast_shared::bank::{Audience, Cone, Cue, Group, Trigger};
 use cuecast_shared::{Decibels, Falloff, Rolloff};
 
 use crate::cue::{CueKind, Global, Local, SharedKind, Spatial};
@@ -52,6 +52,36 @@ impl CueSpec<Spatial> {
         max_distance_m: f32,
     ) -> Self {
         self.cue.attenuation = Falloff { rolloff, min_distance_m, max_distance_m };
+        self
+    }
+
+    /// Makes it quieter away from its emitter's forward. Played at a point, it has no cone.
+    pub fn cone(mut self, cone: Cone) -> Self {
+        self.cue.radiation.cone = Some(cone);
+        self
+    }
+
+    /// Makes it quieter away from the listener's forward.
+    pub fn focus(mut self, cone: Cone) -> Self {
+        self.cue.radiation.focus = Some(cone);
+        self
+    }
+
+    /// Shifts its pitch as it comes and goes: from 0 to 10, where 1 is as in air.
+    pub fn doppler(mut self, strength: f32) -> Self {
+        self.cue.radiation.doppler = strength;
+        self
+    }
+
+    /// Makes its treble fade with distance.
+    pub fn air_absorption(mut self) -> Self {
+        self.cue.radiation.air_absorption = true;
+        self
+    }
+
+    /// Gives it a radius, so that it surrounds a listener who comes near.
+    pub fn spread(mut self, radius_m: f32) -> Self {
+        self.cue.radiation.spread_m = radius_m;
         self
     }
 

@@ -8,8 +8,8 @@ pub struct Config {
     /// Output channels, 1 or more, in WAV order. Those past the eighth are silent. A device may
     /// choose another count.
     pub channels: usize,
-    /// How many voices can play at once, from 1 to 16,384. With every one busy, the quietest at the
-    /// listener fades out and [`Counters::stolen`](crate::Counters::stolen) goes up.
+    /// How many voices can play at once, from 1 to 16,384. With every one busy, the least important
+    /// fades out, or goes virtual if it lasts, and [`Counters::stolen`](crate::Counters::stolen) goes up.
     pub max_voices: usize,
     /// How many buses there are, counting the master, from 1 to 1,024.
     pub buses: usize,

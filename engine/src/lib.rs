@@ -22,6 +22,7 @@ mod bus;
 mod config;
 mod counters;
 mod device;
+mod drift;
 mod feed;
 mod handle;
 mod hrtf;

@@ -10,7 +10,7 @@ use crate::link::{Message, RendererEnd, Shared};
 use crate::mixer::Mixer;
 use crate::speakers::MAX_SPEAKERS;
 use crate::time::Now;
-use crate::{CHUNK, Config, LOOKAHEAD_FRAMES};
+use crate::{CHUNK, Config, LOOKAHEAD_FRAMES, drift};
 
 /// Makes the samples. It never locks, logs, allocates or frees, until it is dropped.
 pub struct Renderer {
@@ -43,7 +43,7 @@ impl Renderer {
             limiter: Limiter::new(mixer.channels(), rate_hz),
             planar: vec![Block::SILENT; mixer.channels()],
             mixer,
-            now: Now { frame: 0, rate_hz, offset_s: 0.0 },
+            now: Now { frame: 0, rate_hz, offset_s: 0.0, drift_frames: 0 },
             channels: config.channels,
             ready: vec![0.0; CHUNK * config.channels],
             ready_sounds: false,
@@ -97,6 +97,7 @@ impl Renderer {
         // Only what is there already, or a busy sender could keep the audio thread here.
         let messages = self.messages.read_chunk(self.messages.slots());
         self.now.offset_s = self.shared.offset_s.get();
+        self.now.drift_frames = drift::follow(self.now.drift_frames, &self.now);
         for message in messages.into_iter().flatten() {
             self.mixer.handle(message, &self.now);
         }

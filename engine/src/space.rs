@@ -7,6 +7,7 @@ use glam::{DVec3, Mat3, Quat};
 use crate::CHUNK;
 use crate::kernels::{Glide, Hearing, Kernels, PLACE_LANES, Places};
 use crate::speakers::Panning;
+use crate::voice::Entrance;
 
 /// The time constant of each of the two smoothing stages. With less, the steps between a game's
 /// updates are heard as a flutter. With more, sound trails behind the picture.
@@ -59,8 +60,9 @@ impl Space {
     }
 
     /// Gives a slot to a new voice.
-    pub fn insert(&mut self, slot: usize, position: [f64; 3], falloff: &Falloff) {
+    pub fn insert(&mut self, slot: usize, entrance: &Entrance, falloff: &Falloff) {
         let (group, lane) = self.lane(slot);
+        group.spread_m[lane] = entrance.spread_m;
         group.min_distance_m[lane] = falloff.min_distance_m;
         group.per_span[lane] = 1.0 / (falloff.max_distance_m - falloff.min_distance_m).max(1e-9);
         let named = [Rolloff::Natural, Rolloff::Linear, Rolloff::Inverse, Rolloff::Exponential];
@@ -68,7 +70,7 @@ impl Space {
             flags[lane] = f32::from(falloff.rolloff == rolloff);
         }
         self.set_path(slot, None);
-        self.set_position(slot, position, true);
+        self.set_position(slot, entrance.position, true);
     }
 
     /// Only playing voices are followed. One that begins does so from its latest position.

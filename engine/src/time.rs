@@ -13,6 +13,8 @@ pub(crate) struct Now {
     pub rate_hz: f64,
     /// What to add to the caller's time to get the output's.
     pub offset_s: f64,
+    /// The same in frames, as lasting voices follow it.
+    pub drift_frames: i64,
 }
 
 impl Now {

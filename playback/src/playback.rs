@@ -112,6 +112,8 @@ impl Playback {
             lowpass_hz: cue.lowpass_hz.into_iter().chain(entrance.lowpass_hz).reduce(f32::min),
             placement: position.map(Into::into).map_or(Placement::Flat, placed),
             bus: bus_of(cue.group),
+            priority: cue.priority * entrance.threat,
+            spread_m: cue.radiation.spread_m,
             ..Start::new(Source::Clip { clip, looped: cue.looped }, at_s)
         };
         self.commands.push_back(Command::Start(voice.id, start));

@@ -87,6 +87,10 @@ pub struct Start {
     pub placement: Placement,
     /// The bus that it feeds.
     pub bus: BusId,
+    /// Its loudness at the listener is multiplied by this when voices run short.
+    pub priority: f32,
+    /// The radius of a placed voice. The nearer the listener is to that, the more it surrounds them.
+    pub spread_m: f32,
 }
 
 impl Start {
@@ -102,6 +106,8 @@ impl Start {
             lowpass_hz: None,
             placement: Placement::Flat,
             bus: BusId::MASTER,
+            priority: 1.0,
+            spread_m: 0.0,
         }
     }
 }

@@ -63,7 +63,10 @@ impl Falloff {
     /// The gain at a distance, from 0 to 1.
     pub fn gain(&self, distance_m: f32) -> f32 {
         if distance_m <= self.min_distance_m {
-            return 1.0;
+            return match &self.rolloff {
+                Rolloff::Curve(points) => read_curve(points, self.min_distance_m),
+                _ => 1.0,
+            };
         }
         if distance_m >= self.max_distance_m || distance_m.is_nan() {
             return 0.0;
@@ -159,6 +162,13 @@ mod tests {
             assert_eq!((gains[400], gains[4400]), (1.0, 0.0));
             assert!(gains.windows(2).all(|g| (0.0..0.006).contains(&(g[0] - g[1]))), "{falloff:?}");
         }
+    }
+
+    #[test]
+    fn a_curve_that_starts_below_full_volume_stays_there_inside_its_first_point() {
+        let quiet = curve(&[[4.0, 0.5], [44.0, 0.0]]);
+        assert_eq!([0.0, 4.0].map(|metres| quiet.gain(metres)), [0.5; 2]);
+        assert!((quiet.gain(4.01) - 0.5).abs() < 1e-3);
     }
 
     #[test]

@@ -4,7 +4,7 @@
 
 use std::collections::BTreeMap;
 
-use cuecast_shared::bank::{Audience, Bank, Cue, Group, Kind, Take, Trigger};
+use cuecast_shared::bank::{Audience, Bank, Cone, Cue, Group, Kind, Radiation, Take, Trigger};
 use cuecast_shared::{Decibels, Falloff, Rolloff};
 
 use super::Load;
@@ -13,7 +13,17 @@ use crate::sound::Library;
 use crate::{Error, suggest};
 
 const BANK_KEYS: &[&str] = &["format", "attenuation", "cue"];
-const ATTENUATION_KEYS: &[&str] = &["rolloff", "min_distance", "max_distance"];
+const ATTENUATION_KEYS: &[&str] = &[
+    "rolloff",
+    "min_distance",
+    "max_distance",
+    "cone",
+    "focus",
+    "doppler",
+    "air_absorption",
+    "spread",
+];
+const CONE_KEYS: &[&str] = &["inner", "outer", "outer_db"];
 const CUE_KEYS: &[&str] = &[
     "kind",
     "sounds",
@@ -56,14 +66,15 @@ const GROUPS: &[(&str, Group)] = &[
 
 const DEFAULT_ATTENUATION: &str = "default";
 
-type Attenuations<'a> = BTreeMap<&'a str, Falloff>;
+type Attenuation = (Falloff, Radiation);
+type Attenuations<'a> = BTreeMap<&'a str, Attenuation>;
 
 pub(super) fn read(document: &Document, load: Load) -> Result<Bank, Error> {
     let root = document.root(BANK_KEYS)?;
-    let mut attenuations = Attenuations::from([(DEFAULT_ATTENUATION, Falloff::default())]);
+    let mut attenuations = Attenuations::from([(DEFAULT_ATTENUATION, Attenuation::default())]);
     for entry in root.named("attenuation")? {
         let within = |error: Error| error.within(format_args!("attenuation `{}`", entry.key()));
-        attenuations.insert(entry.key(), read_falloff(entry).map_err(within)?);
+        attenuations.insert(entry.key(), read_attenuation(entry).map_err(within)?);
     }
     let (mut bank, mut library) = (Bank::default(), Library::new(load));
     for entry in root.named("cue")? {
@@ -75,8 +86,31 @@ pub(super) fn read(document: &Document, load: Load) -> Result<Bank, Error> {
     Ok(bank)
 }
 
-fn read_falloff(entry: Value<'_>) -> Result<Falloff, Error> {
+fn read_attenuation(entry: Value<'_>) -> Result<Attenuation, Error> {
     let table = entry.table(ATTENUATION_KEYS)?;
+    let radiation = Radiation {
+        cone: table.get("cone").map(read_cone).transpose()?,
+        focus: table.get("focus").map(read_cone).transpose()?,
+        doppler: table.optional("doppler")?.unwrap_or_default(),
+        air_absorption: table.optional("air_absorption")?.unwrap_or_default(),
+        spread_m: table.optional("spread")?.unwrap_or_default(),
+    };
+    match radiation.fault() {
+        Some((key, problem)) => Err(table.error(key, format!("`{key}` {problem}"))),
+        None => Ok((read_falloff(table)?, radiation)),
+    }
+}
+
+fn read_cone(value: Value<'_>) -> Result<Cone, Error> {
+    let table = value.table(CONE_KEYS)?;
+    Ok(Cone {
+        inner_deg: table.required("inner")?,
+        outer_deg: table.required("outer")?,
+        outer_db: table.required("outer_db")?,
+    })
+}
+
+fn read_falloff(table: Table<'_>) -> Result<Falloff, Error> {
     let mut falloff = Falloff::default();
     match table.get("rolloff") {
         Some(curve) if curve.is_list() => {
@@ -112,8 +146,10 @@ fn read_cue(
         };
         files.into_iter().map(take).collect()
     };
+    let (attenuation, radiation) = find_attenuation(table, attenuations)?;
     Ok(Cue {
-        attenuation: find_attenuation(table, attenuations)?,
+        attenuation,
+        radiation,
         audience: table.word("audience", AUDIENCES)?.unwrap_or(default.audience),
         trigger: table.word("trigger", TRIGGERS)?.unwrap_or(default.trigger),
         max_rate: table.optional("max_rate")?.unwrap_or(default.max_rate),
@@ -132,7 +168,10 @@ fn read_cue(
     })
 }
 
-fn find_attenuation(table: Table<'_>, attenuations: &Attenuations<'_>) -> Result<Falloff, Error> {
+fn find_attenuation(
+    table: Table<'_>,
+    attenuations: &Attenuations<'_>,
+) -> Result<Attenuation, Error> {
     let name = table.optional("attenuation")?.unwrap_or(DEFAULT_ATTENUATION);
     attenuations.get(name).cloned().ok_or_else(|| {
         table

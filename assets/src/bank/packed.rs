@@ -9,7 +9,7 @@ pub(super) const MAX_MIB: u64 = 64;
 /// No text file starts with this first byte.
 const MAGIC: &[u8; 8] = b"\x89CUEBANK";
 /// Raise this whenever the layout of [`Cue`] changes, since bincode knows fields only by position.
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 
 fn encoding() -> impl Config {
     // The limit counts decoded bytes, of which one byte in the file can make eight.
@@ -65,7 +65,7 @@ mod tests {
 
     #[test]
     fn the_layout_changes_only_with_the_version() {
-        assert_eq!((VERSION, hash::bytes(&packed())), (1, 12_443_196_647_388_354_951));
+        assert_eq!((VERSION, hash::bytes(&packed())), (2, 8_434_148_776_273_194_444));
     }
 
     #[test]

@@ -3,9 +3,12 @@
 #[cfg(feature = "device")]
 mod stream;
 
+use std::io::{self, Write};
 use std::sync::mpsc::{self, Sender};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::thread::{self, JoinHandle};
+
+use tracing::subscriber::NoSubscriber;
 
 use crate::Config;
 use crate::link::RendererEnd;
@@ -86,13 +89,19 @@ impl Device {
             && let DeviceState::Unavailable(reason) = self.state()
         {
             self.warned = true;
-            tracing::warn!("carrying on without sound: {reason}");
+            // Silence with no explanation is the worst first five minutes that a game can have.
+            if tracing::dispatcher::get_default(|current| current.is::<NoSubscriber>()) {
+                writeln!(io::stderr(), "cuecast: carrying on without sound: {reason}").ok();
+            } else {
+                tracing::warn!("carrying on without sound: {reason}");
+            }
         }
     }
 }
 
 impl Drop for Device {
     fn drop(&mut self) {
+        self.poll();
         let Some((keep_open, thread)) = self.thread.take() else { return };
         drop(keep_open);
         // A driver that hangs while opening must not hang the game's exit too.

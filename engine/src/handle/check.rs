@@ -77,6 +77,7 @@ impl Checker {
                 offset_s: finite(start.offset_s)?.clamp(0.0, f64::from(MAX_DURATION_S)),
                 fade_in_s: duration(start.fade_in_s)?,
                 position,
+                spread_m: within(start.spread_m, 0.0, 1e6)?,
                 patient: false,
             },
             gain: gain(start.gain)?,
@@ -85,6 +86,7 @@ impl Checker {
                 Some(hz) => Some(self.parameter(Parameter::LowpassHz, hz)?),
                 None => None,
             },
+            priority: within(start.priority, 0.0, 1e9)?,
             falloff,
             bus: self.bus(start.bus)? as u16,
             // Last, so that a refused start does not take a feed with it.

@@ -28,6 +28,7 @@ pub(crate) struct Places {
     pub has_path: Lane,
     /// A direction on the world's axes, then a length.
     pub path: [Lane; 4],
+    pub spread_m: Lane,
     pub min_distance_m: Lane,
     /// One over the distance between full volume and silence.
     pub per_span: Lane,
@@ -95,8 +96,10 @@ fn ease<const W: usize, V: Lanes<W>>(
         *offset = V::from_array(relative);
     }
     let [x, y, z] = offset;
-    let distance = x.mul_add(x, y.mul_add(y, z * z)).sqrt();
-    let scale = V::splat(1.0) / distance.max(V::splat(HEAD_RADIUS_M));
+    let square = x.mul_add(x, y.mul_add(y, z * z));
+    let (distance, spread) = (square.sqrt(), V::load(&places.spread_m, at));
+    // The mean direction to a ring of that radius, which shortens as the listener nears it.
+    let scale = V::splat(1.0) / spread.mul_add(spread, square).sqrt().max(V::splat(HEAD_RADIUS_M));
     let mut values = [x * scale, y * scale, z * scale, distance];
 
     let has_path = V::load(&places.has_path, at);

@@ -130,6 +130,7 @@ impl Mixer {
         if self.pool.begin_due(&mut self.space, &self.shared.counts, now) {
             self.pool.tidy(&mut self.space, &mut self.returns);
         }
+        self.pool.review(&self.shared.counts, now);
         let audible = if self.pool.playing() > 0 { self.mix_voices(now) } else { 0 };
         self.shared.counts.playing.set(self.pool.playing());
         self.shared.counts.audible.set(audible);

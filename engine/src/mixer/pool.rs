@@ -16,6 +16,14 @@ use crate::space::Space;
 use crate::time::Now;
 use crate::voice::{Due, Stage, Voice};
 
+/// Virtual voices are looked over this often: about 23 times a second.
+const REVIEW_FRAMES: i64 = 2048;
+/// The most that come back at one review, which bounds its cost.
+const MAX_RETURNS: usize = 16;
+/// A virtual voice takes another's place only if it matters this much more, or the two would
+/// take turns.
+const RETURN_MARGIN: f32 = 1.5;
+
 pub(super) struct Pool {
     #[expect(clippy::vec_box, reason = "each box is the handle's, and goes back to it")]
     voices: Vec<Box<Voice>>,
@@ -27,6 +35,7 @@ pub(super) struct Pool {
     /// The lowest go first, which packs voices into few vectors.
     free_slots: BinaryHeap<Reverse<u32>>,
     max_voices: usize,
+    may_have_virtual: bool,
 }
 
 impl Pool {
@@ -38,6 +47,7 @@ impl Pool {
             index_of: vec![0; config.slots()],
             free_slots: (0..config.slots() as u32).map(Reverse).collect(),
             max_voices: config.max_voices,
+            may_have_virtual: false,
         }
     }
 
@@ -70,7 +80,8 @@ impl Pool {
         }
     }
 
-    /// Takes in a waiting voice. With no slot free, returns the least important one that waits.
+    /// Takes in a waiting voice. With no slot free, returns the least important that waits or is
+    /// virtual.
     pub fn admit(
         &mut self,
         mut voice: Box<Voice>,
@@ -82,20 +93,22 @@ impl Pool {
         if let Some(Reverse(slot)) = self.free_slots.pop() {
             voice.slot = slot;
         } else {
-            let waiting = self.voices.iter().enumerate().skip(self.begun);
+            let waiting = self.voices.iter().enumerate().filter(|(_, voice)| voice.is_expendable());
             let Some(index) = weakest(waiting, voice.importance(now), now) else {
                 return Some(voice);
             };
-            let loser = self.voices.swap_remove(index);
-            if let Some(moved) = self.voices.get(index) {
+            let loser = self.voices.remove(index);
+            self.begun -= usize::from(index < self.begun);
+            for (index, moved) in self.voices.iter().enumerate().skip(index) {
                 self.index_of[moved.slot()] = index as u32;
             }
+            space.set_playing(loser.slot(), false);
             self.slots.remove(loser.id);
             voice.slot = loser.slot;
             evicted = Some(loser);
         }
         if let Some(falloff) = &voice.falloff {
-            space.insert(voice.slot(), voice.entrance.position, falloff);
+            space.insert(voice.slot(), &voice.entrance, falloff);
         }
         self.slots.insert(voice.id, voice.slot);
         self.index_of[voice.slot()] = self.voices.len() as u32;
@@ -137,7 +150,8 @@ impl Pool {
             let loser = weakest(busy, importance, now).unwrap_or(index);
             self.voices[loser].steal(now);
             counts.stolen.bump();
-            if loser == index {
+            self.may_have_virtual |= self.voices[loser].lasts();
+            if self.voices[index].stage == Stage::Ended {
                 return;
             }
         }
@@ -145,6 +159,32 @@ impl Pool {
         voice.begin(now);
         space.set_playing(voice.slot(), voice.falloff.is_some());
         counts.started.bump();
+    }
+
+    /// Brings back the virtual voices for which there is room, or that now matter more than others.
+    pub fn review(&mut self, counts: &Counts, now: &Now) {
+        if !self.may_have_virtual || now.frame % REVIEW_FRAMES != 0 {
+            return;
+        }
+        let mut busy = self.voices.iter().filter(|voice| is_busy(voice)).count();
+        for _ in 0..MAX_RETURNS {
+            let hopefuls = self.voices.iter().enumerate().filter(|(_, voice)| voice.is_virtual());
+            let ranked = hopefuls.map(|(index, voice)| (voice.importance(now), index));
+            let Some((importance, best)) = ranked.max_by(|a, b| a.0.total_cmp(&b.0)) else {
+                self.may_have_virtual = false;
+                return;
+            };
+            if busy < self.max_voices {
+                busy += 1;
+            } else {
+                let rivals = self.voices.iter().enumerate().filter(|(_, voice)| is_busy(voice));
+                let loser = weakest(rivals, importance / RETURN_MARGIN, now);
+                let Some(loser) = loser.filter(|_| importance > 0.0) else { return };
+                self.voices[loser].steal(now);
+                counts.stolen.bump();
+            }
+            self.voices[best].stolen = false;
+        }
     }
 
     /// Lets go of the voices that have ended, and puts the rest in mixing order.

@@ -6,6 +6,7 @@ use std::ops::Range;
 use std::sync::LazyLock;
 
 use cuecast_shared::Clip;
+use cuecast_shared::playhead::LASTING_S;
 
 use crate::feed::FeedReader;
 use crate::speakers::roles;
@@ -76,6 +77,11 @@ impl Input {
 
     pub fn is_feed(&self) -> bool {
         matches!(self.samples, Samples::Feed(_))
+    }
+
+    /// Whether it goes on for long enough to be worth keeping in time, and coming back to.
+    pub fn lasts(&self) -> bool {
+        self.looped || self.is_feed() || self.frames as f64 > LASTING_S * self.rate_hz
     }
 
     /// How many rows it needs to keep its channels.

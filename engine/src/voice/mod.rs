@@ -16,6 +16,7 @@ use reader::Reader;
 pub(crate) use reader::{MAX_QUEUED, Reading, Window};
 use tone::{Bands, Lowpass};
 
+use crate::drift;
 use crate::kernels::{Block, Glide, prefetch};
 use crate::time::{DECLICK_S, Now, Ramp};
 
@@ -27,6 +28,8 @@ const STALE_S: f64 = 0.5;
 const CATCH_UP_S: f64 = 0.02;
 /// -120 dB. A quieter voice is not mixed, and only keeps its place.
 const INAUDIBLE: f32 = 1e-6;
+/// The share of its level that a voice loses in each chunk as it goes virtual, or regains.
+const PRESENCE_STEP: f32 = 0.25;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Stage {
@@ -43,6 +46,7 @@ pub(crate) struct Entrance {
     pub offset_s: f64,
     pub fade_in_s: f32,
     pub position: [f64; 3],
+    pub spread_m: f32,
     /// Whether it plays however late it is, because it is waiting for the device to open.
     pub patient: bool,
 }
@@ -67,7 +71,8 @@ pub(crate) struct Voice {
     pub stage: Stage,
     /// Whether it is known to have no fade, stop, filter or send.
     pub plain: bool,
-    /// Whether it is fading out to make room, and so no longer counts as busy.
+    /// Whether it has made room for another, and so does not count as busy. A lasting voice goes
+    /// virtual, and any other fades out for good.
     pub stolen: bool,
     /// For how many more chunks its ear filters hold sound.
     pub ear_tail: u8,
@@ -78,6 +83,10 @@ pub(crate) struct Voice {
     /// Its gain for distance, and that times its own gain, at the end of the latest chunk.
     pub reach: f32,
     level: f32,
+    /// 1, or 0 while it is virtual.
+    presence: f32,
+    /// The factor on its speed that keeps it in step with the caller's clock.
+    trim: f32,
     gain: Ramp,
     pitch: Ramp,
     /// It is placed if it has one.
@@ -88,6 +97,9 @@ pub(crate) struct Voice {
     pub bands: Option<Bands>,
     pub sends: ArrayVec<Send, MAX_SENDS>,
     pub id: VoiceId,
+    priority: f32,
+    /// The drift that it has made up for, if it lasts.
+    followed_frames: Option<i64>,
     pub entrance: Entrance,
 }
 
@@ -97,6 +109,7 @@ pub(crate) struct Setup {
     pub entrance: Entrance,
     pub gain: f32,
     pub pitch: f32,
+    pub priority: f32,
     pub lowpass_hz: Option<f32>,
     pub falloff: Option<Falloff>,
     pub bus: u16,
@@ -114,6 +127,10 @@ impl Voice {
             slot: 0,
             reach: 1.0,
             level: 0.0,
+            presence: 1.0,
+            trim: 1.0,
+            priority: setup.priority,
+            followed_frames: setup.input.lasts().then_some(0),
             gain: Ramp::steady(setup.gain),
             pitch: Ramp::steady(setup.pitch),
             reader: Reader::new(setup.input, setup.falloff.is_some()),
@@ -152,11 +169,11 @@ impl Voice {
         }
     }
 
-    /// How loud it is at the listener, or is about to be.
+    /// How loud it is at the listener, or is about to be, times its priority.
     pub fn importance(&self, now: &Now) -> f32 {
         let gain = self.gain.at(now.frame).abs().max(self.gain.target().abs());
         let bands = self.bands.as_ref().map_or(1.0, Bands::loudest);
-        gain * self.reach * bands * self.envelope.remaining(now.frame)
+        self.priority * gain * self.reach * bands * self.envelope.remaining(now.frame)
     }
 
     /// Sets its gain for a distance, or for there being no listener.
@@ -229,10 +246,26 @@ impl Voice {
         self.envelope.stop(stop);
     }
 
+    pub fn lasts(&self) -> bool {
+        self.followed_frames.is_some()
+    }
+
+    /// Whether it has made room for another, and keeps its place until there is room again.
+    pub fn is_virtual(&self) -> bool {
+        self.stolen && self.lasts() && self.has_begun()
+    }
+
+    /// Whether it could be dropped without a click.
+    pub fn is_expendable(&self) -> bool {
+        !self.has_begun() || self.presence == 0.0 && self.level == 0.0 && self.ear_tail == 0
+    }
+
     /// Gets out of the way as fast as it can without a click.
     pub fn steal(&mut self, now: &Now) {
         (self.stolen, self.plain) = (true, false);
-        if self.stage == Stage::Playing {
+        if self.lasts() {
+            self.presence = if self.stage == Stage::Playing { self.presence } else { 0.0 };
+        } else if self.stage == Stage::Playing {
             self.envelope.fade_out(now.frame, now.fade_frames(DECLICK_S), now);
         } else {
             self.stage = Stage::Ended;
@@ -264,6 +297,7 @@ impl Voice {
             fade_in_s = fade_in_s.max(DECLICK_S);
         }
         self.reader.seek(offset_s);
+        self.followed_frames = self.followed_frames.map(|_| now.drift_frames);
         if fade_in_s > 0.0 {
             self.envelope.fade_in(frame, now.frames(f64::from(fade_in_s)).max(1));
         }
@@ -275,19 +309,28 @@ impl Voice {
     #[inline]
     pub fn advance(&mut self, reach: f32, now: &Now) -> Glide {
         let audible = |level: f32| if level.abs() < INAUDIBLE { 0.0 } else { level };
-        if self.stage == Stage::Beginning {
-            self.level = audible(self.gain.at(now.frame) * reach);
+        if !self.plain {
+            let step = if self.is_virtual() { -PRESENCE_STEP } else { PRESENCE_STEP };
+            self.presence = (self.presence + step).clamp(0.0, 1.0);
         }
-        let level = Glide { from: self.level, to: audible(self.gain.at(now.end()) * reach) };
+        let heard = reach * self.presence;
+        if self.stage == Stage::Beginning {
+            self.level = audible(self.gain.at(now.frame) * heard);
+        } else if drift::is_due(now)
+            && let Some(followed) = &mut self.followed_frames
+        {
+            self.trim = drift::trim(followed, now);
+        }
+        let level = Glide { from: self.level, to: audible(self.gain.at(now.end()) * heard) };
         (self.reach, self.level) = (reach, level.to);
-        self.reader.set_pitch(self.pitch.at(now.end()), now.rate_hz);
+        self.reader.set_pitch(self.pitch.at(now.end()) * self.trim, now.rate_hz);
         if !self.plain {
             if !self.envelope.is_idle() {
                 self.envelope.advance(now);
             }
             self.lowpass.take_if(|lowpass| !lowpass.advance(now));
             self.bands.take_if(|bands| !bands.advance(now));
-            self.plain = self.envelope.is_idle() && !self.needs_rows();
+            self.plain = self.presence == 1.0 && self.envelope.is_idle() && !self.needs_rows();
         }
         level
     }

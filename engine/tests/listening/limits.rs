@@ -59,9 +59,10 @@ fn portable_kernels_sound_the_same_as_the_fastest() {
 fn with_every_voice_busy_the_quietest_at_the_listener_fades_out() {
     let mut rig = with_voices(2);
     rig.start(Start { gain: 0.1, ..tone(1000.0) });
-    let distant = rig.start(at([0.0, 0.0, -20.0], Start { gain: 0.5, ..tone(2000.0) }));
+    let shot = |hz, at_s, gain| Start { gain, ..Start::new(once(&sine(hz, RATE, 48_000)), at_s) };
+    let distant = rig.start(at([0.0, 0.0, -20.0], shot(2000.0, 0.0, 2.0)));
     rig.start(Start { at_s: 0.1, gain: 0.2, ..tone(3000.0) });
-    let faint = rig.start(Start { at_s: 0.15, gain: 0.01, ..tone(4000.0) });
+    let faint = rig.start(shot(4000.0, 0.15, 0.04));
     let out = rig.left(0.3);
     assert!(amplitude(&out[..4800], 2000.0) > 0.04);
     for (hz, expected) in [(1000.0, 0.1), (2000.0, 0.0), (3000.0, 0.2), (4000.0, 0.0)] {
@@ -183,4 +184,39 @@ fn extreme_settings_stay_within_full_scale() {
         rig.renderer.render(&mut out);
         assert!((0.1..=1.0).contains(&peak(&out)) && rig.engine.counters().faults == 0);
     }
+}
+
+#[test]
+fn priority_outweighs_loudness_when_voices_run_short() {
+    let mut rig = Rig::with(Config { max_voices: 1, ..Config::default() });
+    rig.start(Start { gain: 0.05, priority: 10.0, ..tone(1000.0) });
+    rig.start(Start { at_s: 0.05, ..tone(2000.0) });
+    let left = rig.left(0.3);
+    assert_near(amplitude(&left, 1000.0), 0.05, 1e-3);
+    assert_below(amplitude(&left, 2000.0), 1e-5);
+}
+
+#[test]
+fn loop_that_made_room_comes_back_where_it_would_have_been() {
+    let (clip, config) = (noise(7001), Config { max_voices: 1, ..Config::default() });
+    let [mut rig, mut undisturbed] = [Rig::with(config), Rig::new()];
+    for rig in [&mut rig, &mut undisturbed] {
+        rig.start(Start { gain: 0.5, ..Start::new(looped(&clip), 0.0) });
+    }
+    rig.start(Start::new(once(&[0.0; 9600]), 0.1));
+    let [heard, whole] = [rig.left(0.5), undisturbed.left(0.5)];
+    assert_eq!(peak(&heard[5500..14_400]), 0.0);
+    assert_eq!(heard[18_000..], whole[18_000..]);
+}
+
+#[test]
+fn virtual_loop_takes_over_when_the_listener_walks_up_to_it() {
+    let mut rig = Rig::with(Config { max_voices: 1, ..Config::default() });
+    rig.start(at([0.0, 0.0, -2.0], tone(1000.0)));
+    rig.start(at([0.0, 0.0, -30.0], tone(2000.0)));
+    assert_below(amplitude(&rig.left(0.2), 2000.0), 1e-5);
+    rig.send(Command::Listener(Some(cuecast_shared::Pose::at([0, 0, -28]))));
+    let left = rig.left(0.3).split_off(4800);
+    assert_near(amplitude(&left, 2000.0), 0.177, 1e-3);
+    assert_below(amplitude(&left, 1000.0), 1e-5);
 }

@@ -58,3 +58,31 @@ fn suspended_device_comes_back_in_time_and_without_the_sounds_it_missed() {
     assert_steady(&heard[heard.len() - 30..]);
     assert_near(heard[heard.len() - 1].1 as f32, 19.915, 0.02);
 }
+
+#[test]
+fn loop_keeps_to_the_callers_clock_for_an_hour_without_a_step() {
+    // A triangle with a period of a second: its height tells the place, and its slope the speed.
+    let slope = 1.0 / RATE as f32;
+    let triangle: Vec<f32> = (0..48_000).map(|at| at.min(48_000 - at) as f32 * slope).collect();
+    for device_speed in [1.0001, 0.9999] {
+        let (mut engine, mut renderer) = Engine::paced(Config { channels: 1, ..Config::default() });
+        let (mut out, mut last, mut lags_s) = ([0.0; 1000], 0.0, Vec::new());
+        for callback in 0..3600 * 48 {
+            let time_s = f64::from(callback) / 48.0 / device_speed;
+            engine.update(time_s);
+            if callback == 96 {
+                engine.send(Command::Start(VoiceId(1), Start::new(looped(&triangle), 3.0)));
+            }
+            renderer.render(&mut out);
+            let mut samples = std::iter::once(&last).chain(&out).zip(&out);
+            // Interpolation steepens the corners by up to a third. A skipped frame would double it.
+            assert!(samples.all(|(a, b)| (a - b).abs() < 1.4 * slope), "at {time_s} s");
+            last = out[999];
+            if time_s > 4.0 && (0.2..0.3).contains(&time_s.fract()) {
+                lags_s.push(time_s.fract() as f32 - out[0]);
+            }
+        }
+        let wander_s = peak(&lags_s.iter().map(|lag_s| lag_s - lags_s[0]).collect::<Vec<_>>());
+        assert_below(wander_s, 0.002);
+    }
+}

@@ -142,3 +142,14 @@ fn surround_sound_comes_from_the_nearest_speaker() {
         }
     }
 }
+
+#[test]
+fn wide_source_surrounds_a_near_listener_and_is_a_point_from_afar() {
+    let balance_db = |metres: f64, spread_m: f32| {
+        let start = at([metres, 0.0, 0.0], Start { spread_m, ..level(0.5) });
+        let [left, right] = gains(Some(Pose::at([0, 0, 0])), start);
+        decibels(right / left)
+    };
+    assert_below(balance_db(1.0, 4.0), 2.1);
+    assert_near(balance_db(40.0, 4.0), balance_db(1.0, 0.0), 0.5);
+}

@@ -4,6 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use super::Radiation;
 use crate::{Clip, Decibels, Falloff};
 
 /// Who hears a cue, and how.
@@ -104,6 +105,8 @@ pub struct Cue {
     pub owner_sounds: Vec<Take>,
     /// How a spatial cue fades with distance.
     pub attenuation: Falloff,
+    /// The rest of its attenuation: cones, Doppler, air and spread.
+    pub radiation: Radiation,
     /// Who may hear it.
     pub audience: Audience,
     /// Whose call makes others hear it.
@@ -158,6 +161,7 @@ impl Cue {
             sounds,
             owner_sounds: Vec::new(),
             attenuation: Falloff::default(),
+            radiation: Radiation::default(),
             audience: Audience::default(),
             trigger: Trigger::default(),
             max_rate: 20.0,
@@ -184,6 +188,16 @@ impl Cue {
     /// Whether a listener hears it from a place, given whether they own it.
     pub fn is_placed_for(&self, is_owner: bool) -> bool {
         self.kind == Kind::Spatial && (!is_owner || self.owner_sounds.is_empty())
+    }
+
+    /// Whether a listener needs to know which way its emitter faces.
+    pub fn is_directional(&self) -> bool {
+        self.kind == Kind::Spatial && self.radiation.cone.is_some()
+    }
+
+    /// Whether a listener needs to know how fast its emitter moves.
+    pub fn has_doppler(&self) -> bool {
+        self.kind == Kind::Spatial && self.radiation.doppler > 0.0
     }
 
     /// Whether it slows and pauses with the game. By default, all but menus and music do.
@@ -225,6 +239,7 @@ impl Cue {
         let addressed = self.kind != Kind::Local || self.audience == Audience::Everyone;
         require(addressed, "audience", "is not for local cues, which only their owner hears")?;
         self.attenuation.validate().map_err(|error| self.fault(error.key, error.problem))?;
+        self.radiation.fault().map_or(Ok(()), |(key, problem)| Err(self.fault(key, problem)))?;
 
         let hideable = self.kind == Kind::Spatial || self.concealed.is_none();
         require(hideable, "concealed", "is only for spatial cues: other kinds have no position")?;

@@ -1,11 +1,13 @@
 //! The compiled bank: every cue, checked and ready to look up.
 
 mod cue;
+mod radiation;
 mod rules;
 
 use std::sync::Arc;
 
 pub use cue::{Audience, Cue, CueError, Group, Kind, Take, Trigger};
+pub use radiation::{Cone, Radiation};
 pub use rules::Rules;
 use rustc_hash::FxHashMap;
 
