@@ -55,7 +55,7 @@ fn main() -> ExitCode {
 fn run(Arguments { listen, headphones, out }: Arguments) -> Result<(), Error> {
     let out = out.or_else(|| {
         let reason = speakers::check().err()?;
-        say!("Recording each player in place of playing aloud: {reason}.\n");
+        say!("Recording each player in place of playing aloud: {reason}\n");
         Some(Path::new(DEFAULT_FOLDER).to_owned())
     });
     let folder = out.as_deref().map(Folder::prepare).transpose()?;
