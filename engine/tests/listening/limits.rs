@@ -59,10 +59,13 @@ fn portable_kernels_sound_the_same_as_the_fastest() {
 fn with_every_voice_busy_the_quietest_at_the_listener_fades_out() {
     let mut rig = with_voices(2);
     rig.start(Start { gain: 0.1, ..tone(1000.0) });
-    let shot = |hz, at_s, gain| Start { gain, ..Start::new(once(&sine(hz, RATE, 48_000)), at_s) };
-    let distant = rig.start(at([0.0, 0.0, -20.0], shot(2000.0, 0.0, 2.0)));
+    let shot = |hz, at_s, gain| {
+        let full_scale: Vec<f32> = sine(hz, RATE, 48_000).iter().map(|it| 4.0 * it).collect();
+        Start { gain, ..Start::new(once(&full_scale), at_s) }
+    };
+    let distant = rig.start(at([0.0, 0.0, -20.0], shot(2000.0, 0.0, 0.5)));
     rig.start(Start { at_s: 0.1, gain: 0.2, ..tone(3000.0) });
-    let faint = rig.start(shot(4000.0, 0.15, 0.04));
+    let faint = rig.start(shot(4000.0, 0.15, 0.01));
     let out = rig.left(0.3);
     assert!(amplitude(&out[..4800], 2000.0) > 0.04);
     for (hz, expected) in [(1000.0, 0.1), (2000.0, 0.0), (3000.0, 0.2), (4000.0, 0.0)] {
