@@ -23,6 +23,8 @@ mod config;
 mod counters;
 mod device;
 mod drift;
+#[doc(hidden)]
+pub mod effects;
 mod feed;
 mod handle;
 mod hrtf;

@@ -9,6 +9,7 @@ mod clip;
 pub mod command;
 mod context;
 pub mod cueing;
+pub mod effect;
 mod falloff;
 pub mod hash;
 pub mod hearing;

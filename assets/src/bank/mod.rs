@@ -2,6 +2,7 @@
 
 #[cfg(feature = "decode")]
 mod authored;
+mod effects;
 mod packed;
 mod rebase;
 
@@ -9,6 +10,7 @@ use std::fs;
 use std::path::Path;
 
 use cuecast_shared::bank::{Bank, Cue};
+pub use effects::{read_duck, read_effect};
 pub use packed::pack;
 
 use crate::{Error, Text, file};
