@@ -4,7 +4,8 @@
 //! mixer's listener as it really stands to its own.
 
 use cuecast_shared::hearing::Hearer;
-use cuecast_shared::stage::Stage;
+use cuecast_shared::motion::{Gait, Motion};
+use cuecast_shared::stage::{MAX_LISTENERS, Stage};
 use cuecast_shared::wire::down;
 use cuecast_shared::{PlayerId, Pose};
 use glam::{DVec3, Quat};
@@ -33,6 +34,8 @@ impl Glide for Option<Pose> {
 #[derive(Clone, Copy, Debug)]
 pub struct Apparent {
     pub position: DVec3,
+    /// Its velocity is relative to the listener.
+    pub motion: Motion,
     pub distance_m: f64,
     /// Which listener hears it.
     pub ear: usize,
@@ -46,6 +49,9 @@ pub struct Ears {
     sequence: Option<i64>,
     live: Vec<Pose>,
     replayed: Option<Pose>,
+    /// Where each live listener last was and how it was moving, then the same for the replay's.
+    gaits: [Option<(DVec3, Gait)>; MAX_LISTENERS + 1],
+    updated_at_s: f64,
 }
 
 impl Ears {
@@ -65,6 +71,22 @@ impl Ears {
     }
 
     pub fn update(&mut self, now_s: f64, stage: &Stage, me: PlayerId, clock: &Clock) {
+        self.place(now_s, stage, me, clock);
+        let elapsed_s = now_s - std::mem::replace(&mut self.updated_at_s, now_s);
+        let poses =
+            (0..MAX_LISTENERS).map(|ear| self.live.get(ear)).chain([self.replayed.as_ref()]);
+        for (pose, known) in poses.zip(&mut self.gaits) {
+            *known = pose.map(position).map(|to| {
+                let (from, mut gait) = known
+                    .filter(|(from, _)| from.distance(to) <= JUMP_M)
+                    .unwrap_or((to, Gait::default()));
+                gait.step(from, to, elapsed_s);
+                (to, gait)
+            });
+        }
+    }
+
+    fn place(&mut self, now_s: f64, stage: &Stage, me: PlayerId, clock: &Clock) {
         let hearer = Hearer::new(stage, me);
         hearer.ears().clone_into(&mut self.live);
         self.replayed = None;
@@ -89,7 +111,12 @@ impl Ears {
     }
 
     /// A position as heard by the listener that hears it best, which was `ear` until now.
-    pub fn apparent(&self, source: DVec3, replayed: bool, ear: Option<usize>) -> Option<Apparent> {
+    pub fn apparent(
+        &self,
+        (source, motion): (DVec3, Motion),
+        replayed: bool,
+        ear: Option<usize>,
+    ) -> Option<Apparent> {
         let ears = if replayed { self.replayed.as_slice() } else { &self.live };
         let cost = |&(index, distance_m): &(usize, f64)| {
             distance_m * if Some(index) == ear { HANDOVER } else { 1.0 }
@@ -97,15 +124,24 @@ impl Ears {
         let distances = ears.iter().map(|pose| position(pose).distance(source)).enumerate();
         let (ear, distance_m) = distances.min_by(|a, b| cost(a).total_cmp(&cost(b)))?;
         let (own, primary) = (ears[ear], self.primary()?);
+        let gait = self.gaits[if replayed { MAX_LISTENERS } else { ear }];
+        let velocity =
+            motion.velocity - gait.map(|(_, gait)| gait.velocity(0.0)).unwrap_or_default();
         if own == primary {
-            return Some(Apparent { position: source, distance_m, ear });
+            return Some(Apparent {
+                position: source,
+                motion: Motion { velocity, ..motion },
+                distance_m,
+                ear,
+            });
         }
-        let turn = (rotation(&primary) * rotation(&own).inverse()).as_dquat();
-        Some(Apparent {
-            position: position(&primary) + turn * (source - position(&own)),
-            distance_m,
-            ear,
-        })
+        let turn = rotation(&primary) * rotation(&own).inverse();
+        let motion = Motion {
+            forward: motion.forward.map(|forward| turn * forward),
+            velocity: turn * velocity,
+        };
+        let position = position(&primary) + turn.as_dquat() * (source - position(&own));
+        Some(Apparent { position, motion, distance_m, ear })
     }
 }
 

@@ -2,6 +2,7 @@
 //! last said.
 
 use cuecast_shared::EmitterId;
+use cuecast_shared::motion::Motion;
 use cuecast_shared::stage::{EmitterKey, Spawned, Stage};
 use cuecast_shared::wire::down::Fix;
 use glam::DVec3;
@@ -16,7 +17,8 @@ const FRESH_S: f64 = 0.5;
 impl Glide for Fix {
     fn towards(self, next: Self, share: f64) -> Self {
         let share = if self.jumps == next.jumps { share } else { 0.0 };
-        Self { position: self.position.lerp(next.position, share), ..self }
+        let motion = self.motion.lerp(next.motion, share as f32);
+        Self { position: self.position.lerp(next.position, share), motion, ..self }
     }
 }
 
@@ -34,6 +36,7 @@ pub struct Times {
 /// The position of one spatial sound.
 pub struct Place {
     pub position: DVec3,
+    pub motion: Motion,
     /// What the server has said, unless the sound is this machine's alone.
     track: Option<Track<Fix>>,
     track_jumps: u8,
@@ -46,13 +49,27 @@ impl Place {
     /// For a sound that the game played here.
     pub fn local(position: DVec3, emitter: Option<(EmitterKey, &Spawned)>) -> Self {
         let bound = emitter.map(|(key, emitter)| (key, emitter.jumps));
-        Self { position, track: None, track_jumps: 0, emitter: None, bound }
+        Self {
+            position,
+            motion: Motion::default(),
+            track: None,
+            track_jumps: 0,
+            emitter: None,
+            bound,
+        }
     }
 
     /// For a sound that the server sent.
     pub fn remote(fix: Fix, emitter: Option<EmitterId>) -> Self {
         let track = Some(Track::new(fix.at_s, fix));
-        Self { position: fix.position, track, track_jumps: fix.jumps, emitter, bound: None }
+        Self {
+            position: fix.position,
+            motion: fix.motion,
+            track,
+            track_jumps: fix.jumps,
+            emitter,
+            bound: None,
+        }
     }
 
     /// Takes over from a prediction, and keeps following the emitter that it followed.
@@ -72,14 +89,14 @@ impl Place {
         if let Some(track) = &mut self.track {
             let fix = track.advance(times.track_s, times.glide_s);
             teleport = std::mem::replace(&mut self.track_jumps, fix.jumps) != fix.jumps;
-            self.position = fix.position;
+            (self.position, self.motion) = (fix.position, fix.motion);
             self.rebind(stage, times);
         }
         if let Some((key, jumps)) = &mut self.bound
             && let Some(emitter) = stage.emitter(*key)
         {
             teleport = std::mem::replace(jumps, emitter.jumps) != emitter.jumps;
-            self.position = emitter.position();
+            (self.position, self.motion) = (emitter.position(), emitter.motion(times.now_s));
         }
         teleport
     }

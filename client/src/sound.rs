@@ -12,7 +12,7 @@ use cuecast_shared::trace::{Decision, Reason, Side};
 use cuecast_shared::{Context, CueId, PlayId, PlayerId, ScopeId};
 
 use crate::clock::Clock;
-use crate::ears::Ears;
+use crate::ears::{Apparent, Ears};
 use crate::place::{Place, Times};
 use crate::voice::{Aim, Voice};
 
@@ -197,15 +197,19 @@ impl Sound {
         }
         let mut apparent = None;
         if self.cue.is_placed_for(self.view.as_owner) {
-            let position = self.place.as_ref().ok_or(Reason::NoPlace)?.position;
+            let source = self
+                .place
+                .as_ref()
+                .map(|place| (place.position, place.motion))
+                .ok_or(Reason::NoPlace)?;
             let ear =
                 self.voice.as_ref().and_then(|voice| voice.apparent).map(|apparent| apparent.ear);
-            let heard = scene.ears.apparent(position, replayed, ear).ok_or(Reason::NoListener)?;
+            let heard = scene.ears.apparent(source, replayed, ear).ok_or(Reason::NoListener)?;
             let margin = if self.voice.is_some() { RANGE_MARGIN } else { 1.0 };
             if heard.distance_m >= f64::from(self.cue.attenuation.max_distance_m) * margin {
                 return Err(Some(Reason::OutOfRange));
             }
-            apparent = Some(heard);
+            apparent = Some(Apparent { motion: heard.motion.for_cue(&self.cue), ..heard });
         }
         let is_behind = scene.ears.is_replaying() && !replayed && self.cue.follows_game_time();
         let gain = self.progress.controls.volume.gain()
@@ -233,6 +237,7 @@ impl Sound {
             threat: self.progress.controls.threat,
             lowpass_hz: aim.view.muffle.map(|muffle| muffle.lowpass_hz.into()),
             position: aim.apparent.map(|apparent| apparent.position),
+            motion: aim.apparent.map(|apparent| apparent.motion).unwrap_or_default(),
         };
         (self.voice, self.was_heard) = (Some(Voice::new(&entrance, aim)), true);
         cueings.push(Cueing::Enter(self.play, entrance));

@@ -71,10 +71,15 @@ impl Voice {
             cueings.push(Cueing::Adjust(play, Levels { gain: aim.gain, speed }));
         }
         if let Some((old, new)) = self.apparent.zip(aim.apparent)
-            && old.position != new.position
+            && (old.position, old.motion) != (new.position, new.motion)
         {
             let teleport = aim.teleport || old.ear != new.ear;
-            cueings.push(Cueing::Move { play, position: new.position, teleport });
+            cueings.push(Cueing::Move {
+                play,
+                position: new.position,
+                motion: new.motion,
+                teleport,
+            });
         }
         self.apparent = aim.apparent;
     }

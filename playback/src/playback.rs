@@ -39,7 +39,7 @@ impl Playback {
         match cueing {
             Cueing::Enter(play, entrance) => self.enter(context, play, entrance),
             Cueing::Adjust(play, levels) => self.adjust(play, levels),
-            Cueing::Move { play, position, teleport } => {
+            Cueing::Move { play, position, teleport, .. } => {
                 let voice = self.voices.get(&play).map(|voice| voice.id);
                 self.commands.extend(voice.map(|voice| Command::Move {
                     voice,

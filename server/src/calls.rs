@@ -12,7 +12,7 @@ use cuecast_shared::playhead::Progress;
 use cuecast_shared::trace::{Decision, Reason, Side};
 use cuecast_shared::{Context, PlayId, PlayerId, hash};
 
-use crate::sounds::{News, Sound, Sounds};
+use crate::sounds::{News, Sound, Sounds, motion_of};
 
 /// The game's last word on a client's request: `false` refuses it.
 pub type Veto = Box<dyn FnMut(&Query<'_>) -> bool + Send + Sync>;
@@ -128,6 +128,9 @@ impl Calls {
             origin,
             placed_at_s: at_s,
             jumps: emitter.map_or(0, |emitter| emitter.jumps),
+            motion: emitter
+                .map(|emitter| motion_of(emitter, cue, context.now_s))
+                .unwrap_or_default(),
             progress,
             lasting: progress.is_lasting(longest_s),
             scope: call.scope,

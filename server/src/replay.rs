@@ -3,6 +3,7 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
+use cuecast_shared::motion::Motion;
 use cuecast_shared::playhead::Progress;
 use cuecast_shared::stage::Stage;
 use cuecast_shared::trace::Trace;
@@ -45,6 +46,7 @@ impl<T> Timeline<T> {
 struct Moment {
     position: Option<DVec3>,
     jumps: u8,
+    motion: Motion,
     progress: Progress,
 }
 
@@ -70,6 +72,7 @@ impl History {
             let moment = Moment {
                 position: sound.origin.position,
                 jumps: sound.jumps,
+                motion: sound.motion,
                 progress: sound.progress,
             };
             let over_at_s = if sound.news.over { now_s } else { f64::INFINITY };
@@ -166,10 +169,10 @@ impl Replay {
             });
             let Some(sound) = sounds.get_mut(play) else { return false };
             sound.alter(|progress| *progress = moment.progress);
-            sound.news.moved |=
-                (sound.origin.position, sound.jumps) != (moment.position, moment.jumps);
-            (sound.origin.position, sound.jumps, sound.placed_at_s) =
-                (moment.position, moment.jumps, at_s + shift_s);
+            let place = (moment.position, moment.jumps, moment.motion);
+            sound.news.moved |= (sound.origin.position, sound.jumps, sound.motion) != place;
+            ((sound.origin.position, sound.jumps, sound.motion), sound.placed_at_s) =
+                (place, at_s + shift_s);
             if let Some(stopped_at_s) = memory.sound.stopped_at_s.filter(|&at_s| at_s <= then_s) {
                 sound.stop(stopped_at_s + shift_s);
             }

@@ -295,10 +295,12 @@ impl Server {
         let (session, header, body) = match up::read(bytes).ok()? {
             Datagram::Data(session, header, body) => (session, header, body),
             Datagram::Notice(session, Notice::Hello { rules_hash, header }) => {
-                if self.links.get(&from).is_none_or(|link| link.session != session) {
-                    if !self.links.contains_key(&from)
-                        && self.links.len() >= self.settings.max_clients
-                    {
+                let link = self.links.get(&from);
+                if link.is_none_or(|link| link.session != session) {
+                    if link.is_some_and(|link| link.is_new(arrival_s)) {
+                        return Some(());
+                    }
+                    if link.is_none() && self.links.len() >= self.settings.max_clients {
                         return self.notify(arrival_s, from, session, Notice::Full);
                     }
                     self.greet(arrival_s, from)?;
@@ -308,7 +310,7 @@ impl Server {
                     } else {
                         Numbering::default()
                     };
-                    self.links.insert(from, Box::new(Link::new(from, session, shared)));
+                    self.links.insert(from, Box::new(Link::new(arrival_s, from, session, shared)));
                 }
                 (session, header, up::Body::default())
             }

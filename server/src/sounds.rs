@@ -5,8 +5,9 @@ use std::sync::Arc;
 use cuecast_shared::bank::{Bank, Cue};
 use cuecast_shared::call::Origin;
 use cuecast_shared::ledger::Seed;
+use cuecast_shared::motion::Motion;
 use cuecast_shared::playhead::Progress;
-use cuecast_shared::stage::{EmitterKey, Stage};
+use cuecast_shared::stage::{EmitterKey, Spawned, Stage};
 use cuecast_shared::trace::Reason;
 use cuecast_shared::{CueId, PlayId, PlayerId, ScopeId};
 use rustc_hash::FxHashMap;
@@ -44,6 +45,8 @@ pub struct Sound {
     pub placed_at_s: f64,
     /// Its emitter's count of teleports.
     pub jumps: u8,
+    /// Its emitter's, as far as its cue cares.
+    pub motion: Motion,
     pub progress: Progress,
     pub lasting: bool,
     pub scope: Option<ScopeId>,
@@ -91,9 +94,10 @@ impl Sound {
             Some(Some(emitter)) => {
                 let origin = &mut self.origin;
                 let position = origin.position.map(|_| emitter.position());
-                if (position, emitter.jumps) != (origin.position, self.jumps) {
-                    (origin.position, self.jumps, self.placed_at_s) =
-                        (position, emitter.jumps, now_s);
+                let motion = motion_of(emitter, &self.cue, now_s);
+                if (position, emitter.jumps, motion) != (origin.position, self.jumps, self.motion) {
+                    (origin.position, self.jumps, self.motion) = (position, emitter.jumps, motion);
+                    self.placed_at_s = now_s;
                     self.news.moved = true;
                 }
                 if (emitter.owner, emitter.world) != (origin.owner, origin.world) {
@@ -108,6 +112,11 @@ impl Sound {
     fn shelf(&self) -> Shelf {
         (self.cue_id, self.origin.emitter.map(|emitter| emitter.key))
     }
+}
+
+/// An emitter's motion, as far as a cue cares.
+pub fn motion_of(emitter: &Spawned, cue: &Cue, now_s: f64) -> Motion {
+    if Motion::matters_to(cue) { emitter.motion(now_s).for_cue(cue) } else { Motion::default() }
 }
 
 /// Sounds that one stop or change may concern.

@@ -6,6 +6,7 @@ use glam::DVec3;
 
 use crate::bank::Cue;
 use crate::ledger::Seed;
+use crate::motion::Motion;
 use crate::{PlayId, Pose};
 
 /// What may change while a cue sounds, on top of what the cue itself sets.
@@ -38,6 +39,9 @@ pub struct Entrance {
     pub lowpass_hz: Option<f32>,
     /// Where it is, unless it is flat.
     pub position: Option<DVec3>,
+    /// Which way it faces if the cue has a cone, and its velocity relative to the listener if the
+    /// cue has Doppler.
+    pub motion: Motion,
 }
 
 /// One instruction to playback.
@@ -47,12 +51,14 @@ pub enum Cueing {
     Enter(PlayId, Entrance),
     /// Its gain or speed changes.
     Adjust(PlayId, Levels),
-    /// It moves.
+    /// It moves, turns or changes velocity.
     Move {
         /// The play.
         play: PlayId,
         /// Where to.
         position: DVec3,
+        /// As in [`Entrance::motion`].
+        motion: Motion,
         /// Whether it jumps there.
         teleport: bool,
     },

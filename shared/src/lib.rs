@@ -15,6 +15,7 @@ pub mod hash;
 pub mod hearing;
 mod ids;
 pub mod ledger;
+pub mod motion;
 pub mod playhead;
 mod pose;
 pub mod stage;

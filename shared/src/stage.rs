@@ -1,10 +1,11 @@
 //! What the game has told this machine about emitters and players.
 
-use glam::DVec3;
+use glam::{DVec3, Quat, Vec3};
 use rustc_hash::FxHashMap;
 use slotmap::SlotMap;
 
 use crate::hearing::{Filter, Muffle};
+use crate::motion::{Gait, Motion};
 use crate::trace::Reason;
 use crate::{EmitterId, PlayerId, Pose, TeamId, WorldId, hash};
 
@@ -71,12 +72,19 @@ pub struct Spawned {
     pub jumped_at_s: f64,
     /// When the game last gave its pose.
     pub placed_at_s: f64,
+    gait: Gait,
 }
 
 impl Spawned {
     /// Its position.
     pub fn position(&self) -> DVec3 {
         self.pose.position().into()
+    }
+
+    /// Which way it faces, and how fast it has been moving.
+    pub fn motion(&self, now_s: f64) -> Motion {
+        let forward = Some(Quat::from_array(self.pose.rotation()) * Vec3::NEG_Z);
+        Motion { forward, velocity: self.gait.velocity(now_s - self.placed_at_s) }
     }
 }
 
@@ -129,8 +137,17 @@ impl Stage {
             return Err(Reason::Limit);
         }
         let (jumped_at_s, placed_at_s) = (now_s, now_s);
-        let spawned =
-            Spawned { id, first_id, pose, owner, world, jumps: 0, jumped_at_s, placed_at_s };
+        let spawned = Spawned {
+            id,
+            first_id,
+            pose,
+            owner,
+            world,
+            jumps: 0,
+            jumped_at_s,
+            placed_at_s,
+            gait: Gait::default(),
+        };
         let key = self.emitters.insert(spawned);
         self.ids.extend([(id, key), (first_id, key)]);
         Ok(())
@@ -176,10 +193,17 @@ impl Stage {
             return Err(Reason::BadNumber);
         }
         let emitter = self.emitter_mut(id)?;
-        (emitter.pose, emitter.placed_at_s) = (pose, now_s);
         if jump {
             (emitter.jumps, emitter.jumped_at_s) = (emitter.jumps.wrapping_add(1), now_s);
+            emitter.gait = Gait::default();
+        } else {
+            emitter.gait.step(
+                emitter.position(),
+                pose.position().into(),
+                now_s - emitter.placed_at_s,
+            );
         }
+        (emitter.pose, emitter.placed_at_s) = (pose, now_s);
         Ok(())
     }
 

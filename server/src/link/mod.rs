@@ -1,5 +1,6 @@
 //! The server's end of one client's connection.
 
+mod audit;
 mod glossary;
 mod interest;
 mod outbox;
@@ -14,8 +15,9 @@ use glam::DVec3;
 pub use glossary::Numbering;
 pub use outbox::Traffic;
 
+use self::audit::Audit;
 use self::glossary::Glossary;
-use self::interest::{Audit, Interest};
+use self::interest::Interest;
 use self::outbox::{Item, Outbox, Topic, Urgency};
 use self::reports::Reported;
 use self::requests::{Requester, Requests};
@@ -29,6 +31,8 @@ use crate::survey::Survey;
 const UNANSWERED_S: f64 = 3.0;
 /// A client that has been silent this long is forgotten, and must say hello again.
 const TIMEOUT_S: f64 = 15.0;
+/// A link this young gives way to no other. A client that really has restarted says hello again.
+const NEW_S: f64 = 0.5;
 /// A request is never scheduled further ahead than this, whatever its stamp claims.
 const MAX_LEAD_S: f64 = 0.25;
 /// A link may save up this many seconds of its byte budget.
@@ -56,6 +60,7 @@ pub struct Link {
     pub replay: Option<Replay>,
     player: PlayerId,
     channel: Channel,
+    opened_at_s: f64,
     heard_at_s: f64,
     sent_at_s: f64,
     budget: Bucket,
@@ -72,7 +77,7 @@ pub struct Link {
 
 impl Link {
     /// `shared` is the numbering of the server's bank if the client's rules match it, else empty.
-    pub fn new(player: PlayerId, session: Session, shared: Numbering) -> Self {
+    pub fn new(now_s: f64, player: PlayerId, session: Session, shared: Numbering) -> Self {
         let mut outbox = Outbox::default();
         let rules_told = shared.len();
         outbox.glossary = Glossary::new(shared);
@@ -81,7 +86,8 @@ impl Link {
             replay: None,
             player,
             channel: Channel::default(),
-            heard_at_s: f64::NEG_INFINITY,
+            opened_at_s: now_s,
+            heard_at_s: now_s,
             sent_at_s: f64::NEG_INFINITY,
             budget: Bucket::default(),
             interest: Interest::default(),
@@ -101,6 +107,11 @@ impl Link {
 
     pub fn traffic(&self) -> Traffic {
         self.outbox.traffic
+    }
+
+    /// Whether a hello for another session could be an older one that this link's overtook.
+    pub fn is_new(&self, now_s: f64) -> bool {
+        now_s - self.opened_at_s < NEW_S
     }
 
     pub fn has_timed_out(&self, now_s: f64) -> bool {

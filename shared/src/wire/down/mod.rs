@@ -16,6 +16,7 @@ pub use writer::Writer;
 use crate::bank::{Audience, Kind, Rules, Trigger};
 use crate::hearing::View;
 use crate::ledger::Seed;
+use crate::motion::Motion;
 use crate::playhead::Playhead;
 use crate::{Decibels, EmitterId, Pose};
 
@@ -31,6 +32,8 @@ const NEAR_STEPS_PER_M: f64 = 128.0;
 const NEAR_BITS: u32 = 11;
 const FAR_STEPS_PER_M: f64 = 16.0;
 const ROTATION_STEPS: f32 = 511.0;
+const FORWARD_STEPS: f32 = 127.0;
+const VELOCITY_STEPS_PER_M_S: f32 = 8.0;
 const VOLUME_STEPS_PER_DB: f32 = 16.0;
 
 const KINDS: [Kind; 3] = [Kind::Local, Kind::Spatial, Kind::Global];
@@ -79,6 +82,8 @@ pub struct Fix {
     pub position: DVec3,
     /// The low two bits of its count of teleports. Fixes that differ in this do not glide.
     pub jumps: u8,
+    /// How it was turned and moving, as far as its cue cares.
+    pub motion: Motion,
 }
 
 /// The whole state of one sound, for one client.

@@ -4,11 +4,13 @@ use glam::DVec3;
 
 use super::{
     AUDIENCES, Body, Ears, FAR_STEPS_PER_M, Fix, KINDS, MAX_SPEED, MAX_TIME_SCALE, NEAR_BITS,
-    NEAR_M, NEAR_STEPS_PER_M, Preface, Record, Sound, TAGS, TRIGGERS, Tag, VOLUME_STEPS_PER_DB,
+    NEAR_M, NEAR_STEPS_PER_M, Preface, Record, Sound, TAGS, TRIGGERS, Tag, VELOCITY_STEPS_PER_M_S,
+    VOLUME_STEPS_PER_DB,
 };
 use crate::bank::{Cue, Rules};
 use crate::hearing::{Muffle, View};
 use crate::ledger::Seed;
+use crate::motion::{MAX_SPEED_M_S, Motion};
 use crate::playhead::Playhead;
 use crate::wire::bits::BitReader;
 use crate::wire::{Datagram, Malformed, seconds};
@@ -45,7 +47,9 @@ impl Reader<'_> {
         }
         if self.bits.flag()? {
             let (id, at_s, jumps) = (self.id()?, self.time()?, self.bits.bits(2)? as u8);
-            return Ok(Some(Record::Move(id, Fix { at_s, jumps, position: self.position()? })));
+            let (position, motion) =
+                (self.position()?, self.optional(Self::motion)?.unwrap_or_default());
+            return Ok(Some(Record::Move(id, Fix { at_s, jumps, position, motion })));
         }
         Ok(Some(match self.bits.choice(&TAGS, 3)? {
             Tag::End => return Ok(None),
@@ -74,7 +78,7 @@ impl Reader<'_> {
         let fix = self.optional(|reader| {
             let position = reader.position()?;
             let jumps = reader.bits.optional(|bits| bits.bits(2))?.unwrap_or(0) as u8;
-            Ok(Fix { at_s, position, jumps })
+            Ok(Fix { at_s, position, jumps, motion: Motion::default() })
         })?;
         let mut sound = Sound {
             id,
@@ -105,6 +109,9 @@ impl Reader<'_> {
         if let Some(at_s) = self.optional(Self::time)? {
             sound.fix.as_mut().ok_or(Malformed)?.at_s = at_s;
         }
+        if let Some(motion) = self.optional(Self::motion)? {
+            sound.fix.as_mut().ok_or(Malformed)?.motion = motion;
+        }
         if self.bits.flag()? {
             let offset = self.bits.unsigned(10)? as i64;
             sound.playhead.offset_s = require(offset <= MAX_TICKS, seconds(offset))?;
@@ -114,6 +121,15 @@ impl Reader<'_> {
         sound.volume = self.optional(Self::volume)?.unwrap_or_default();
         sound.threat = self.bits.optional(|bits| bits.float(0.001, 1000.0))?.unwrap_or(1.0);
         Ok(())
+    }
+
+    fn motion(&mut self) -> Result<Motion, Malformed> {
+        let mut vector = || {
+            self.optional(|reader| Ok(reader.vector(|bits| Ok(bits.signed(6)? as f64))?.as_vec3()))
+        };
+        let forward = vector()?.map(|steps| steps.try_normalize().ok_or(Malformed)).transpose()?;
+        let velocity = vector()?.unwrap_or_default() / VELOCITY_STEPS_PER_M_S;
+        require(velocity.abs().max_element() <= MAX_SPEED_M_S, Motion { forward, velocity })
     }
 
     fn name(&mut self) -> Result<String, Malformed> {

@@ -25,7 +25,7 @@ fn shot(id: u64, position: DVec3) -> Sound {
         volume: Decibels(0.0),
         threat: 1.0,
         emitter: Some(2),
-        fix: Some(Fix { at_s: -0.02, position, jumps: 0 }),
+        fix: Some(Fix { at_s: -0.02, position, jumps: 0, motion: Motion::default() }),
         view: View::default(),
         lasting: false,
         replayed: false,
@@ -34,6 +34,8 @@ fn shot(id: u64, position: DVec3) -> Sound {
 
 fn one_of_each() -> Vec<Record> {
     let muffle = Some(Muffle { volume: Decibels(-12.0), lowpass_hz: 600 });
+    let motion =
+        Motion { forward: Some(glam::Vec3::NEG_X), velocity: glam::Vec3::new(0.0, -9.5, 300.0) };
     let rules = Rules {
         kind: Kind::Spatial,
         audience: Audience::Enemies,
@@ -55,9 +57,10 @@ fn one_of_each() -> Vec<Record> {
             view: View { as_owner: true, muffle },
             lasting: true,
             replayed: true,
-            ..shot(901, DVec3::new(0.125, 1.0, -7.5))
+            fix: Some(Fix { at_s: -0.5, position: DVec3::new(0.125, 1.0, -7.5), jumps: 1, motion }),
+            ..shot(901, DVec3::ZERO)
         }),
-        Record::Move(12, Fix { at_s: 0.0, position: DVec3::splat(300.0), jumps: 3 }),
+        Record::Move(12, Fix { at_s: 0.0, position: DVec3::splat(300.0), jumps: 3, motion }),
         Record::Stop { id: 13, at_s: 0.01 },
         Record::Denied(8),
         Record::TimeScale(0.25),

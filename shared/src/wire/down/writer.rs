@@ -1,15 +1,16 @@
 //! Packs records into a datagram of bounded size.
 
-use glam::{DVec3, Quat};
+use glam::{DVec3, Quat, Vec3};
 
 use super::{
-    Ears, FAR_STEPS_PER_M, NEAR_BITS, NEAR_M, NEAR_STEPS_PER_M, Preface, ROTATION_STEPS, Record,
-    Sound, Tag, VOLUME_STEPS_PER_DB,
+    Ears, FAR_STEPS_PER_M, FORWARD_STEPS, NEAR_BITS, NEAR_M, NEAR_STEPS_PER_M, Preface,
+    ROTATION_STEPS, Record, Sound, Tag, VELOCITY_STEPS_PER_M_S, VOLUME_STEPS_PER_DB,
 };
 use crate::Decibels;
 use crate::bank::Rules;
 use crate::hearing::View;
 use crate::ledger::Seed;
+use crate::motion::Motion;
 use crate::wire::bits::BitWriter;
 use crate::wire::{Header, MAX_DATAGRAM_BYTES, Session, open, ticks};
 
@@ -102,6 +103,10 @@ impl Writer {
                 self.time(fix.at_s);
                 self.bits.bits(fix.jumps.into(), 2);
                 self.position(fix.position);
+                self.optional(
+                    Some(fix.motion).filter(|&motion| motion != Motion::default()),
+                    Self::motion,
+                );
             }
             Record::Stop { id, at_s } => {
                 self.tag(Tag::Stop);
@@ -152,12 +157,13 @@ impl Writer {
         });
 
         let moved_at_s = fix.map(|fix| fix.at_s).filter(|&at_s| at_s != playhead.at_s);
+        let motion = fix.map(|fix| fix.motion).filter(|&motion| motion != Motion::default());
         let is_under_way = playhead.offset_s != 0.0 || playhead.speed != 1.0 || playhead.seeks != 0;
         let volume = Some(sound.volume).filter(|volume| volume.0 != 0.0);
         let threat = Some(sound.threat).filter(|&threat| threat != 1.0);
         let is_plain = view == View::default()
             && !(sound.lasting || sound.replayed || is_under_way)
-            && (moved_at_s, volume, threat) == (None, None, None);
+            && (moved_at_s, motion, volume, threat) == (None, None, None, None);
         if self.bits.flag(is_plain) {
             return;
         }
@@ -169,6 +175,7 @@ impl Writer {
             writer.bits.bits(muffle.lowpass_hz.into(), 16);
         });
         self.optional(moved_at_s, Self::time);
+        self.optional(motion, Self::motion);
         if self.bits.flag(is_under_way) {
             self.bits.unsigned(ticks(playhead.offset_s).max(0) as u64, 10);
             self.bits.float(playhead.speed);
@@ -176,6 +183,22 @@ impl Writer {
         }
         self.optional(volume, Self::volume);
         self.optional(threat, |writer, threat| writer.bits.float(threat));
+    }
+
+    fn motion(&mut self, motion: Motion) {
+        let mut vector = |vector: Option<Vec3>, steps: f32| {
+            self.optional(vector, |writer, vector| {
+                (vector * steps)
+                    .to_array()
+                    .into_iter()
+                    .for_each(|part| writer.bits.signed(round(part.into()), 6));
+            });
+        };
+        vector(motion.forward, FORWARD_STEPS);
+        vector(
+            Some(motion.velocity).filter(|&velocity| velocity != Vec3::ZERO),
+            VELOCITY_STEPS_PER_M_S,
+        );
     }
 
     fn rules(&mut self, rules: Rules) {
