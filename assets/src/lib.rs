@@ -14,7 +14,7 @@ mod sound;
 mod suggest;
 mod text;
 
-pub use bank::{Load, pack, pack_file, read_bank, read_duck, read_effect};
+pub use bank::{Load, pack, pack_file, read_bank};
 pub use error::Error;
 #[cfg(feature = "decode")]
 pub use sound::read_clip;

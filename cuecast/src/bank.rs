@@ -1,8 +1,10 @@
 //! A set of cues, from a file or from code.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use cuecast_assets::{Load, read_bank, suggest};
+use cuecast_shared::bank::{Control, ControlSpec, Group, GroupSpec, Mix, MixSpec, Mixing, Named};
 use cuecast_shared::{CueId, bank};
 
 use crate::cue::{Cue, CueKind, Global, Local, Spatial};
@@ -43,6 +45,37 @@ impl Bank {
         self.0.add(spec.compile(name)?).map(Cue::new).map_err(Error::new)
     }
 
+    /// Declares a group, or says how a built-in one is mixed. Any group that it names must be
+    /// declared first. One of the same name is replaced.
+    pub fn add_group(&mut self, name: &str, spec: GroupSpec) -> Result<Group, Error> {
+        self.edit_mixing(|mixing| mixing.add_group(name, spec))
+    }
+
+    /// Declares a control. One of the same name is replaced.
+    pub fn add_control(&mut self, name: &str, spec: ControlSpec) -> Result<Control, Error> {
+        self.edit_mixing(|mixing| mixing.add_control(name, spec))
+    }
+
+    /// Declares a mix. One of the same name is replaced.
+    pub fn add_mix(&mut self, name: &str, spec: MixSpec) -> Result<Mix, Error> {
+        self.edit_mixing(|mixing| mixing.add_mix(name, spec))
+    }
+
+    /// Looks up a group.
+    pub fn group(&self, name: &str) -> Result<Group, Error> {
+        look_up("group", name, Group::named(name), &self.0.mixing().complete().groups)
+    }
+
+    /// Looks up a control.
+    pub fn control(&self, name: &str) -> Result<Control, Error> {
+        look_up("control", name, Control::named(name), &self.0.mixing().complete().controls)
+    }
+
+    /// Looks up a mix.
+    pub fn mix(&self, name: &str) -> Result<Mix, Error> {
+        look_up("mix", name, Mix::named(name), &self.0.mixing().complete().mixes)
+    }
+
     /// Looks up a local cue. It is an error if the cue is of another kind.
     pub fn local(&self, name: &str) -> Result<Cue<Local>, Error> {
         self.find(name)
@@ -63,6 +96,12 @@ impl Bank {
         self.0.cues().map(|cue| cue.name.as_str())
     }
 
+    fn edit_mixing<T>(&mut self, edit: impl FnOnce(&mut Mixing) -> T) -> Result<T, Error> {
+        let mut mixing = self.0.mixing().clone();
+        let handle = edit(&mut mixing);
+        self.0.set_mixing(mixing).map(|()| handle).map_err(Error::new)
+    }
+
     fn find<K: CueKind>(&self, name: &str) -> Result<Cue<K>, Error> {
         let id = CueId::of(name);
         match self.0.cue(id).map(|cue| cue.kind) {
@@ -70,12 +109,26 @@ impl Bank {
             Some(actual) => {
                 Err(Error::new(Cause::WrongKind { name: name.into(), actual, wanted: K::KIND }))
             }
-            None => Err(Error::new(Cause::NoSuchCue {
+            None => Err(Error::new(Cause::NoSuch {
+                what: "cue",
                 name: name.into(),
                 help: suggest(name, self.names()),
             })),
         }
     }
+}
+
+fn look_up<K: Ord, T>(
+    what: &'static str,
+    name: &str,
+    handle: K,
+    all: &BTreeMap<K, Named<T>>,
+) -> Result<K, Error> {
+    if all.contains_key(&handle) {
+        return Ok(handle);
+    }
+    let help = suggest(name, all.values().map(|named| named.name.as_str()));
+    Err(Error::new(Cause::NoSuch { what, name: name.into(), help }))
 }
 
 #[doc(hidden)]

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::{fmt, io};
 
 use cuecast_shared::ClipError;
-use cuecast_shared::bank::{CueError, Kind};
+use cuecast_shared::bank::{CueError, Kind, MixingError};
 
 /// A bank, sound, trace file or socket could not be used. Its message says what, where and why.
 #[derive(thiserror::Error)]
@@ -17,10 +17,12 @@ pub(crate) enum Cause {
     File(#[from] cuecast_assets::Error),
     #[error(transparent)]
     Cue(#[from] CueError),
-    #[error("cue `{0}`: a sound cannot be used: {1}")]
+    #[error(transparent)]
+    Mixing(#[from] MixingError),
+    #[error("{0}: a sound cannot be used: {1}")]
     Samples(String, ClipError),
-    #[error("the bank has no cue `{name}`{}", help.as_ref().map_or(String::new(), |help| format!(": {help}")))]
-    NoSuchCue { name: String, help: Option<String> },
+    #[error("the bank has no {what} `{name}`{}", help.as_ref().map_or(String::new(), |help| format!(": {help}")))]
+    NoSuch { what: &'static str, name: String, help: Option<String> },
     #[error("cue `{name}` is {actual}, and was looked up as {wanted}")]
     WrongKind { name: String, actual: Kind, wanted: Kind },
     #[error("{}: {cause}", path.display())]

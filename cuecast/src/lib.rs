@@ -61,8 +61,11 @@ pub use cue::{Cue, CueKind, Global, Local, SharedKind, Spatial};
 pub use cuecast_client::Status;
 #[cfg(feature = "mixer")]
 pub use cuecast_engine::{DeviceState, Renderer};
+pub use cuecast_playback::{DynamicRange, Settings, Volumes};
 pub use cuecast_server::Traffic;
-pub use cuecast_shared::bank::{Audience, Cone, Group, Trigger};
+pub use cuecast_shared::bank::{
+    Audience, Cone, Control, ControlSpec, Group, GroupSpec, Limit, Mix, MixSpec, Trigger, WhenFull,
+};
 pub use cuecast_shared::hearing::Query;
 pub use cuecast_shared::playhead::Change;
 pub use cuecast_shared::stage::Emitter;
@@ -78,6 +81,15 @@ pub use spec::CueSpec;
 /// The longest datagram that [`Cuecast::poll_datagram`] gives, or that is accepted.
 pub const MAX_DATAGRAM_BYTES: usize = cuecast_shared::wire::MAX_DATAGRAM_BYTES;
 
+/// What a group can do to its sound. See [`GroupSpec`] and [`Cuecast::set_effects`].
+pub mod effect {
+    pub use cuecast_shared::Decibels;
+    pub use cuecast_shared::effect::{
+        Compression, Compressor, Convolution, Delay, Ducker, Ducking, Effect, Filter, FilterShape,
+        Limiter, Multiband, Reverb, Tap,
+    };
+}
+
 /// What a mixer is told, for games that keep their own. See [`Output::Commands`].
 pub mod command {
     pub use cuecast_shared::command::*;
@@ -89,4 +101,6 @@ pub mod command {
 mod manual {
     #[doc = include_str!("../../README.md")]
     struct Readme;
+    #[doc = include_str!("../../docs/mixing.md")]
+    struct Mixing;
 }

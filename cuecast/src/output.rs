@@ -54,7 +54,7 @@ pub(crate) struct Outlet {
 #[cfg(feature = "mixer")]
 impl Outlet {
     pub fn new(output: Output, max_voices: usize) -> Self {
-        let config = Config { max_voices, ..Config::default() };
+        let config = Config { max_voices, buses: cuecast_playback::MAX_BUSES, ..Config::default() };
         let with =
             |sample_rate_hz: u32, channels: usize| Config { sample_rate_hz, channels, ..config };
         let both = |(engine, renderer): (Engine, Renderer)| (Some(engine), Some(renderer));

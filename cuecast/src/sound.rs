@@ -5,6 +5,7 @@ use std::f32::consts::TAU;
 use std::path::PathBuf;
 
 use cuecast_shared::bank::Take;
+use cuecast_shared::effect::Convolution;
 use cuecast_shared::{Clip, ClipError};
 
 use crate::error::{Cause, Error};
@@ -49,19 +50,24 @@ impl Sound {
         Self(Form::Tone { hz, seconds })
     }
 
-    pub(crate) fn into_take(self, cue: &str, looped: bool) -> Result<Take, Error> {
+    /// A convolution with this as its response, and every other key at its default.
+    pub fn into_convolution(self) -> Result<Convolution, Error> {
+        self.into_take("a convolution", false).map(Convolution::new)
+    }
+
+    /// `owner` says whose it is, for errors.
+    pub(crate) fn into_take(self, owner: &str, looped: bool) -> Result<Take, Error> {
         let clip = match self.0 {
             Form::Samples(clip) => clip,
             Form::Tone { hz, seconds } => tone(hz, seconds, looped),
             #[cfg(feature = "decode")]
             Form::File(path) => {
-                let within =
-                    |error: cuecast_assets::Error| error.within(format_args!("cue `{cue}`"));
+                let within = |error: cuecast_assets::Error| error.within(owner);
                 let clip = cuecast_assets::read_clip(&path, looped).map_err(within)?;
                 return Ok(Take::new(path.to_string_lossy(), clip));
             }
         };
-        let clip = clip.map_err(|error| Error::new(Cause::Samples(cue.to_owned(), error)))?;
+        let clip = clip.map_err(|error| Error::new(Cause::Samples(owner.to_owned(), error)))?;
         Ok(Take::new("", clip))
     }
 }

@@ -2,7 +2,7 @@
 
 use std::marker::PhantomData;
 
-use cuecast_shared::bank::{Audience, Cone, Cue, Group, Trigger};
+use cuecast_shared::bank::{Audience, Cone, Cue, Group, Limit, Trigger};
 use cuecast_shared::{Decibels, Falloff, Rolloff};
 
 use crate::cue::{CueKind, Global, Local, SharedKind, Spatial};
@@ -154,6 +154,18 @@ impl<K: CueKind> CueSpec<K> {
         self
     }
 
+    /// Makes it feed another group too, such as a reverb, at a level from -120 to 40 dB.
+    pub fn send(mut self, group: Group, db: f32) -> Self {
+        self.cue.sends.push((group, db));
+        self
+    }
+
+    /// Limits how many copies play at once on each client.
+    pub fn limit(mut self, limit: Limit) -> Self {
+        self.cue.limit = Some(limit);
+        self
+    }
+
     /// Weighs it against other cues when bytes or voices run short. The default is 1.
     pub fn priority(mut self, priority: f32) -> Self {
         self.cue.priority = priority;
@@ -176,7 +188,7 @@ impl<K: CueKind> CueSpec<K> {
         let takes = |sounds: Vec<Sound>| {
             sounds
                 .into_iter()
-                .map(|sound| sound.into_take(name, self.cue.looped))
+                .map(|sound| sound.into_take(&format!("cue `{name}`"), self.cue.looped))
                 .collect::<Result<_, _>>()
         };
         Ok(Cue {

@@ -23,8 +23,7 @@ mod config;
 mod counters;
 mod device;
 mod drift;
-#[doc(hidden)]
-pub mod effects;
+mod effects;
 mod feed;
 mod handle;
 mod hrtf;

@@ -7,9 +7,11 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use cuecast_shared::Pose;
 use cuecast_shared::command::{Parameter, Path, VoiceId};
+use cuecast_shared::effect::Settings;
 use rtrb::{Consumer, Producer, RingBuffer};
 
 use crate::Config;
+use crate::bus::Chain;
 use crate::counters::Counts;
 use crate::voice::{Input, MAX_QUEUED, Stop, Voice};
 
@@ -21,6 +23,9 @@ pub(crate) enum Message {
     Listener(Option<Pose>),
     Route { bus: usize, parent: usize },
     BusGain { bus: usize, to: f32, over_s: f32 },
+    BusSend { bus: usize, into: usize, to: f32, over_s: f32 },
+    Chain(usize, Chain),
+    Tune(usize, Box<[Settings]>),
     Headphones(bool),
 }
 
@@ -36,6 +41,8 @@ pub(crate) enum Change {
 pub(crate) enum Spent {
     Voice(Box<Voice>),
     Input(Box<Input>),
+    Chain(Chain),
+    Settings(Box<[Settings]>),
 }
 
 /// The renderer's way of letting go of memory.
@@ -90,8 +97,9 @@ pub(crate) struct RendererEnd {
 
 pub(crate) fn connect(config: &Config) -> (HandleEnd, RendererEnd) {
     let (sender, receiver) = RingBuffer::new(config.queue_capacity());
-    // All that the queue and the voices can hold, and one message in each thread's hands.
-    let outstanding = config.queue_capacity() + config.slots() * (1 + MAX_QUEUED) + 2;
+    // All that the queue, the voices and the buses can hold, and one message in each thread's hands.
+    let outstanding =
+        config.queue_capacity() + config.slots() * (1 + MAX_QUEUED) + 3 * config.buses + 4;
     let (returns, spent) = RingBuffer::new(outstanding);
     let shared = Arc::new(Shared::default());
     (

@@ -56,6 +56,11 @@ pub(crate) struct Speakers {
 }
 
 impl Speakers {
+    /// How many of an output's channels can sound.
+    pub fn count(channels: usize) -> usize {
+        roles(channels.max(2)).len().min(channels)
+    }
+
     pub fn new(channels: usize) -> Self {
         let layout = roles(channels.max(2));
         let mut flat: [Gains; MAX_SPEAKERS] = std::array::from_fn(|role| fold_down(role, layout));

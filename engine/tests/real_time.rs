@@ -5,7 +5,10 @@ use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 
 use cuecast_engine::{Config, Engine};
-use cuecast_shared::command::{BusId, Command, Parameter, Path, Placement, Source, Start, VoiceId};
+use cuecast_shared::command::{
+    BusId, Command, Insert, Parameter, Path, Placement, Source, Start, VoiceId,
+};
+use cuecast_shared::effect::{Ducker, Effect, Filter};
 use cuecast_shared::{Clip, Falloff, Pose, Rolloff};
 
 thread_local!(static CALLS: Cell<u64> = const { Cell::new(0) });
@@ -72,6 +75,15 @@ fn play(engine: &mut Engine, number: u64, now_s: f64) {
         _ => Command::Headphones(number % 400 < 200),
     };
     engine.send(command);
+    if number.is_multiple_of(11) {
+        let ducker =
+            Insert { effect: Effect::Ducker(Ducker::default()), side_chain: Some(BusId(0)) };
+        let filter = Insert { effect: Effect::Filter(Filter::default()), side_chain: None };
+        let inserts = [ducker, filter].into_iter().take((number / 50 % 3) as usize).collect();
+        engine.send(Command::Effects(BusId(2), inserts));
+        let into = BusId(3 + (number % 5) as u16);
+        engine.send(Command::BusSend { bus: BusId(2), into, to: (number % 2) as f32, over_s: 0.0 });
+    }
 }
 
 #[test]

@@ -2,7 +2,19 @@
 //!
 //! Internal to Cuecast, with no stable API: games depend on the `cuecast` crate.
 
+mod air;
 mod choice;
+mod desk;
+mod fade;
+mod limits;
 mod playback;
+mod settings;
+mod voice;
 
+pub use desk::MAX_BUSES;
 pub use playback::Playback;
+pub use settings::{DynamicRange, Settings, Volumes};
+
+/// Changes of gain, speed and cutoff take this long: about a tick, so that a stream of them is
+/// smooth.
+const RAMP_S: f32 = 0.03;

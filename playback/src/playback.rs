@@ -2,55 +2,78 @@
 
 use std::collections::VecDeque;
 
-use cuecast_shared::bank::Group;
-use cuecast_shared::command::{BusId, Command, Parameter, Placement, Source, Start, VoiceId};
-use cuecast_shared::cueing::{Cueing, Entrance, Levels};
-use cuecast_shared::trace::Decision;
+use cuecast_shared::bank::{Control, Group, Mix};
+use cuecast_shared::command::{Command, Parameter, Placement, Source, Start, VoiceId};
+use cuecast_shared::cueing::{Cueing, Entrance};
+use cuecast_shared::effect::Effect;
+use cuecast_shared::playhead::Playhead;
+use cuecast_shared::trace::{Decision, Reason, Side};
 use cuecast_shared::{Context, Decibels, PlayId, Pose};
 use rustc_hash::FxHashMap;
 
+use crate::Settings;
+use crate::air::Body;
 use crate::choice::choose;
+use crate::desk::Desk;
+use crate::limits::Crowd;
+use crate::voice::{Colour, Pick, Voice};
 
 /// A sound joined part-way rises over this long, since its waveform is not at rest there.
 const JOIN_FADE_S: f32 = 0.02;
-/// Changes of gain and speed take this long: about a tick, so that a stream of them is smooth.
-const RAMP_S: f32 = 0.03;
-
-struct Voice {
-    id: VoiceId,
-    /// What the cue itself sets.
-    own: Levels,
-    /// What the play sets on top.
-    levels: Levels,
-}
+/// A sound that gives way to another fades over this long, under the other's attack.
+const GIVE_WAY_S: f32 = 0.02;
+/// How often loops that a limit holds are given another chance.
+const REVIEW_S: f64 = 0.1;
 
 /// One client's voices.
-#[derive(Default)]
 pub struct Playback {
     voices: FxHashMap<PlayId, Voice>,
     started: u64,
     listener: Option<Pose>,
+    desk: Desk,
+    settings: Settings,
+    /// The time of the latest update, and of the next look at held loops.
+    now_s: f64,
+    review_s: f64,
     commands: VecDeque<Command>,
 }
 
 impl Playback {
+    /// Playback for a machine's bank.
+    pub fn new(context: &Context) -> Self {
+        let mut playback = Self {
+            voices: FxHashMap::default(),
+            started: 0,
+            listener: None,
+            desk: Desk::default(),
+            settings: Settings::default(),
+            now_s: context.now_s,
+            review_s: context.now_s,
+            commands: VecDeque::new(),
+        };
+        playback.handle_bank_change(context);
+        playback
+    }
+
+    /// Takes up the groups, controls and mixes of the bank as it now is.
+    pub fn handle_bank_change(&mut self, context: &Context) {
+        self.desk.load(context.bank.mixing(), self.now_s, &mut self.commands);
+    }
+
     /// Acts on one instruction from the client.
     pub fn handle(&mut self, context: &mut Context, cueing: Cueing) {
         match cueing {
             Cueing::Enter(play, entrance) => self.enter(context, play, entrance),
-            Cueing::Adjust(play, levels) => self.adjust(play, levels),
-            Cueing::Move { play, position, teleport, .. } => {
-                let voice = self.voices.get(&play).map(|voice| voice.id);
-                self.commands.extend(voice.map(|voice| Command::Move {
-                    voice,
-                    position: position.into(),
-                    teleport,
-                }));
+            Cueing::Adjust(play, levels) => {
+                self.change(play, context.now_s, |voice| voice.levels = levels);
             }
-            Cueing::Cut { play, at_s, fade_s } => {
-                let voice = self.voices.remove(&play).map(|voice| voice.id);
-                self.commands.extend(voice.map(|voice| Command::Stop { voice, at_s, fade_s }));
+            Cueing::Move { play, position, motion, teleport } => {
+                let Some(voice) = self.voices.get_mut(&play) else { return };
+                voice.body = Some(Body { position, motion });
+                let (voice, position) = (voice.id, position.into());
+                self.commands.push_back(Command::Move { voice, position, teleport });
             }
+            Cueing::Cut { play, at_s, fade_s } => self.stop(play, at_s, fade_s),
             Cueing::Done(play) => drop(self.voices.remove(&play)),
             Cueing::Listener(pose) => {
                 self.listener = pose;
@@ -59,15 +82,76 @@ impl Playback {
         }
     }
 
-    /// Sets the volume of a group, or with `None` of everything.
-    pub fn set_volume(&mut self, group: Option<Group>, volume: Decibels) {
-        let bus = group.map_or(BusId::MASTER, bus_of);
-        self.commands.push_back(Command::BusGain { bus, to: volume.gain(), over_s: RAMP_S });
+    /// Follows what has moved or faded since the last time. Call it after the client's instructions.
+    pub fn update(&mut self, context: &mut Context) {
+        let now_s = context.now_s;
+        let last_s = std::mem::replace(&mut self.now_s, now_s);
+        if now_s == last_s {
+            return;
+        }
+        let is_fading = self.desk.update(now_s, last_s, &mut self.commands);
+        for voice in self.voices.values_mut().filter(|it| is_fading || it.depends_on_place()) {
+            let colour = voice.colour(&self.desk, self.listener.as_ref());
+            voice.retell(colour, now_s, &mut self.commands);
+        }
+        if now_s >= self.review_s {
+            self.review_s = now_s + REVIEW_S;
+            self.review(context);
+        }
     }
 
-    /// Chooses between headphone 3D and plain panning.
-    pub fn set_headphones(&mut self, on: bool) {
-        self.commands.push_back(Command::Headphones(on));
+    /// Sets the game's own volume for a group.
+    pub fn set_volume(&mut self, group: Group, volume: Decibels) -> Result<(), Reason> {
+        self.desk.set_trim(group, volume.gain())?;
+        self.desk.retell(self.now_s, crate::RAMP_S, &mut self.commands);
+        Ok(())
+    }
+
+    /// A group's effects, as the bank or the game last set them.
+    pub fn effects(&self, group: Group) -> &[Effect] {
+        self.desk.effects(group)
+    }
+
+    /// Sets a group's effects in place of the bank's.
+    pub fn set_effects(&mut self, group: Group, effects: Vec<Effect>) -> Result<(), Reason> {
+        self.desk.set_effects(group, effects, &mut self.commands)
+    }
+
+    /// Moves a control to a value over a time.
+    pub fn set_control(&mut self, control: Control, value: f32, over_s: f32) -> Result<(), Reason> {
+        self.desk.set_control(control, value, self.now_s, over_s)?;
+        self.desk.begin_fade(self.now_s, &mut self.commands);
+        Ok(())
+    }
+
+    /// Fades a mix on or off.
+    pub fn set_mix(&mut self, mix: Mix, on: bool) -> Result<(), Reason> {
+        self.desk.set_mix(mix, on, self.now_s)?;
+        self.desk.begin_fade(self.now_s, &mut self.commands);
+        Ok(())
+    }
+
+    /// The player's settings.
+    pub fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    /// Takes up the player's settings.
+    pub fn set_settings(&mut self, settings: Settings) {
+        let old = std::mem::replace(&mut self.settings, settings);
+        let new = &self.settings;
+        if new.headphones != old.headphones {
+            self.commands.push_back(Command::Headphones(new.headphones));
+        }
+        if new.dynamic_range != old.dynamic_range {
+            self.desk.set_dynamic_range(new.dynamic_range, &mut self.commands);
+        }
+        if new.volumes != old.volumes {
+            self.desk.set_volumes(new.volumes);
+            // With nothing sounding, a fade would only let the first sound past a slider at 0.
+            let over_s = if self.started == 0 { 0.0 } else { crate::RAMP_S };
+            self.desk.retell(self.now_s, over_s, &mut self.commands);
+        }
     }
 
     /// Takes the next command for the mixer.
@@ -80,64 +164,122 @@ impl Playback {
         let first_person = as_owner && !cue.owner_sounds.is_empty();
         let takes = if first_person { &cue.owner_sounds } else { &cue.sounds };
         let Some(choice) = choose(&cue, takes, seed) else { return };
+        let duration_s = if cue.looped { f64::INFINITY } else { choice.take.duration_s };
         let source_offset_s = offset_s * f64::from(choice.pitch);
-        if !cue.looped && source_offset_s >= choice.take.duration_s {
+        if source_offset_s >= duration_s {
             return;
         }
-        let distance_m = position
-            .zip(self.listener)
-            .map(|(position, pose)| position.distance(pose.position().into()) as f32);
-        let played = Decision::Played {
-            at_s,
-            offset_s,
-            distance_m,
-            first_person,
-            take: choice.index,
-            pitch: choice.pitch,
-        };
-        context.record(play, &cue.name, played);
-
         // A bank loaded for a server has no samples.
-        let Some(clip) = choice.take.clip.clone() else { return };
+        let source = choice.take.clip.clone().map(|clip| Source::Clip { clip, looped: cue.looped });
+        let cutoffs_hz = cue.lowpass_hz.into_iter().chain(entrance.lowpass_hz);
+        let cutoff_hz = cutoffs_hz.fold(f32::INFINITY, f32::min);
         self.started += 1;
-        let own = Levels { gain: cue.volume.gain(), speed: choice.pitch };
-        let voice = Voice { id: VoiceId(self.started), own, levels };
-        let placed =
-            |position: [f64; 3]| Placement::Placed { position, falloff: cue.attenuation.clone() };
-        let start = Start {
-            offset_s: source_offset_s,
-            fade_in_s: if offset_s > 0.0 { JOIN_FADE_S } else { 0.0 },
-            gain: own.gain * levels.gain,
-            pitch: own.speed * levels.speed,
-            lowpass_hz: cue.lowpass_hz.into_iter().chain(entrance.lowpass_hz).reduce(f32::min),
-            placement: position.map(Into::into).map_or(Placement::Flat, placed),
-            bus: bus_of(cue.group),
+        let mut voice = Voice {
+            id: VoiceId(self.started),
+            pick: Pick { first_person, take: choice.index, duration_s },
+            at_s,
+            playhead: Playhead { at_s, offset_s: source_offset_s, speed: 1.0, seeks: 0 },
+            own: Colour { gain: cue.volume.gain(), speed: choice.pitch, cutoff_hz },
+            levels,
             priority: cue.priority * entrance.threat,
-            spread_m: cue.radiation.spread_m,
-            ..Start::new(Source::Clip { clip, looped: cue.looped }, at_s)
+            body: position.map(|position| Body { position, motion: entrance.motion }),
+            is_held: false,
+            told: Colour::CLEAR,
+            cue,
         };
-        self.commands.push_back(Command::Start(voice.id, start));
+        if self.make_room(context, &voice, at_s) {
+            let played = voice.played(at_s, offset_s, self.listener.as_ref());
+            context.record(play, &voice.cue.name, played);
+        } else {
+            context.record(play, &voice.cue.name, OVER_LIMIT);
+            voice.is_held = true;
+            if !voice.cue.looped {
+                return;
+            }
+        }
+        voice.told = voice.colour(&self.desk, self.listener.as_ref());
+        voice.playhead.speed = voice.told.speed;
+        if let Some(source) = source {
+            self.start(&voice, source);
+        }
         self.voices.insert(play, voice);
     }
 
-    fn adjust(&mut self, play: PlayId, levels: Levels) {
-        let Some(Voice { id, own, levels: current }) = self.voices.get_mut(&play) else { return };
-        let old = std::mem::replace(current, levels);
-        let ramp = |parameter: Parameter, to: f32| Command::Ramp {
-            voice: *id,
-            parameter,
-            to,
-            over_s: RAMP_S,
+    fn start(&mut self, voice: &Voice, source: Source) {
+        let Voice { id, cue, told, playhead: Playhead { offset_s, .. }, .. } = voice;
+        let placed = |body: Body| Placement::Placed {
+            position: body.position.into(),
+            falloff: cue.attenuation.clone(),
         };
-        if levels.gain != old.gain {
-            self.commands.push_back(ramp(Parameter::Gain, own.gain * levels.gain));
+        let start = Start {
+            offset_s: *offset_s,
+            fade_in_s: if *offset_s > 0.0 { JOIN_FADE_S } else { 0.0 },
+            gain: told.gain,
+            pitch: told.speed,
+            lowpass_hz: told.lowpass_hz(),
+            placement: voice.body.map_or(Placement::Flat, placed),
+            bus: self.desk.bus(cue.group),
+            priority: voice.priority,
+            spread_m: cue.radiation.spread_m,
+            ..Start::new(source, voice.at_s)
+        };
+        self.commands.push_back(Command::Start(*id, start));
+        self.commands.extend(cue.sends.iter().map(|&(group, db)| Command::Ramp {
+            voice: *id,
+            parameter: Parameter::Send(self.desk.bus(group)),
+            to: Decibels(db).gain(),
+            over_s: 0.0,
+        }));
+    }
+
+    fn stop(&mut self, play: PlayId, at_s: f64, fade_s: f32) {
+        let voice = self.voices.remove(&play).map(|voice| voice.id);
+        self.commands.extend(voice.map(|voice| Command::Stop { voice, at_s, fade_s }));
+    }
+
+    fn change(&mut self, play: PlayId, now_s: f64, change: impl FnOnce(&mut Voice)) {
+        let Some(voice) = self.voices.get_mut(&play) else { return };
+        change(voice);
+        let colour = voice.colour(&self.desk, self.listener.as_ref());
+        voice.retell(colour, now_s, &mut self.commands);
+    }
+
+    /// Silences whatever must give way to a voice, or returns false if that is the voice itself.
+    fn make_room(&mut self, context: &mut Context, voice: &Voice, at_s: f64) -> bool {
+        let (voices, desk, listener) = (&self.voices, &self.desk, self.listener.as_ref());
+        let Some(losers) = Crowd { voices, desk, listener }.make_room(voice, at_s) else {
+            return false;
+        };
+        for play in losers {
+            let cue = &self.voices[&play].cue;
+            context.record(play, &cue.name, OVER_LIMIT);
+            if cue.looped {
+                self.change(play, context.now_s, |loser| loser.is_held = true);
+            } else {
+                self.stop(play, at_s, GIVE_WAY_S);
+            }
         }
-        if levels.speed != old.speed {
-            self.commands.push_back(ramp(Parameter::Pitch, own.speed * levels.speed));
+        true
+    }
+
+    /// Lets in the held loops for which there is now room, newest first.
+    fn review(&mut self, context: &mut Context) {
+        let held = self.voices.iter().filter(|(_, voice)| voice.is_held);
+        let mut held: Vec<_> = held.map(|(&play, voice)| (voice.id, play)).collect();
+        held.sort_unstable();
+        let now_s = context.now_s;
+        for (_, play) in held.into_iter().rev() {
+            let Some(voice) = self.voices.remove(&play) else { continue };
+            let is_held = !self.make_room(context, &voice, now_s);
+            if !is_held {
+                let offset_s = voice.playhead.position_s(now_s) / f64::from(voice.own.speed);
+                let played = voice.played(now_s, offset_s.max(0.0), self.listener.as_ref());
+                context.record(play, &voice.cue.name, played);
+            }
+            self.voices.insert(play, voice);
+            self.change(play, now_s, |voice| voice.is_held = is_held);
         }
     }
 }
 
-fn bus_of(group: Group) -> BusId {
-    BusId(1 + group as u16)
-}
+const OVER_LIMIT: Decision = Decision::Dropped { by: Side::Client, reason: Reason::VoiceLimit };

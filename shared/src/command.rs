@@ -3,6 +3,7 @@
 //! Times are seconds on the caller's monotonic clock. A command for a voice that has ended, or
 //! that was never started, does nothing.
 
+use crate::effect::Effect;
 use crate::{Clip, Falloff, Pose};
 
 /// A playing source. The sender picks the number, and never reuses it.
@@ -125,6 +126,15 @@ pub enum Parameter {
     Send(BusId),
 }
 
+/// One effect on a bus.
+#[derive(Clone, Debug)]
+pub struct Insert {
+    /// The effect. The name of its side chain means nothing to a mixer.
+    pub effect: Effect,
+    /// The bus that it listens to, after that bus's own effects and gain.
+    pub side_chain: Option<BusId>,
+}
+
 /// One instruction to a mixer.
 #[derive(Clone, Debug)]
 pub enum Command {
@@ -165,7 +175,7 @@ pub enum Command {
     },
     /// Places the listener, or removes it.
     Listener(Option<Pose>),
-    /// Makes a bus feed another, which must have a lower number.
+    /// Makes a bus feed another. It is refused if the bus would come to feed itself.
     Route {
         /// The bus.
         bus: BusId,
@@ -181,6 +191,22 @@ pub enum Command {
         /// How long that takes.
         over_s: f32,
     },
+    /// Moves the gain at which a bus also feeds another, after its own gain, beginning now. It is
+    /// refused if the bus would come to feed itself.
+    BusSend {
+        /// The bus.
+        bus: BusId,
+        /// The other bus.
+        into: BusId,
+        /// The final gain. At 0 the send is removed.
+        to: f32,
+        /// How long that takes.
+        over_s: f32,
+    },
+    /// Sets a bus's effects, which run in order before its gain. If they differ from those that it
+    /// has only in their settings, they glide there and keep their tails. If not, the old ones are
+    /// crossfaded to the new.
+    Effects(BusId, Vec<Insert>),
     /// Chooses between headphone 3D and plain panning.
     Headphones(bool),
 }

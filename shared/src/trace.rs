@@ -57,6 +57,8 @@ reasons! {
     BadNumber: "a number is not finite or is outside its limits",
     WrongRole: "this machine's role cannot do that",
     Limit: "past a stated limit",
+    VoiceLimit: "its cue or group has too many voices playing",
+    UnknownName: "the bank has no such group, control or mix",
 }
 
 impl std::error::Error for Reason {}

@@ -4,15 +4,16 @@
 
 use std::collections::BTreeMap;
 
-use cuecast_shared::bank::{Audience, Bank, Cone, Cue, Group, Kind, Radiation, Take, Trigger};
+use cuecast_shared::bank::{Audience, Bank, Cone, Cue, Kind, Radiation, Take, Trigger};
 use cuecast_shared::{Decibels, Falloff, Rolloff};
 
 use super::Load;
+use super::mixing::{self, Names};
 use crate::document::{Document, Table, Value};
 use crate::sound::Library;
 use crate::{Error, suggest};
 
-const BANK_KEYS: &[&str] = &["format", "attenuation", "cue"];
+const BANK_KEYS: &[&str] = &["format", "attenuation", "cue", "group", "control", "mix"];
 const ATTENUATION_KEYS: &[&str] = &[
     "rolloff",
     "min_distance",
@@ -37,6 +38,9 @@ const CUE_KEYS: &[&str] = &[
     "pitch",
     "lowpass_hz",
     "group",
+    "sends",
+    "max_voices",
+    "when_full",
     "priority",
     "concealed",
     "spectators",
@@ -55,14 +59,6 @@ const AUDIENCES: &[(&str, Audience)] =
     &[("everyone", Audience::Everyone), ("team", Audience::Team), ("enemies", Audience::Enemies)];
 const TRIGGERS: &[(&str, Trigger)] =
     &[("server", Trigger::Server), ("owner", Trigger::Owner), ("each", Trigger::Each)];
-const GROUPS: &[(&str, Group)] = &[
-    ("effects", Group::Effects),
-    ("music", Group::Music),
-    ("voice", Group::Voice),
-    ("ambience", Group::Ambience),
-    ("interface", Group::Interface),
-    ("other", Group::Other),
-];
 
 const DEFAULT_ATTENUATION: &str = "default";
 
@@ -76,11 +72,13 @@ pub(super) fn read(document: &Document, load: Load) -> Result<Bank, Error> {
         let within = |error: Error| error.within(format_args!("attenuation `{}`", entry.key()));
         attenuations.insert(entry.key(), read_attenuation(entry).map_err(within)?);
     }
-    let (mut bank, mut library) = (Bank::default(), Library::new(load));
+    let (names, mut library) = (Names::of(root)?, Library::new(load));
+    let mut bank = mixing::read(root, &names, &mut library)?;
     for entry in root.named("cue")? {
         let within = |error: Error| error.within(format_args!("cue `{}`", entry.key()));
         let table = entry.table(CUE_KEYS).map_err(within)?;
-        let cue = read_cue(entry.key(), table, &attenuations, &mut library).map_err(within)?;
+        let cue =
+            read_cue(entry.key(), table, &attenuations, &names, &mut library).map_err(within)?;
         bank.add(cue).map_err(|error| table.error(error.key, error.to_string()))?;
     }
     Ok(bank)
@@ -133,6 +131,7 @@ fn read_cue(
     name: &str,
     table: Table<'_>,
     attenuations: &Attenuations<'_>,
+    names: &Names,
     library: &mut Library,
 ) -> Result<Cue, Error> {
     let kinds = || "say who hears it: \"local\", \"spatial\" or \"global\"".to_owned();
@@ -157,7 +156,9 @@ fn read_cue(
         volume: table.optional("volume_db")?.map_or(default.volume, Decibels),
         pitch: table.get("pitch").map_or(Ok(default.pitch), read_interval)?,
         lowpass_hz: table.optional("lowpass_hz")?,
-        group: table.word("group", GROUPS)?.unwrap_or(default.group),
+        group: names.group(table, "group")?.unwrap_or(default.group),
+        sends: names.sends(table)?,
+        limit: mixing::read_limit(table)?,
         priority: table.optional("priority")?.unwrap_or(default.priority),
         concealed: table.optional("concealed")?,
         spectators: table.optional("spectators")?.unwrap_or(default.spectators),

@@ -58,7 +58,7 @@ const TYPES: &[(&str, (Type, Keys))] = &[
 ///
 /// `load` is given the value that names a convolution's file. Whether a side chain's group exists
 /// is left to the caller.
-pub fn read_effect(
+pub(super) fn read_effect(
     value: Value<'_>,
     load: impl FnOnce(Value<'_>) -> Result<Take, Error>,
 ) -> Result<Effect, Error> {
@@ -80,7 +80,7 @@ pub fn read_effect(
 }
 
 /// Reads a group's `duck = { by = "voice", db = -12 }`, which is a ducker without its `type`.
-pub fn read_duck(value: Value<'_>) -> Result<Effect, Error> {
+pub(super) fn read_duck(value: Value<'_>) -> Result<Effect, Error> {
     let table = value.table(&DUCKER_KEYS[1..])?;
     let effect = Effect::Ducker(read_ducker(table)?);
     locate(table, effect.validate()).map(|()| effect)

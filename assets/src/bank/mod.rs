@@ -2,15 +2,17 @@
 
 #[cfg(feature = "decode")]
 mod authored;
+#[cfg(feature = "decode")]
 mod effects;
+#[cfg(feature = "decode")]
+mod mixing;
 mod packed;
 mod rebase;
 
 use std::fs;
 use std::path::Path;
 
-use cuecast_shared::bank::{Bank, Cue};
-pub use effects::{read_duck, read_effect};
+use cuecast_shared::bank::{Bank, Cue, Mixing, Take};
 pub use packed::pack;
 
 use crate::{Error, Text, file};
@@ -31,13 +33,13 @@ pub fn read_bank(path: impl AsRef<Path>, load: Load) -> Result<Bank, Error> {
     if !packed::is_packed(&bytes) {
         return read_authored(Text::decode(path, &bytes)?, load);
     }
-    let mut cues = packed::unpack(&bytes).map_err(|problem| {
+    let (mut cues, mut mixing) = packed::unpack(&bytes).map_err(|problem| {
         Error::new(path, problem).with_help("make it again with `cuecast pack`".to_owned())
     })?;
     if load == Load::Samples {
-        load_samples(&mut cues, path)?;
+        load_samples(&mut cues, &mut mixing, path)?;
     }
-    collect(cues, path)
+    collect(cues, mixing, path)
 }
 
 /// Packs the bank at `bank_path` into `out_path`, and returns it as packed, without samples.
@@ -47,19 +49,20 @@ pub fn read_bank(path: impl AsRef<Path>, load: Load) -> Result<Bank, Error> {
 pub fn pack_file(bank_path: impl AsRef<Path>, out_path: impl AsRef<Path>) -> Result<Bank, Error> {
     let (bank_path, out_path) = (bank_path.as_ref(), out_path.as_ref());
     let unwritable = |error| Error::new(out_path, format!("cannot be written: {error}"));
-    let mut cues: Vec<Cue> = read_bank(bank_path, Load::DurationsOnly)?.cues().cloned().collect();
+    let bank = read_bank(bank_path, Load::DurationsOnly)?;
+    let (mut cues, mut mixing) = (bank.cues().cloned().collect::<Vec<_>>(), bank.mixing().clone());
     let from = fs::canonicalize(file::folder_of(bank_path))
         .map_err(|error| Error::new(bank_path, format!("cannot be read: {error}")))?;
     let to = file::folder_of(out_path);
     let to = fs::create_dir_all(to).and_then(|()| fs::canonicalize(to)).map_err(unwritable)?;
-    refuse_to_overwrite(out_path, bank_path, &cues)?;
+    let takes = cues.iter_mut().flat_map(|cue| cue.sounds.iter_mut().chain(&mut cue.owner_sounds));
+    let takes: Vec<&mut Take> = takes.chain(mixing.responses_mut()).collect();
+    refuse_to_overwrite(out_path, bank_path, &takes)?;
 
-    for cue in &mut cues {
-        for take in cue.sounds.iter_mut().chain(&mut cue.owner_sounds) {
-            take.path = rebase::rebase(&take.path, &from, &to);
-        }
+    for take in takes {
+        take.path = rebase::rebase(&take.path, &from, &to);
     }
-    let bank = collect(cues, bank_path)?;
+    let bank = collect(cues, mixing, bank_path)?;
     let bytes = pack(&bank);
     if bytes.len() as u64 > packed::MAX_MIB << 20 {
         let message = format!("packs to over the limit of {} MiB", packed::MAX_MIB);
@@ -69,13 +72,16 @@ pub fn pack_file(bank_path: impl AsRef<Path>, out_path: impl AsRef<Path>) -> Res
     Ok(bank)
 }
 
-fn refuse_to_overwrite(out_path: &Path, bank_path: &Path, cues: &[Cue]) -> Result<(), Error> {
+fn refuse_to_overwrite(
+    out_path: &Path,
+    bank_path: &Path,
+    takes: &[&mut Take],
+) -> Result<(), Error> {
     let Ok(existing) = fs::canonicalize(out_path) else { return Ok(()) };
     if !existing.is_file() {
         return Err(Error::new(out_path, "is a folder or a device, and a file is needed"));
     }
-    let takes = cues.iter().flat_map(|cue| cue.sounds.iter().chain(&cue.owner_sounds));
-    let sounds = takes.map(|take| file::folder_of(bank_path).join(&take.path));
+    let sounds = takes.iter().map(|take| file::folder_of(bank_path).join(&take.path));
     let mut inputs = sounds.chain([bank_path.to_owned()]);
     if inputs.any(|input| fs::canonicalize(input).is_ok_and(|input| input == existing)) {
         return Err(Error::new(out_path, "is the bank's own input, and would be overwritten")
@@ -84,8 +90,9 @@ fn refuse_to_overwrite(out_path: &Path, bank_path: &Path, cues: &[Cue]) -> Resul
     Ok(())
 }
 
-fn collect(cues: Vec<Cue>, path: &Path) -> Result<Bank, Error> {
+fn collect(cues: Vec<Cue>, mixing: Mixing, path: &Path) -> Result<Bank, Error> {
     let mut bank = Bank::default();
+    bank.set_mixing(mixing).map_err(|error| Error::new(path, error.to_string()))?;
     for cue in cues {
         bank.add(cue).map_err(|error| Error::new(path, error.to_string()))?;
     }
@@ -105,25 +112,27 @@ fn read_authored(text: Text, _: Load) -> Result<Bank, Error> {
 
 /// Fills a packed bank's takes from the sound files that they name.
 #[cfg(feature = "decode")]
-fn load_samples(cues: &mut [Cue], path: &Path) -> Result<(), Error> {
+fn load_samples(cues: &mut [Cue], mixing: &mut Mixing, path: &Path) -> Result<(), Error> {
     let mut library = crate::sound::Library::new(Load::Samples);
     let folder = path.parent().unwrap_or(Path::new(""));
+    let mut fill = |take: &mut Take, looped: bool, owner: &str| {
+        let filled = if take.path.is_empty() {
+            Err(Error::new(path, "a sound was made in code, and has no file to load"))
+        } else {
+            library.take(take.path.clone(), &folder.join(&take.path), looped)
+        };
+        *take = filled.map_err(|error| error.within(format!("{owner} of {}", path.display())))?;
+        Ok(())
+    };
     for cue in cues {
         for take in cue.sounds.iter_mut().chain(&mut cue.owner_sounds) {
-            let subject = || format!("cue `{}` of {}", cue.name, path.display());
-            if take.path.is_empty() {
-                let message = "a sound was made in code, and has no file to load";
-                return Err(Error::new(path, message).within(subject()));
-            }
-            *take = library
-                .take(take.path.clone(), &folder.join(&take.path), cue.looped)
-                .map_err(|error| error.within(subject()))?;
+            fill(take, cue.looped, &format!("cue `{}`", cue.name))?;
         }
     }
-    Ok(())
+    mixing.responses_mut().try_for_each(|take| fill(take, false, "a convolution"))
 }
 
 #[cfg(not(feature = "decode"))]
-fn load_samples(_: &mut [Cue], path: &Path) -> Result<(), Error> {
+fn load_samples(_: &mut [Cue], _: &mut Mixing, path: &Path) -> Result<(), Error> {
     Err(Error::new(path, "its sounds cannot be loaded: this build has no `decode` feature"))
 }

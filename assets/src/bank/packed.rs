@@ -1,15 +1,15 @@
-//! The packed bank: magic, version, checksum, then the cues in bincode.
+//! The packed bank: magic, version, checksum, then the cues and their mixing in bincode.
 
 use bincode::config::{self, Config};
-use cuecast_shared::bank::{Bank, Cue};
+use cuecast_shared::bank::{Bank, Cue, Mixing};
 use cuecast_shared::hash;
 
 /// The largest packed bank, in mebibytes: a kibibyte for each of the most cues that a bank holds.
 pub(super) const MAX_MIB: u64 = 64;
 /// No text file starts with this first byte.
 const MAGIC: &[u8; 8] = b"\x89CUEBANK";
-/// Raise this whenever the layout of [`Cue`] changes, since bincode knows fields only by position.
-const VERSION: u32 = 2;
+/// Raise this whenever the layout of [`Cue`] or [`Mixing`] changes, since bincode knows fields only by position.
+const VERSION: u32 = 3;
 
 fn encoding() -> impl Config {
     // The limit counts decoded bytes, of which one byte in the file can make eight.
@@ -19,7 +19,8 @@ fn encoding() -> impl Config {
 /// A bank's rules, durations and sound paths, without samples. The same bank gives the same bytes.
 pub fn pack(bank: &Bank) -> Vec<u8> {
     let cues: Vec<&Cue> = bank.cues().collect();
-    let body = bincode::serde::encode_to_vec(cues, encoding()).expect("cues are plain data");
+    let body = bincode::serde::encode_to_vec((cues, bank.mixing()), encoding())
+        .expect("cues are plain data");
     [MAGIC, &VERSION.to_le_bytes()[..], &hash::bytes(&body).to_le_bytes(), &body].concat()
 }
 
@@ -28,8 +29,8 @@ pub(super) fn is_packed(bytes: &[u8]) -> bool {
     !bytes.is_empty() && MAGIC.starts_with(&bytes[..bytes.len().min(MAGIC.len())])
 }
 
-/// The cues of a packed bank, not yet validated, or what is wrong with it.
-pub(super) fn unpack(bytes: &[u8]) -> Result<Vec<Cue>, String> {
+/// The contents of a packed bank, not yet validated, or what is wrong with it.
+pub(super) fn unpack(bytes: &[u8]) -> Result<(Vec<Cue>, Mixing), String> {
     let damaged = || "this packed bank is damaged or cut short".to_owned();
     let rest = bytes.strip_prefix(MAGIC).ok_or_else(damaged)?;
     let (version, rest) = rest.split_first_chunk().ok_or_else(damaged)?;
@@ -45,7 +46,7 @@ pub(super) fn unpack(bytes: &[u8]) -> Result<Vec<Cue>, String> {
         return Err(damaged());
     }
     match bincode::serde::decode_from_slice(body, encoding()) {
-        Ok((cues, used)) if used == body.len() => Ok(cues),
+        Ok((contents, used)) if used == body.len() => Ok(contents),
         _ => Err(damaged()),
     }
 }
@@ -65,13 +66,13 @@ mod tests {
 
     #[test]
     fn the_layout_changes_only_with_the_version() {
-        assert_eq!((VERSION, hash::bytes(&packed())), (2, 8_434_148_776_273_194_444));
+        assert_eq!((VERSION, hash::bytes(&packed())), (3, 13_780_451_373_206_929_665));
     }
 
     #[test]
     fn every_cut_and_every_flipped_byte_is_noticed() {
         let whole = packed();
-        assert_eq!(unpack(&whole).unwrap()[0].sounds[0].duration_s, 0.5);
+        assert_eq!(unpack(&whole).unwrap().0[0].sounds[0].duration_s, 0.5);
         for index in 1..whole.len() {
             assert!(is_packed(&whole[..index]));
             assert!(unpack(&whole[..index]).unwrap_err().contains("cut short"));

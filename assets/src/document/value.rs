@@ -95,7 +95,8 @@ impl<'a> Value<'a> {
         nodes.iter().map(move |node| Self { node, ..self })
     }
 
-    pub(super) fn entries(self) -> Result<impl Iterator<Item = Self>, Error> {
+    /// The values of a table whose keys are names that the user chose.
+    pub fn entries(self) -> Result<impl Iterator<Item = Self>, Error> {
         match &self.node.data {
             Data::Table(nodes) => Ok(nodes.iter().map(move |node| Self { node, ..self })),
             _ => Err(self.mismatch("a table")),

@@ -45,5 +45,6 @@ impl Cuecast {
         self.layers.above.iter().for_each(|(_, bank)| context.bank.overlay(&bank.0));
         self.server.iter_mut().for_each(|server| server.handle_bank_change(context));
         self.seat.iter_mut().for_each(|seat| seat.client.handle_bank_change(context));
+        self.seat.iter_mut().for_each(|seat| seat.playback.handle_bank_change(context));
     }
 }

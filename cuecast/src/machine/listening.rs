@@ -1,30 +1,89 @@
 //! What the player at this machine hears it all through.
 
+use cuecast_playback::Playback;
 use cuecast_shared::Decibels;
 use cuecast_shared::command::Command;
+use cuecast_shared::effect::Effect;
 
 use super::Cuecast;
+use crate::{Control, Group, Mix, MixSpec, Outcome, Reason, Settings};
 #[cfg(feature = "mixer")]
 use crate::{DeviceState, Renderer};
-use crate::{Group, Outcome, Reason};
 
 impl Cuecast {
-    /// Chooses between headphone 3D and plain panning, which is the default.
-    pub fn set_headphones(&mut self, on: bool) {
-        self.seat.iter_mut().for_each(|seat| seat.playback.set_headphones(on));
+    /// The player's settings, as last given. A dedicated server has the defaults.
+    pub fn settings(&self) -> Settings {
+        self.seat.as_ref().map(|seat| seat.playback.settings().clone()).unwrap_or_default()
+    }
+
+    /// Takes up the player's settings, while sounds play and without a click.
+    ///
+    /// ```
+    /// # use cuecast::*;
+    /// # let mut audio = Cuecast::solo(&Bank::new());
+    /// let mut settings = audio.settings();
+    /// settings.volumes.music = 0.5;
+    /// audio.set_settings(settings);
+    /// ```
+    pub fn set_settings(&mut self, settings: Settings) {
+        if let Some(seat) = &mut self.seat {
+            seat.playback.set_settings(settings);
+        }
         self.flush();
     }
 
+    /// Chooses between headphone 3D and plain panning, which is the default. It is one of the
+    /// [`Settings`].
+    pub fn set_headphones(&mut self, on: bool) {
+        let mut settings = self.settings();
+        settings.headphones = on;
+        self.set_settings(settings);
+    }
+
     /// Sets the volume of a group, or with `None` of everything, on this machine alone. It goes up
-    /// to 40 dB, and minus infinity is silence.
+    /// to 40 dB, and minus infinity is silence. It adds to the bank's level and the player's sliders.
     pub fn set_volume_db(&mut self, group: impl Into<Option<Group>>, db: f32) -> Outcome {
-        if db.is_nan() || db > 40.0 {
-            return self.conclude(Err(Reason::BadNumber));
-        }
-        let group = group.into();
-        self.seat.iter_mut().for_each(|seat| seat.playback.set_volume(group, Decibels(db)));
+        let group = group.into().unwrap_or(Group::Master);
+        self.adjust_mix(db <= 40.0, |playback| playback.set_volume(group, Decibels(db)))
+    }
+
+    /// Moves a control to a factor from 0 to 100 over up to an hour, on this machine alone.
+    pub fn set_control(&mut self, control: Control, value: f32, over_s: f32) -> Outcome {
+        let is_sane =
+            (0.0..=Control::MAX).contains(&value) && (0.0..=MixSpec::MAX_FADE_S).contains(&over_s);
+        self.adjust_mix(is_sane, |playback| playback.set_control(control, value, over_s))
+    }
+
+    /// Fades a mix on or off, on this machine alone. Mixes that are on together multiply. A fade of
+    /// volume runs on without updates, so [`Mix::loading_screen`] works while the game is loading.
+    pub fn set_mix(&mut self, mix: Mix, on: bool) -> Outcome {
+        self.adjust_mix(true, |playback| playback.set_mix(mix, on))
+    }
+
+    /// A group's effects, as the bank or [`set_effects`](Self::set_effects) last set them.
+    pub fn effects(&self, group: Group) -> Vec<Effect> {
+        self.seat.as_ref().map_or(Vec::new(), |seat| seat.playback.effects(group).to_vec())
+    }
+
+    /// Sets a group's effects in place of the bank's, on this machine alone. If only their numbers
+    /// differ from those it has, they glide there and keep their tails, so this can be called at
+    /// every frame. Otherwise they are built, which allocates, and crossfaded in.
+    pub fn set_effects(&mut self, group: Group, effects: impl Into<Vec<Effect>>) -> Outcome {
+        self.adjust_mix(true, |playback| playback.set_effects(group, effects.into()))
+    }
+
+    fn adjust_mix(
+        &mut self,
+        is_sane: bool,
+        adjust: impl FnOnce(&mut Playback) -> Result<(), Reason>,
+    ) -> Outcome {
+        let result = match &mut self.seat {
+            _ if !is_sane => Err(Reason::BadNumber),
+            Some(seat) => adjust(&mut seat.playback),
+            None => Ok(()),
+        };
         self.flush();
-        Outcome::Accepted
+        self.conclude(result)
     }
 
     /// Takes the renderer of a callback or offline [`Output`](crate::Output). There is only one.

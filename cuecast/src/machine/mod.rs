@@ -71,7 +71,7 @@ impl Cuecast {
         context.trace.enabled = setup.trace;
         let seat = me.map(|me| Seat {
             client: Client::new(&context, me, setup.entropy()),
-            playback: Playback::default(),
+            playback: Playback::new(&context),
             outlet: Outlet::new(setup.output, setup.max_voices),
         });
         let mut server = serves.then(|| Server::new(&context, setup.server));
@@ -146,6 +146,7 @@ impl Cuecast {
         for cueing in client.drain_cueings() {
             playback.handle(&mut self.context, cueing);
         }
+        playback.update(&mut self.context);
         while let Some(command) = playback.poll_command() {
             outlet.send(command);
         }

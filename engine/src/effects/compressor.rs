@@ -122,6 +122,7 @@ impl Unit for Compressor {
         self.follower.has_recovered() && self.lines.iter().all(Line::is_silent)
     }
 
+    #[cfg(test)]
     fn latency_frames(&self) -> usize {
         self.lookahead_frames
     }

@@ -7,7 +7,6 @@ use cuecast_shared::effect::Settings;
 use super::signal::{Format, INAUDIBLE, peak, ramp, scale};
 use super::smooth::{Pace, Smooth};
 use super::{ProcessorError, Unit};
-use crate::CHUNK;
 use crate::kernels::{Block, Glide};
 
 /// Longer than half a cycle of the lowest bass, which would otherwise be reshaped and buzz.
@@ -86,7 +85,8 @@ impl Unit for Limiter {
         self.gain == 1.0 && self.held_peak < INAUDIBLE
     }
 
+    #[cfg(test)]
     fn latency_frames(&self) -> usize {
-        CHUNK
+        crate::CHUNK
     }
 }

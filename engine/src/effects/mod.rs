@@ -53,6 +53,7 @@ trait Unit: Send {
     /// Whether more silence would neither come out as sound nor change what happens next.
     fn is_at_rest(&self) -> bool;
 
+    #[cfg(test)]
     fn latency_frames(&self) -> usize {
         0
     }
@@ -99,7 +100,6 @@ impl Processor {
     /// Channels beyond those that it was built for are left alone, and so is a chunk with too few.
     /// `side_chain` is the same chunk of the group that [`Effect::side_chain`] names, with any
     /// number of channels, or `None` while that group is silent.
-    #[expect(private_interfaces, reason = "only the mixer has chunks to process")]
     pub fn process(&mut self, channels: &mut [Block], side_chain: Option<&[Block]>) {
         let Some(channels) = channels.get_mut(..self.format.channels) else { return };
         for channel in channels.iter_mut() {
@@ -110,6 +110,7 @@ impl Processor {
     }
 
     /// How late its output is. This never changes.
+    #[cfg(test)]
     pub fn latency_frames(&self) -> usize {
         self.unit.latency_frames()
     }

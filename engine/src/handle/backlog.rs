@@ -33,6 +33,9 @@ enum Setting {
     Listener,
     Parent(usize),
     BusGain(usize),
+    BusSend(usize, usize),
+    Chain(usize),
+    Tuning(usize),
     Headphones,
 }
 
@@ -129,6 +132,9 @@ fn setting(message: &Message) -> Option<Setting> {
         Message::Listener(_) => Setting::Listener,
         Message::Route { bus, .. } => Setting::Parent(bus),
         Message::BusGain { bus, .. } => Setting::BusGain(bus),
+        Message::BusSend { bus, into, .. } => Setting::BusSend(bus, into),
+        Message::Chain(bus, _) => Setting::Chain(bus),
+        Message::Tune(bus, _) => Setting::Tuning(bus),
         Message::Headphones(_) => Setting::Headphones,
     })
 }

@@ -8,6 +8,7 @@ use cuecast_shared::command::{
 use cuecast_shared::is_in_world;
 use glam::Vec3;
 
+use super::wiring::Wiring;
 use crate::feed::FeedReader;
 use crate::link::{Change, Message};
 use crate::voice::{Entrance, Input, Setup, Stop, Voice};
@@ -23,7 +24,7 @@ const MAX_DURATION_S: f32 = 1e9;
 pub(super) type Feeds = HashMap<FeedId, Option<FeedReader>>;
 
 pub(super) struct Checker {
-    pub buses: usize,
+    pub wiring: Wiring,
     pub feeds: Feeds,
 }
 
@@ -51,10 +52,13 @@ impl Checker {
             }
             Command::Listener(Some(pose)) if !pose.is_valid() => return None,
             Command::Listener(pose) => Message::Listener(pose),
-            Command::Route { bus, parent } if parent >= bus => return None,
             Command::Route { bus, parent } => {
-                Message::Route { bus: self.bus(bus)?, parent: self.bus(parent)? }
+                self.wiring.route(self.bus(bus)?, self.bus(parent)?)?
             }
+            Command::BusSend { bus, into, to, over_s } => {
+                self.wiring.send(self.bus(bus)?, self.bus(into)?, gain(to)?, duration(over_s)?)?
+            }
+            Command::Effects(bus, inserts) => self.wiring.set_effects(self.bus(bus)?, inserts)?,
             Command::BusGain { bus, to, over_s } => {
                 Message::BusGain { bus: self.bus(bus)?, to: gain(to)?, over_s: duration(over_s)? }
             }
@@ -113,7 +117,7 @@ impl Checker {
     }
 
     fn bus(&self, bus: BusId) -> Option<usize> {
-        Some(usize::from(bus.0)).filter(|&bus| bus < self.buses)
+        Some(usize::from(bus.0)).filter(|&bus| self.wiring.has_bus(bus))
     }
 }
 

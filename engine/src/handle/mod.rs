@@ -3,6 +3,7 @@
 mod backlog;
 mod check;
 mod clock;
+mod wiring;
 
 use std::collections::HashSet;
 
@@ -16,6 +17,7 @@ use crate::{Config, Counters, Feed, FeedError, Renderer};
 use backlog::Backlog;
 use check::{Checker, Feeds};
 use clock::Clock;
+use wiring::Wiring;
 
 /// The sounds that come this soon after the first are kept however long the device takes to open.
 const FIRST_SOUNDS_S: f64 = 0.25;
@@ -68,7 +70,7 @@ impl Engine {
         let (link, other_end) = link::connect(config);
         let engine = Self {
             link,
-            checker: Checker { buses: config.buses, feeds: Feeds::new() },
+            checker: Checker { wiring: Wiring::new(config), feeds: Feeds::new() },
             backlog: Backlog::new(config),
             active: HashSet::new(),
             next_feed: 0,
@@ -217,6 +219,8 @@ impl Engine {
     fn reclaim(&mut self, spent: Spent) {
         match spent {
             Spent::Input(input) => self.reclaim_input(*input),
+            Spent::Chain(chain) => drop(chain),
+            Spent::Settings(settings) => drop(settings),
             Spent::Voice(voice) => {
                 self.active.remove(&voice.id);
                 voice.reader.into_inputs().for_each(|input| self.reclaim_input(input));

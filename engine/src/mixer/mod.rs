@@ -89,7 +89,17 @@ impl Mixer {
             }
             Message::Change(id, change) => self.change(id, change, now),
             Message::Listener(pose) => self.space.set_listener(pose),
-            Message::Route { bus, parent } => self.buses.route(bus, parent, now),
+            Message::Route { bus, parent } => self.buses.route(bus, parent),
+            Message::BusSend { bus, into, to, over_s } => {
+                if !self.buses.set_send(bus, into, to, over_s, now) {
+                    self.shared.counts.refused.bump();
+                }
+            }
+            Message::Chain(bus, chain) => self.buses.set_chain(bus, chain, &mut self.returns),
+            Message::Tune(bus, settings) => {
+                self.buses.tune(bus, &settings);
+                self.returns.give(Spent::Settings(settings));
+            }
             Message::BusGain { bus, to, over_s } => self.buses.set_gain(bus, to, over_s, now),
             Message::Headphones(on) => {
                 let share = f32::from(on && self.has_two_ears);
@@ -134,7 +144,7 @@ impl Mixer {
         let audible = if self.pool.playing() > 0 { self.mix_voices(now) } else { 0 };
         self.shared.counts.playing.set(self.pool.playing());
         self.shared.counts.audible.set(audible);
-        self.buses.finish(self.kernels, now)
+        self.buses.finish(self.kernels, &mut self.returns, now)
     }
 
     /// Returns how many were audible.

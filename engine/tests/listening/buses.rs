@@ -86,3 +86,15 @@ fn gains_that_multiply_to_infinity_give_silence() {
     rig.start(level(0.25));
     assert_eq!(rig.left(0.1).last(), Some(&0.25));
 }
+
+#[test]
+fn buses_feed_any_other_in_the_same_chunk_but_never_themselves() {
+    let mut rig = Rig::new();
+    rig.send(Command::Route { bus: BusId(1), parent: BusId(9) });
+    rig.send(Command::BusSend { bus: BusId(9), into: BusId(4), to: 0.5, over_s: 0.0 });
+    rig.send(Command::Route { bus: BusId(4), parent: BusId(1) });
+    rig.send(Command::BusSend { bus: BusId::MASTER, into: BusId(4), to: 0.5, over_s: 0.0 });
+    rig.start(Start { bus: BusId(1), ..level(0.5) });
+    assert_eq!(rig.left(0.01), [0.75; 480]);
+    assert_eq!(rig.engine.counters().refused, 2);
+}

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::Radiation;
+use super::{Group, GroupSpec, Limit, Radiation};
 use crate::{Clip, Decibels, Falloff};
 
 /// Who hears a cue, and how.
@@ -52,25 +52,6 @@ pub enum Trigger {
     Owner,
     /// Nobody's: every client works it out for itself, and nothing is sent.
     Each,
-}
-
-/// A family of cues that share a volume control.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub enum Group {
-    /// Weapons, footsteps and the like.
-    #[default]
-    Effects,
-    /// Music.
-    Music,
-    /// Speech.
-    Voice,
-    /// Wind, rooms and other backgrounds.
-    Ambience,
-    /// Menus and the heads-up display.
-    Interface,
-    /// Anything else.
-    Other,
 }
 
 /// One recording that a cue can play.
@@ -123,6 +104,10 @@ pub struct Cue {
     pub lowpass_hz: Option<f32>,
     /// Its volume control.
     pub group: Group,
+    /// Other groups that it also feeds, each at a level in decibels.
+    pub sends: Vec<(Group, f32)>,
+    /// How many copies play at once on one client.
+    pub limit: Option<Limit>,
     /// Its weight against other cues when bytes or voices run short.
     pub priority: f32,
     /// Others are told its position only to this many metres, and not whose it is.
@@ -170,6 +155,8 @@ impl Cue {
             pitch: [1.0; 2],
             lowpass_hz: None,
             group: Group::default(),
+            sends: Vec::new(),
+            limit: None,
             priority: 1.0,
             concealed: None,
             spectators: true,
@@ -200,9 +187,9 @@ impl Cue {
         self.kind == Kind::Spatial && self.radiation.doppler > 0.0
     }
 
-    /// Whether it slows and pauses with the game. By default, all but menus and music do.
+    /// Whether it slows and pauses with the game. By default, all but menus, music and chat do.
     pub fn follows_game_time(&self) -> bool {
-        self.game_time.unwrap_or(!matches!(self.group, Group::Interface | Group::Music))
+        self.game_time.unwrap_or(self.group.follows_game_time())
     }
 
     /// How fast it plays while the game runs at `time_scale`.
@@ -250,6 +237,8 @@ impl Cue {
             "priority",
             "must be from 0.001 to 1,000",
         )?;
+        require(self.limit.is_none_or(Limit::is_valid), "max_voices", Limit::RULE)?;
+        require(GroupSpec::are_valid_sends(&self.sends), "sends", GroupSpec::SENDS_RULE)?;
 
         let rated = self.max_rate > 0.0 && self.max_rate <= 1000.0;
         require(rated, "max_rate", "must be above 0 and at most 1,000")?;

@@ -1,12 +1,18 @@
 //! The compiled bank: every cue, checked and ready to look up.
 
+mod control;
 mod cue;
+mod group;
+mod mixing;
 mod radiation;
 mod rules;
 
 use std::sync::Arc;
 
-pub use cue::{Audience, Cue, CueError, Group, Kind, Take, Trigger};
+pub use control::{Control, ControlSpec, Mix, MixSpec};
+pub use cue::{Audience, Cue, CueError, Kind, Take, Trigger};
+pub use group::{Group, GroupSpec, Limit, WhenFull};
+pub use mixing::{Mixing, MixingError, Named};
 pub use radiation::{Cone, Radiation};
 pub use rules::Rules;
 use rustc_hash::FxHashMap;
@@ -19,6 +25,7 @@ pub struct Bank {
     cues: FxHashMap<CueId, Arc<Cue>>,
     /// Sorted, so that machines with the same names number them alike on the wire.
     ids: Vec<CueId>,
+    mixing: Mixing,
 }
 
 impl Bank {
@@ -28,6 +35,15 @@ impl Bank {
     /// Checks a cue and adds it. The takes that a spatial cue places are mixed to mono.
     pub fn add(&mut self, mut cue: Cue) -> Result<CueId, CueError> {
         cue.validate()?;
+        let sends = cue.sends.iter().map(|&(to, _)| ("sends", to));
+        let mut groups = sends.chain([("group", cue.group)]);
+        if let Some((key, _)) = groups.find(|&(_, group)| !self.mixing.has_group(group)) {
+            return Err(cue.fault(key, mixing::UNKNOWN_GROUP));
+        }
+        if !cue.group.is_built_in() {
+            cue.game_time
+                .get_or_insert(self.mixing.lineage(cue.group).all(Group::follows_game_time));
+        }
         let id = CueId::of(&cue.name);
         let Err(index) = self.ids.binary_search(&id) else {
             return Err(cue.fault("name", "is already taken by another cue"));
@@ -45,11 +61,24 @@ impl Bank {
         Ok(id)
     }
 
-    /// Lays another bank over this one. Where both have a name, the other's cue wins.
+    /// Its groups, controls and mixes.
+    pub fn mixing(&self) -> &Mixing {
+        &self.mixing
+    }
+
+    /// Checks groups, controls and mixes, and takes them in place of its own.
+    pub fn set_mixing(&mut self, mixing: Mixing) -> Result<(), MixingError> {
+        mixing.validate()?;
+        self.mixing = mixing;
+        Ok(())
+    }
+
+    /// Lays another bank over this one. Where both have a name, the other's wins.
     pub fn overlay(&mut self, other: &Self) {
         self.cues.extend(other.cues.iter().map(|(&id, cue)| (id, Arc::clone(cue))));
         self.ids = self.cues.keys().copied().collect();
         self.ids.sort_unstable();
+        self.mixing.overlay(&other.mixing);
     }
 
     /// Looks a cue up.

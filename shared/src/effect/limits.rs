@@ -116,7 +116,7 @@ impl Tap {
 impl Compression {
     /// Checks that every parameter is within its limits.
     pub fn validate(&self) -> Result<(), EffectError> {
-        within!(self.threshold.0, "threshold_db", -100, 0)?;
+        within!(self.threshold.0, "threshold_db", -100, 20)?;
         within!(self.ratio, "ratio", 1, 100)?;
         within!(self.knee.0, "knee_db", 0, 40)?;
         within!(self.attack_s, "attack_s", 0, 1)?;

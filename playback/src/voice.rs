@@ -1,0 +1,131 @@
+//! One sounding cue, and what the mixer has been told of it.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use cuecast_shared::Pose;
+use cuecast_shared::bank::{Cue, Radiation};
+use cuecast_shared::command::{Command, Parameter, VoiceId};
+use cuecast_shared::cueing::Levels;
+use cuecast_shared::playhead::Playhead;
+use cuecast_shared::trace::Decision;
+
+use crate::RAMP_S;
+use crate::air::Body;
+use crate::desk::Desk;
+
+/// A cutoff from here up is no filter at all.
+const NO_CUTOFF_HZ: f32 = 24_000.0;
+
+/// Something done to a sound: by its cue, its play, the air or a control.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Colour {
+    pub gain: f32,
+    pub speed: f32,
+    pub cutoff_hz: f32,
+}
+
+impl Colour {
+    pub const CLEAR: Self = Self { gain: 1.0, speed: 1.0, cutoff_hz: f32::INFINITY };
+
+    fn and(self, other: Self) -> Self {
+        Self {
+            gain: self.gain * other.gain,
+            speed: self.speed * other.speed,
+            cutoff_hz: self.cutoff_hz.min(other.cutoff_hz),
+        }
+    }
+
+    pub fn lowpass_hz(self) -> Option<f32> {
+        Some(self.cutoff_hz).filter(|&hz| hz < NO_CUTOFF_HZ)
+    }
+}
+
+/// What was picked for a play.
+pub(crate) struct Pick {
+    pub first_person: bool,
+    pub take: usize,
+    /// The take's length, which for a loop is infinite.
+    pub duration_s: f64,
+}
+
+pub(crate) struct Voice {
+    pub id: VoiceId,
+    pub cue: Arc<Cue>,
+    pub pick: Pick,
+    pub at_s: f64,
+    /// Where it is in its take.
+    pub playhead: Playhead,
+    /// What the cue itself sets.
+    pub own: Colour,
+    /// What the play sets on top.
+    pub levels: Levels,
+    /// The cue's priority times the play's threat.
+    pub priority: f32,
+    pub body: Option<Body>,
+    /// Whether it is a loop that a limit keeps silent. It runs on, to come back in its place.
+    pub is_held: bool,
+    pub told: Colour,
+}
+
+impl Voice {
+    /// Whether it sounds different as it or the listener moves, beyond what the mixer works out.
+    pub fn depends_on_place(&self) -> bool {
+        self.body.is_some() && self.cue.radiation != Radiation::default()
+    }
+
+    pub fn distance_m(&self, listener: Option<&Pose>) -> Option<f32> {
+        Some(self.body?.distance_m(listener?))
+    }
+
+    /// Whether it takes up room under a limit at a time.
+    pub fn sounds_at(&self, time_s: f64) -> bool {
+        // A sound that ends just as the next begins must not count, whichever way times round.
+        !self.is_held && self.playhead.position_s(time_s) < self.pick.duration_s - 1e-4
+    }
+
+    /// Its gain at the listener, were nothing holding it.
+    pub fn loudness(&self, listener: Option<&Pose>) -> f32 {
+        let falloff = self.distance_m(listener).map_or(1.0, |it| self.cue.attenuation.gain(it));
+        self.heard(listener).gain * falloff
+    }
+
+    fn heard(&self, listener: Option<&Pose>) -> Colour {
+        let Levels { gain, speed } = self.levels;
+        let played = self.own.and(Colour { gain, speed, ..Colour::CLEAR });
+        match (self.body, listener) {
+            (Some(body), Some(listener)) if self.depends_on_place() => {
+                played.and(body.colour(&self.cue.radiation, listener))
+            }
+            _ => played,
+        }
+    }
+
+    /// What the mixer should be doing to it.
+    pub fn colour(&self, desk: &Desk, listener: Option<&Pose>) -> Colour {
+        let colour = self.heard(listener).and(desk.colour(self.cue.group));
+        Colour { gain: if self.is_held { 0.0 } else { colour.gain }, ..colour }
+    }
+
+    /// Tells the mixer of whatever has changed.
+    pub fn retell(&mut self, colour: Colour, now_s: f64, out: &mut VecDeque<Command>) {
+        let told = std::mem::replace(&mut self.told, colour);
+        self.playhead.set_speed(now_s, colour.speed);
+        let cutoff_hz = |colour: Colour| colour.lowpass_hz().unwrap_or(f32::MAX);
+        let changes = [
+            (Parameter::Gain, told.gain, colour.gain),
+            (Parameter::Pitch, told.speed, colour.speed),
+            (Parameter::LowpassHz, cutoff_hz(told), cutoff_hz(colour)),
+        ];
+        for (parameter, _, to) in changes.into_iter().filter(|(_, from, to)| from != to) {
+            out.push_back(Command::Ramp { voice: self.id, parameter, to, over_s: RAMP_S });
+        }
+    }
+
+    /// The record of its coming to be heard.
+    pub fn played(&self, at_s: f64, offset_s: f64, listener: Option<&Pose>) -> Decision {
+        let Pick { first_person, take, .. } = self.pick;
+        let (distance_m, pitch) = (self.distance_m(listener), self.own.speed);
+        Decision::Played { at_s, offset_s, distance_m, first_person, take, pitch }
+    }
+}
