@@ -14,7 +14,7 @@ use cuecast_shared::{Context, CueId, EmitterId, PlayId};
 use crate::Client;
 use crate::glossary::Name;
 use crate::place::Place;
-use crate::sound::{Called, Sent, Sound, Source};
+use crate::sound::{Called, STOP_FADE_S, Sent, Sound, Source};
 use crate::sounds::{MAX_SOUNDS, Sounds, is_in_unison, tolerance_m};
 
 /// A lasting sound that is no later than this still plays from its start, attack and all.
@@ -22,14 +22,25 @@ const LASTING_LATENESS_S: f64 = 0.15;
 /// After a stall only what is all but on time plays, or the backlog would come as one burst.
 const STALLED_LATENESS_S: f64 = 0.05;
 
+/// Music that was predicted further out of step than this starts again in step.
+const UNISON_ERROR_S: f64 = 0.02;
+
+/// The records that one update acts on.
+pub struct Backlog {
+    /// Whether the update comes after a long gap.
+    pub follows_stall: bool,
+    /// How late its latest sound was. Other late ones wait as long, and so keep their spacing.
+    pub late_s: f64,
+}
+
 impl Client {
-    /// Acts on one record. `stalled` is whether this update follows a long gap.
+    /// Acts on one record.
     pub(crate) fn handle_record(
         &mut self,
         context: &mut Context,
         receipt: &Receipt,
         record: Record,
-        stalled: bool,
+        backlog: &mut Backlog,
     ) {
         let Receipt { sequence, stamp_s, .. } = *receipt;
         let restamp = |fix: Fix| Fix { at_s: stamp_s + fix.at_s, ..fix };
@@ -40,7 +51,7 @@ impl Client {
                 record.fix = record.fix.map(restamp);
                 match self.sounds.sent(record.id) {
                     Some(sound) => revise(sound, sequence, &record),
-                    None => self.admit(context, sequence, &record, stalled),
+                    None => self.admit(context, sequence, &record, backlog),
                 }
             }
             Record::Move(id, fix) => match self.sounds.sent(id) {
@@ -88,7 +99,13 @@ impl Client {
     }
 
     /// Deals with a sound that is not in the table.
-    fn admit(&mut self, context: &mut Context, sequence: i64, record: &down::Sound, stalled: bool) {
+    fn admit(
+        &mut self,
+        context: &mut Context,
+        sequence: i64,
+        record: &down::Sound,
+        backlog: &mut Backlog,
+    ) {
         let has_ended = self.sounds.notes.get(&record.id).is_some_and(|note| {
             note.ended.is_some_and(|seeks| {
                 record.playhead.seeks.wrapping_sub(seeks) as i8 <= 0 || note.stop_at_s.is_some()
@@ -131,7 +148,7 @@ impl Client {
             // The prediction is over. A short sound has been heard; a lasting one is state, and
             // comes back unless a predicted stop holds it.
             None if paired.is_some() && !record.lasting => false,
-            _ => self.schedule(context, &mut sound, record.lasting, (stalled, paired.is_some())),
+            _ => self.schedule(context, &mut sound, record.lasting, (backlog, paired.is_some())),
         };
         if stands {
             self.sounds.by_id.insert(record.id, sound.play);
@@ -203,7 +220,7 @@ impl Client {
             return None;
         }
         // Pauses and seeks may have hidden when it began, while it was out of earshot. Its twin
-        // here has been through the same, so it is known by how far it has got.
+        // here has been through the same, so it is known by how far it has got. Any loop will do.
         let position_s = record.playhead.position_s(now_s - self.clock.offset_s);
         let twin = self.sounds.table.values().find(|other| {
             let Source::Called(called) = &other.source else { return false };
@@ -215,8 +232,8 @@ impl Client {
                 && called.deadline.is_none()
                 && (other.subject.matches(subject, SAME_POINT_M)
                     || other.cue.concealed.is_some() && loose.matches(subject, tolerance_m))
-                && (other.position_s(now_s, &self.clock) - position_s).abs()
-                    <= window_s + other.delay_s
+                && (other.cue.looped
+                    || (other.position_s(now_s, &self.clock) - position_s).abs() <= window_s)
         })?;
         ledger.close(cue, subject, play);
         ledger.close(cue, subject, twin.play);
@@ -224,11 +241,15 @@ impl Client {
     }
 
     /// Lets the server's sound carry on from a prediction that is already sounding.
-    fn succeed(&self, now_s: f64, sound: &mut Sound, predicted: Sound) {
+    fn succeed(&mut self, now_s: f64, sound: &mut Sound, mut predicted: Sound) {
         let playhead = sound.progress.playhead;
-        if !is_in_unison(&sound.cue) && playhead.speed > 0.0 {
-            let ahead_s =
-                predicted.position_s(now_s, &self.clock) - sound.position_s(now_s, &self.clock);
+        let ahead_s =
+            predicted.position_s(now_s, &self.clock) - sound.position_s(now_s, &self.clock);
+        if is_in_unison(&sound.cue) {
+            if ahead_s.abs() > UNISON_ERROR_S {
+                predicted.cut(now_s, STOP_FADE_S, &mut self.cueings);
+            }
+        } else if playhead.speed > 0.0 {
             sound.delay_s -= ahead_s / f64::from(playhead.speed);
         }
         if let Some((place, predicted)) = sound.place.as_mut().zip(predicted.place.as_ref()) {
@@ -245,19 +266,20 @@ impl Client {
         context: &mut Context,
         sound: &mut Sound,
         lasting: bool,
-        (stalled, was_called): (bool, bool),
+        (backlog, was_called): (&mut Backlog, bool),
     ) -> bool {
         let start_s = sound.progress.playhead.start_s();
         let late_s = context.now_s - sound.lag_s(&self.clock) - start_s;
-        let tolerated_s = match (stalled, lasting) {
+        let tolerated_s = match (backlog.follows_stall, lasting) {
             _ if is_in_unison(&sound.cue) => 0.0,
             (true, _) => STALLED_LATENESS_S,
             (false, true) => LASTING_LATENESS_S,
             (false, false) => EVENT_LIFE_S,
         };
-        if late_s <= tolerated_s {
-            sound.delay_s += late_s.max(0.0);
-        } else if !lasting {
+        if 0.0 < late_s && late_s <= tolerated_s {
+            backlog.late_s = backlog.late_s.max(late_s);
+            sound.delay_s += backlog.late_s.min(tolerated_s);
+        } else if late_s > tolerated_s && !lasting {
             sound.trace(context, Reason::Stale);
             return false;
         }

@@ -20,7 +20,7 @@ use crate::sounds::{CONFIRMATION_SLACK_S, Hush, MAX_SOUNDS, is_in_unison, tolera
 enum Role {
     /// Nobody else is concerned: it plays here, and stands whatever the server does.
     Alone,
-    /// It owns a sound that the server will play too.
+    /// It plays a sound ahead of the server.
     Predictor,
     /// It owns a sound that it must ask the server to relay.
     Requester,
@@ -39,13 +39,15 @@ struct Order<'a> {
 }
 
 impl Client {
-    /// Plays, stops or changes a cue on behalf of this machine's game.
+    /// Plays, stops or changes a cue on behalf of this machine's game. `is_vouched_for` says that
+    /// the server is known to have taken the same call.
     pub fn call(
         &mut self,
         context: &mut Context,
         play: PlayId,
         action: Action,
         call: &Call,
+        is_vouched_for: bool,
     ) -> Result<(), Reason> {
         let cue = Arc::clone(self.glossary.cue(call.cue, &context.bank).ok_or(Reason::UnknownCue)?);
         let origin = call.resolve(action, &cue, &context.stage)?;
@@ -59,6 +61,8 @@ impl Client {
         let view = Hearer::new(&context.stage, self.me).view(&cue, &origin);
         let is_owner = origin.owner == Some(self.me);
         let role = match cue.trigger {
+            // The server's copy will stand in for this one, and carry any stop or change.
+            _ if is_vouched_for && action == Action::Play => Role::Predictor,
             _ if !is_owner || cue.kind == Kind::Local => Role::Alone,
             Trigger::Server => Role::Predictor,
             Trigger::Owner => Role::Requester,
@@ -80,7 +84,8 @@ impl Client {
         let seed =
             call.key.map_or_else(|| self.sounds.ledger.next_seed(call.cue, subject), Seed::of_key);
         let is_wanted = order.view.is_ok() || role == Role::Requester;
-        if is_wanted && self.is_known(context, &order) {
+        if is_wanted && (self.is_known(context, &order) || self.is_already_looping(context, &order))
+        {
             return Ok(());
         }
         // Counted even if it is not heard here, so that the count keeps up with the server's.
@@ -126,7 +131,7 @@ impl Client {
     }
 
     fn stop(&mut self, context: &mut Context, order: &Order<'_>) -> Result<(), Reason> {
-        if order.call.key.is_some() && self.is_known(context, order) {
+        if self.is_known(context, order) {
             return Ok(());
         }
         let (now_s, cue, subject) = (context.now_s, order.call.cue, order.subject);
@@ -146,11 +151,13 @@ impl Client {
             sound.cut(now_s, STOP_FADE_S, &mut self.cueings);
             result = Ok(());
         }
-        for play in ended {
-            self.sounds.table.remove(&play);
+        for play in &ended {
+            self.sounds.table.remove(play);
         }
-        if is_owner {
-            let covers_s = now_s + self.connection.rtt_s() / 2.0;
+        if is_owner || !ended.is_empty() {
+            // Anybody else's stop holds back only the server's copies of the plays that it ended.
+            let covers_s =
+                if is_owner { now_s + self.connection.rtt_s() / 2.0 } else { f64::NEG_INFINITY };
             self.sounds.hushes.push(Hush { cue, subject, covers_s, until_s });
         }
         self.request(context, order, Seed::Counted(0))?;
@@ -203,6 +210,24 @@ impl Client {
             return false;
         };
         context.record(order.play, &cue.name, Decision::Merged { by: Side::Client, into });
+        true
+    }
+
+    /// Whether a bystander is starting a loop that the server started long ago, as the code that
+    /// runs when an object comes into view does.
+    fn is_already_looping(&mut self, context: &mut Context, order: &Order<'_>) -> bool {
+        let Order { play, call, cue, subject, role, .. } = order;
+        if *role != Role::Alone || !cue.looped || cue.kind == Kind::Local {
+            return false;
+        }
+        let is_sent = |sound: &&mut Sound| matches!(sound.source, Source::Sent(_));
+        let Some(into) =
+            self.sounds.about(call.cue, *subject).find(is_sent).map(|sound| sound.play)
+        else {
+            return false;
+        };
+        self.sounds.ledger.close(call.cue, *subject, *play);
+        context.record(*play, &cue.name, Decision::Merged { by: Side::Client, into });
         true
     }
 

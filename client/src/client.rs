@@ -8,6 +8,7 @@ use cuecast_shared::wire::down::{self, Record};
 use cuecast_shared::wire::{Datagram, Notice, Receipt, Session};
 use cuecast_shared::{Context, PlayId, PlayerId, Pose, ScopeId};
 
+use crate::arrivals::Backlog;
 use crate::clock::Clock;
 use crate::connection::{Connection, Status};
 use crate::ears::Ears;
@@ -19,7 +20,7 @@ use crate::sounds::Sounds;
 /// whatever their round trips. One who is further away than this misses the first moment.
 const UNISON_DELAY_S: f64 = 0.2;
 /// A gap between updates this long is a stall, after which old events are not played.
-const STALL_S: f64 = 0.5;
+const STALL_S: f64 = 0.25;
 /// Datagrams beyond this many between two updates are left unacknowledged, as if lost.
 const MAX_UNREAD: usize = 1024;
 
@@ -195,12 +196,13 @@ impl Client {
             self.disconnect(context);
         }
         self.clock.update(now_s);
+        let mut backlog = Backlog { follows_stall: elapsed_s > STALL_S, late_s: 0.0 };
         for (receipt, records) in std::mem::take(&mut self.unread) {
             if receipt.is_newest {
                 self.sounds.server_s = receipt.stamp_s;
             }
             for record in records {
-                self.handle_record(context, &receipt, record, elapsed_s > STALL_S);
+                self.handle_record(context, &receipt, record, &mut backlog);
             }
         }
         self.conduct(context, None);

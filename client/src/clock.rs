@@ -61,7 +61,10 @@ impl Clock {
             self.offset_s = (down_s - up_s) / 2.0;
         }
         self.playout.sample(now_s - stamp_s + COVERED_INTERVALS * self.interval_s);
-        self.delay_s = self.fixed_delay_s.unwrap_or_else(|| self.playout.lag_s() - self.offset_s);
+        self.delay_s = self
+            .fixed_delay_s
+            .or(self.playout.lag_s().map(|lag_s| lag_s - self.offset_s))
+            .unwrap_or_default();
     }
 
     /// The server's time whose sounds play now.

@@ -13,6 +13,8 @@ use crate::track::{Glide, Track};
 const AGREEMENT_M: f64 = 2.0;
 /// A pose that the game has not refreshed for this long may be of something out of its sight.
 const FRESH_S: f64 = 0.5;
+/// Two times this close may have been in either order.
+const CLOCK_ERROR_S: f64 = 0.05;
 
 impl Glide for Fix {
     fn towards(self, next: Self, share: f64) -> Self {
@@ -22,15 +24,18 @@ impl Glide for Fix {
     }
 }
 
-/// The times that locating a sound needs.
+/// What locating a sound needs to know.
 #[derive(Clone, Copy)]
-pub struct Times {
+pub struct Moment {
     pub now_s: f64,
     /// When the sound really began, on our clock.
     pub began_s: f64,
     /// The server's time whose positions are heard now.
     pub track_s: f64,
     pub glide_s: f64,
+    /// Whether the sound lasts long enough for its emitter to come into the game's sight. If not,
+    /// an emitter that turns up later under that id is a stranger.
+    pub is_loop: bool,
 }
 
 /// The position of one spatial sound.
@@ -84,37 +89,39 @@ impl Place {
     }
 
     /// Brings the position up to date. True if it got there by teleport.
-    pub fn update(&mut self, stage: &Stage, times: Times) -> bool {
+    pub fn update(&mut self, stage: &Stage, moment: Moment) -> bool {
         let mut teleport = false;
         if let Some(track) = &mut self.track {
-            let fix = track.advance(times.track_s, times.glide_s);
+            let fix = track.advance(moment.track_s, moment.glide_s);
             teleport = std::mem::replace(&mut self.track_jumps, fix.jumps) != fix.jumps;
             (self.position, self.motion) = (fix.position, fix.motion);
-            self.rebind(stage, times);
+            self.rebind(stage, moment);
         }
         if let Some((key, jumps)) = &mut self.bound
             && let Some(emitter) = stage.emitter(*key)
         {
             teleport = std::mem::replace(jumps, emitter.jumps) != emitter.jumps;
-            (self.position, self.motion) = (emitter.position(), emitter.motion(times.now_s));
+            (self.position, self.motion) = (emitter.position(), emitter.motion(moment.now_s));
         }
         teleport
     }
 
-    fn rebind(&mut self, stage: &Stage, times: Times) {
+    fn rebind(&mut self, stage: &Stage, moment: Moment) {
         let agrees = |emitter: &Spawned| emitter.position().distance(self.position) <= AGREEMENT_M;
-        let is_fresh = |emitter: &Spawned| times.now_s - emitter.placed_at_s <= FRESH_S;
+        let is_fresh = |emitter: &Spawned| moment.now_s - emitter.placed_at_s <= FRESH_S;
         let still_holds = |&(key, _): &(EmitterKey, u8)| {
             stage.emitter(key).is_some_and(|emitter| is_fresh(emitter) || agrees(emitter))
         };
         // An emitter that has spawned or teleported since the sound began may be a stranger with
         // the same id, or the same player in their next life.
         let is_the_source = |(_, emitter): &(EmitterKey, &Spawned)| {
-            agrees(emitter) || is_fresh(emitter) && emitter.jumped_at_s < times.began_s
+            agrees(emitter)
+                || is_fresh(emitter) && emitter.jumped_at_s < moment.began_s - CLOCK_ERROR_S
         };
         self.bound = self.bound.filter(still_holds).or_else(|| {
             let (key, emitter) = stage.find(self.emitter?).filter(is_the_source)?;
             Some((key, emitter.jumps))
         });
+        self.emitter.take_if(|_| !moment.is_loop);
     }
 }

@@ -13,7 +13,7 @@ use cuecast_shared::{Context, CueId, PlayId, PlayerId, ScopeId};
 
 use crate::clock::Clock;
 use crate::ears::{Apparent, Ears};
-use crate::place::{Place, Times};
+use crate::place::{Moment, Place};
 use crate::voice::{Aim, Voice};
 
 /// A stop is quick enough to feel immediate, and slow enough not to click.
@@ -177,9 +177,15 @@ impl Sound {
     ) -> Result<Aim, Option<Reason>> {
         let (now_s, clock) = (context.now_s, scene.clock);
         let began_s = self.progress.playhead.start_s() + clock.offset_s;
-        let times =
-            Times { now_s, began_s, track_s: clock.playing_s(now_s), glide_s: clock.glide_s() };
-        let teleport = self.place.as_mut().is_some_and(|place| place.update(&context.stage, times));
+        let moment = Moment {
+            now_s,
+            began_s,
+            track_s: clock.playing_s(now_s),
+            glide_s: clock.glide_s(),
+            is_loop: self.cue.looped,
+        };
+        let teleport =
+            self.place.as_mut().is_some_and(|place| place.update(&context.stage, moment));
         let replayed = match &self.source {
             Source::Sent(sent) if now_s < sent.hushed_until_s => return Err(None),
             Source::Sent(sent) => sent.replayed,

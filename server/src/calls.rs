@@ -1,5 +1,6 @@
 //! Turns calls, the game's own and those that clients request, into changes to the sounds.
 
+use std::hash::BuildHasher;
 use std::sync::Arc;
 
 use cuecast_shared::bank::{Cue, Kind, Trigger};
@@ -11,8 +12,9 @@ use cuecast_shared::ledger::{
 use cuecast_shared::playhead::Progress;
 use cuecast_shared::trace::{Decision, Reason, Side};
 use cuecast_shared::{Context, PlayId, PlayerId, hash};
+use rustc_hash::FxBuildHasher;
 
-use crate::sounds::{News, Sound, Sounds, motion_of};
+use crate::sounds::{Filing, News, Sound, Sounds, motion_of};
 
 /// The game's last word on a client's request: `false` refuses it.
 pub type Veto = Box<dyn FnMut(&Query<'_>) -> bool + Send + Sync>;
@@ -47,6 +49,17 @@ impl Calls {
 
     /// Carries out an order, unless it is one that has been carried out already.
     pub fn execute(&mut self, context: &mut Context, order: Order<'_>) -> Result<(), Reason> {
+        // A stop beats a request that was already on its way.
+        if order.requester.is_some() && order.action == Action::Play {
+            let called_at_s = order.at_s - order.rtt_s / 2.0;
+            if self.ledger.was_stopped_since(
+                order.call.cue,
+                Subject::of(&order.origin),
+                called_at_s,
+            ) {
+                return Err(Reason::Stale);
+            }
+        }
         if let Verdict::Repeat(into) | Verdict::Pair(into) = self.claim(context.now_s, &order) {
             if let Some(sound) = self.sounds.get_mut(into).filter(|_| order.requester.is_none()) {
                 sound.requested_by = None;
@@ -72,14 +85,13 @@ impl Calls {
         if std::mem::replace(&mut self.time_scale, scale) == scale {
             return;
         }
-        for sound in self.sounds.live() {
+        self.sounds.visit_all(|sound| {
             let pace = sound.cue.pace(scale);
             sound.alter(|progress| progress.set_pace(now_s, pace));
-        }
+        });
     }
 
     pub fn prune(&mut self, context: &Context, interval_s: f64) {
-        self.sounds.prune();
         let is_alive = |play: PlayId| self.sounds.get(play).is_some();
         self.ledger.prune(context.now_s, interval_s, &context.stage, is_alive);
     }
@@ -96,8 +108,7 @@ impl Calls {
             cue: call.cue,
             is_stop: order.action == Action::Stop,
             subject: Subject::of(&order.origin),
-            // One tick's key may well go on a call to each team, and those are two sounds.
-            key: call.key.map(|key| Key::Whole(key ^ fingerprint(&call.recipients))),
+            key: call.key.map(|key| Key::Whole(key ^ fingerprint(&order.origin))),
             side: if order.requester.is_some() { Side::Client } else { Side::Server },
             at_s: now_s,
         };
@@ -139,6 +150,8 @@ impl Calls {
             replay_for: None,
             stopped_at_s: None,
             news: News::default(),
+            is_unsettled: false,
+            filing: Filing::default(),
         })
     }
 
@@ -147,7 +160,8 @@ impl Calls {
         let (subject, recipients) = (Subject::of(&order.origin), &order.origin.recipients);
         let mut result = Err(Reason::NothingPlaying);
         self.sounds.visit(
-            (order.call.cue, order.origin.emitter.map(|emitter| emitter.key)),
+            order.call.cue,
+            order.origin.emitter.map(|emitter| emitter.key),
             |sound| {
                 let is_addressed =
                     *recipients == Recipients::All || *recipients == sound.origin.recipients;
@@ -161,13 +175,9 @@ impl Calls {
     }
 }
 
-fn fingerprint(recipients: &Recipients) -> u64 {
-    let of_set =
-        |players: &[PlayerId]| players.iter().fold(0, |sum, player| sum ^ hash::mix(player.0));
-    match recipients {
-        Recipients::All => 0,
-        Recipients::Team(team) => hash::combine(1, team.0.into()),
-        Recipients::Only(players) => hash::combine(2, of_set(players)),
-        Recipients::Except(players) => hash::combine(3, of_set(players)),
-    }
+/// What tells apart two calls that share a key: one tick's key may well go on a call to each team,
+/// or on an emitter and then on its successor.
+fn fingerprint(origin: &Origin) -> u64 {
+    let (life, recipients) = (origin.emitter.map(|emitter| emitter.key), &origin.recipients);
+    hash::mix(FxBuildHasher.hash_one((life, recipients)))
 }

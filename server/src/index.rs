@@ -9,6 +9,8 @@ use glam::DVec3;
 /// Cells across the longest reach of a level. Finer cells mean fewer misses and more searches.
 const CELLS_PER_REACH: f64 = 2.0;
 const CELL_BITS: u32 = 29;
+/// Up to this many entries are quicker to test than to search among.
+const FEW: usize = 48;
 /// Shorter reaches share this level, which keeps cell numbers within their bits.
 const LOWEST_LEVEL: u32 = 3;
 
@@ -97,11 +99,17 @@ impl Index {
                 [point.z - level.reach_m, point.z + level.reach_m].map(|z| level.cell(z));
             let [first, last] = [west, east].map(|x| key(number, x, 0) >> CELL_BITS);
             let from = self.strips.partition_point(|&(strip, _)| strip < first);
-            for (place, &(strip, start)) in self.strips.iter().enumerate().skip(from) {
-                if strip > last {
-                    break;
-                }
-                let end = self.strips.get(place + 1).map_or(self.keys.len(), |&(_, next)| next);
+            let strips = &self.strips[from..];
+            let strips = &strips[..strips.iter().take_while(|&&(strip, _)| strip <= last).count()];
+            let start_of = |place: usize| {
+                self.strips.get(from + place).map_or(self.keys.len(), |&(_, start)| start)
+            };
+            if start_of(strips.len()) - start_of(0) <= FEW {
+                visit(&self.entries[start_of(0)..start_of(strips.len())]);
+                continue;
+            }
+            for (place, &(strip, start)) in strips.iter().enumerate() {
+                let end = start_of(place + 1);
                 let keys = &self.keys[start..end];
                 let low = keys.partition_point(|&key| key < strip << CELL_BITS | north);
                 let high = keys.partition_point(|&key| key <= strip << CELL_BITS | south);

@@ -8,6 +8,7 @@
 mod calls;
 mod index;
 mod link;
+mod odometer;
 mod replay;
 mod server;
 mod settings;

@@ -67,8 +67,11 @@ pub struct History {
 
 impl History {
     /// Notes what has changed at this tick.
-    pub fn record(&mut self, now_s: f64, sounds: &mut Sounds, stage: &Stage) {
-        for sound in sounds.live().filter(|sound| sound.news != News::default()) {
+    pub fn record(&mut self, now_s: f64, sounds: &Sounds, stage: &Stage) {
+        let awake = sounds.awake.iter().map(|&slot| &sounds.slots[slot as usize]);
+        for sound in
+            awake.filter(|sound| sound.news != News::default() && sound.replay_for.is_none())
+        {
             let moment = Moment {
                 position: sound.origin.position,
                 jumps: sound.jumps,

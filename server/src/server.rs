@@ -11,7 +11,7 @@ use cuecast_shared::{Bucket, Context, PlayId, PlayerId, ScopeId};
 use rustc_hash::FxHashMap;
 
 use crate::calls::{Calls, Order, Veto};
-use crate::link::{Link, Numbering, Tick, Traffic};
+use crate::link::{Link, Numbering, Scratch, Tick, Traffic};
 use crate::replay::{History, REPLAY_S};
 use crate::settings::Settings;
 use crate::survey::Survey;
@@ -44,7 +44,6 @@ pub struct Server {
     outgoing: VecDeque<(PlayerId, Vec<u8>)>,
     rules_hash: u64,
     numbering: Numbering,
-    audience_revision: Option<u64>,
     ticked_at_s: Option<f64>,
     next_tick_s: f64,
     interval_s: f64,
@@ -64,7 +63,6 @@ impl Server {
             outgoing: VecDeque::new(),
             rules_hash: context.bank.rules_hash(),
             numbering: number(&context.bank),
-            audience_revision: None,
             ticked_at_s: None,
             next_tick_s: f64::NEG_INFINITY,
             interval_s: settings.interval_s(),
@@ -95,11 +93,11 @@ impl Server {
 
     /// Stops every sound of a scope.
     pub fn end_scope(&mut self, now_s: f64, scope: ScopeId) {
-        self.calls
-            .sounds
-            .live()
-            .filter(|sound| sound.scope == Some(scope))
-            .for_each(|sound| sound.stop(now_s));
+        self.calls.sounds.visit_all(|sound| {
+            if sound.scope == Some(scope) {
+                sound.stop(now_s);
+            }
+        });
     }
 
     /// Sets how fast the game runs, for every sound that follows game time.
@@ -233,20 +231,20 @@ impl Server {
                 );
             }
         }
+        let changes = context.stage.take_changes();
+        self.calls.sounds.wake(&changes);
         self.survey.take(now_s, &mut self.calls.sounds, &context.stage);
         if self.settings.replays {
-            self.history.record(now_s, &mut self.calls.sounds, &context.stage);
+            self.history.record(now_s, &self.calls.sounds, &context.stage);
         }
-        let revision = context.stage.audience_revision();
         let mut tick = Tick {
             settings: &self.settings,
             calls: &self.calls,
             survey: &mut self.survey,
+            scratch: Scratch::default(),
             interval_s: self.interval_s,
-            reconsider: revision.is_none() || revision != self.audience_revision,
-            turns: 0,
+            changes: &changes,
         };
-        self.audience_revision = revision;
         for (&player, link) in &mut self.links {
             let budget =
                 self.budgets.get(&player).copied().unwrap_or(self.settings.bytes_per_second);
@@ -303,6 +301,8 @@ impl Server {
                     if link.is_none() && self.links.len() >= self.settings.max_clients {
                         return self.notify(arrival_s, from, session, Notice::Full);
                     }
+                    let first_play =
+                        if link.is_some() { context.trace.next_play() } else { PlayId(0) };
                     self.greet(arrival_s, from)?;
                     self.close(context, from);
                     let shared = if rules_hash == self.rules_hash {
@@ -310,7 +310,10 @@ impl Server {
                     } else {
                         Numbering::default()
                     };
-                    self.links.insert(from, Box::new(Link::new(arrival_s, from, session, shared)));
+                    self.links.insert(
+                        from,
+                        Box::new(Link::new(arrival_s, from, session, shared, first_play)),
+                    );
                 }
                 (session, header, up::Body::default())
             }

@@ -1,5 +1,6 @@
 //! The table of sounds that are playing, whether or not anybody hears them.
 
+use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
 use cuecast_shared::bank::{Bank, Cue};
@@ -7,14 +8,18 @@ use cuecast_shared::call::Origin;
 use cuecast_shared::ledger::Seed;
 use cuecast_shared::motion::Motion;
 use cuecast_shared::playhead::Progress;
-use cuecast_shared::stage::{EmitterKey, Spawned, Stage};
+use cuecast_shared::stage::{Changes, EmitterKey, Spawned, Stage};
 use cuecast_shared::trace::Reason;
 use cuecast_shared::{CueId, PlayId, PlayerId, ScopeId};
+use glam::Vec3;
 use rustc_hash::FxHashMap;
 use slab::Slab;
 
 /// The most sounds at once. Past this, a play is refused.
 pub const MAX_SOUNDS: usize = 1_000_000;
+
+/// A move this near the end of a sound would arrive too late to matter.
+const TOO_LATE_TO_MOVE_S: f64 = 0.2;
 
 /// What has happened to a sound since the last tick.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -25,7 +30,9 @@ pub struct News {
     pub changed: bool,
     /// It moved.
     pub moved: bool,
-    /// Its owner, world or cue changed, and with that perhaps its audience.
+    /// It teleported, turned or changed velocity.
+    pub swerved: bool,
+    /// Its owner, its owner's team, its world or its cue changed, and so perhaps its audience.
     pub reassigned: bool,
     /// It ran out or was stopped, and leaves the table after this tick.
     pub over: bool,
@@ -58,6 +65,16 @@ pub struct Sound {
     pub replay_for: Option<PlayerId>,
     pub stopped_at_s: Option<f64>,
     pub news: News,
+    /// Whether it is among the survey's recent lasting sounds.
+    pub is_unsettled: bool,
+    pub filing: Filing,
+}
+
+/// Where the table has a sound listed.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Filing {
+    is_awake: bool,
+    place_on_shelf: usize,
 }
 
 impl Sound {
@@ -79,23 +96,26 @@ impl Sound {
     }
 
     /// How much of it is left to play, at its own pitch.
-    pub fn remaining_s(&self, now_s: f64) -> f64 {
+    fn remaining_s(&self, now_s: f64) -> f64 {
         self.longest_s - self.progress.playhead.position_s(now_s)
     }
 
     /// Follows its emitter, and notices its end.
     pub fn advance(&mut self, now_s: f64, stage: &Stage) {
+        let remaining_s = self.remaining_s(now_s);
         match self.origin.emitter.map(|emitter| stage.emitter(emitter.key)) {
             None => {}
             Some(None) if self.tied => self.stop(now_s),
             Some(None) => {}
             // It is first heard where it was played, and as its owner then was.
-            Some(Some(_)) if self.news.fresh => {}
+            Some(Some(_))
+                if self.news.fresh || remaining_s < TOO_LATE_TO_MOVE_S && !self.lasting => {}
             Some(Some(emitter)) => {
                 let origin = &mut self.origin;
                 let position = origin.position.map(|_| emitter.position());
                 let motion = motion_of(emitter, &self.cue, now_s);
                 if (position, emitter.jumps, motion) != (origin.position, self.jumps, self.motion) {
+                    self.news.swerved = (emitter.jumps, motion) != (self.jumps, self.motion);
                     (origin.position, self.jumps, self.motion) = (position, emitter.jumps, motion);
                     self.placed_at_s = now_s;
                     self.news.moved = true;
@@ -106,11 +126,11 @@ impl Sound {
                 }
             }
         }
-        self.news.over = self.stopped_at_s.is_some() || self.remaining_s(now_s) <= 0.0;
+        self.news.over = self.stopped_at_s.is_some() || remaining_s <= 0.0;
     }
 
     fn shelf(&self) -> Shelf {
-        (self.cue_id, self.origin.emitter.map(|emitter| emitter.key))
+        Shelf::of(self.cue_id, self.origin.emitter.map(|emitter| emitter.key))
     }
 }
 
@@ -119,16 +139,28 @@ pub fn motion_of(emitter: &Spawned, cue: &Cue, now_s: f64) -> Motion {
     if Motion::matters_to(cue) { emitter.motion(now_s).for_cue(cue) } else { Motion::default() }
 }
 
-/// Sounds that one stop or change may concern.
-type Shelf = (CueId, Option<EmitterKey>);
+/// The sounds on one emitter, or those of one cue that are on none.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Shelf {
+    Emitter(EmitterKey),
+    Loose(CueId),
+}
+
+impl Shelf {
+    fn of(cue: CueId, emitter: Option<EmitterKey>) -> Self {
+        emitter.map_or(Self::Loose(cue), Self::Emitter)
+    }
+}
 
 /// Every sound. A slot is reused only after the tick at which every link let go of it.
+///
+/// A loop that nothing has touched is asleep, and costs a tick nothing.
 #[derive(Default)]
 pub struct Sounds {
     pub slots: Slab<Sound>,
-    by_play: FxHashMap<PlayId, usize>,
-    /// May still list plays that have ended.
-    shelves: FxHashMap<Shelf, Vec<PlayId>>,
+    pub awake: Vec<u32>,
+    by_play: FxHashMap<PlayId, u32>,
+    shelves: FxHashMap<Shelf, Vec<u32>>,
 }
 
 impl Sounds {
@@ -136,63 +168,122 @@ impl Sounds {
         if self.slots.len() >= MAX_SOUNDS {
             return Err(Reason::Limit);
         }
-        sound.news = News { fresh: true, ..News::default() };
-        if sound.replay_for.is_none() {
-            self.shelves.entry(sound.shelf()).or_default().push(sound.play);
-        }
-        self.by_play.insert(sound.play, self.slots.insert(sound));
+        let slot = self.slots.vacant_key() as u32;
+        let shelf = self.shelves.entry(sound.shelf()).or_default();
+        sound.filing = Filing { is_awake: true, place_on_shelf: shelf.len() };
+        (sound.news, sound.is_unsettled) = (News { fresh: true, ..News::default() }, false);
+        shelf.push(slot);
+        self.awake.push(slot);
+        self.by_play.insert(sound.play, slot);
+        self.slots.insert(sound);
         Ok(())
     }
 
     pub fn get(&self, play: PlayId) -> Option<&Sound> {
-        self.by_play.get(&play).map(|&slot| &self.slots[slot])
+        self.by_play.get(&play).map(|&slot| &self.slots[slot as usize])
     }
 
     pub fn get_mut(&mut self, play: PlayId) -> Option<&mut Sound> {
-        self.by_play.get(&play).map(|&slot| &mut self.slots[slot])
+        self.by_play.get(&play).map(|&slot| wake(&mut self.slots, &mut self.awake, slot))
     }
 
-    /// The sounds of the live game, as opposed to replays.
-    pub fn live(&mut self) -> impl Iterator<Item = &mut Sound> {
-        self.slots.iter_mut().map(|(_, sound)| sound).filter(|sound| sound.replay_for.is_none())
+    /// Visits each unstopped sound of the live game that plays a cue on an emitter, or on none.
+    pub fn visit(
+        &mut self,
+        cue: CueId,
+        emitter: Option<EmitterKey>,
+        mut visit: impl FnMut(&mut Sound),
+    ) {
+        for &slot in self.shelves.get(&Shelf::of(cue, emitter)).into_iter().flatten() {
+            let sound = &self.slots[slot as usize];
+            if sound.cue_id == cue && sound.stopped_at_s.is_none() && sound.replay_for.is_none() {
+                visit(wake(&mut self.slots, &mut self.awake, slot));
+            }
+        }
     }
 
-    /// Visits each unstopped sound of a cue on an emitter, or on none.
-    pub fn visit(&mut self, shelf: Shelf, mut visit: impl FnMut(&mut Sound)) {
-        for play in self.shelves.get(&shelf).into_iter().flatten() {
-            let sound = self.by_play.get(play).map(|&slot| &mut self.slots[slot]);
-            sound.filter(|sound| sound.stopped_at_s.is_none()).map(&mut visit);
+    /// Visits every sound of the live game.
+    pub fn visit_all(&mut self, mut visit: impl FnMut(&mut Sound)) {
+        for &slot in self.by_play.values() {
+            let sound = wake(&mut self.slots, &mut self.awake, slot);
+            if sound.replay_for.is_none() {
+                visit(sound);
+            }
+        }
+    }
+
+    /// Wakes the sounds whose emitter or owner has changed.
+    pub fn wake(&mut self, changes: &Changes) {
+        let shelves =
+            changes.emitters.iter().filter_map(|&key| self.shelves.get(&Shelf::Emitter(key)));
+        for &slot in shelves.flatten() {
+            wake(&mut self.slots, &mut self.awake, slot);
+        }
+        if changes.players.is_empty() {
+            return;
+        }
+        for (slot, sound) in &mut self.slots {
+            if sound.origin.owner.is_some_and(|owner| changes.players.contains(&owner)) {
+                sound.news.reassigned = true;
+                if !std::mem::replace(&mut sound.filing.is_awake, true) {
+                    self.awake.push(slot as u32);
+                }
+            }
         }
     }
 
     /// Points every sound at its cue in a new bank, and stops those whose cue is gone or is now
     /// of another kind.
     pub fn rebind(&mut self, now_s: f64, bank: &Bank) {
-        for (_, sound) in &mut self.slots {
+        self.visit_all(|sound| {
             let is_alike =
                 |cue: &&Arc<Cue>| (cue.kind, cue.looped) == (sound.cue.kind, sound.cue.looped);
             match bank.cue(sound.cue_id).filter(is_alike) {
+                Some(cue) if Arc::ptr_eq(cue, &sound.cue) => {}
                 Some(cue) => {
                     (sound.cue, sound.longest_s) = (Arc::clone(cue), cue.longest_s());
                     sound.news.reassigned = true;
                 }
                 None => sound.stop(now_s),
             }
-        }
-    }
-
-    /// Ends the tick for a sound that had news.
-    pub fn settle(&mut self, slot: usize) {
-        if std::mem::take(&mut self.slots[slot].news).over {
-            self.by_play.remove(&self.slots.remove(slot).play);
-        }
-    }
-
-    /// Clears ended plays off the shelves.
-    pub fn prune(&mut self) {
-        self.shelves.retain(|_, plays| {
-            plays.retain(|play| self.by_play.contains_key(play));
-            !plays.is_empty()
         });
     }
+
+    /// Clears the news, removes what is over, and lets idle loops sleep.
+    pub fn end_tick(&mut self) {
+        let mut awake = std::mem::take(&mut self.awake);
+        awake.retain(|&slot| {
+            let sound = &mut self.slots[slot as usize];
+            let news = std::mem::take(&mut sound.news);
+            if news.over {
+                self.remove(slot);
+                return false;
+            }
+            // A fresh sound has yet to catch up with its emitter, and a velocity has yet to die away.
+            sound.filing.is_awake =
+                !sound.cue.looped || news.fresh || sound.motion.velocity != Vec3::ZERO;
+            sound.filing.is_awake
+        });
+        self.awake = awake;
+    }
+
+    fn remove(&mut self, slot: u32) {
+        let sound = self.slots.remove(slot as usize);
+        self.by_play.remove(&sound.play);
+        let Entry::Occupied(mut shelf) = self.shelves.entry(sound.shelf()) else { return };
+        shelf.get_mut().swap_remove(sound.filing.place_on_shelf);
+        if let Some(&moved) = shelf.get().get(sound.filing.place_on_shelf) {
+            self.slots[moved as usize].filing.place_on_shelf = sound.filing.place_on_shelf;
+        } else if shelf.get().is_empty() {
+            shelf.remove();
+        }
+    }
+}
+
+fn wake<'a>(slots: &'a mut Slab<Sound>, awake: &mut Vec<u32>, slot: u32) -> &'a mut Sound {
+    let sound = &mut slots[slot as usize];
+    if !std::mem::replace(&mut sound.filing.is_awake, true) {
+        awake.push(slot);
+    }
+    sound
 }

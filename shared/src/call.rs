@@ -32,7 +32,7 @@ pub enum Target {
 }
 
 /// Narrows one call's audience further than its cue does.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Recipients {
     /// The cue's whole audience.
     #[default]

@@ -174,6 +174,7 @@ impl Ledger {
             .or_else(|| entries.iter().position(|entry| by_order(entry) && about_the_same(entry)));
         let Some(entry) = found.map(|index| &mut entries[index]) else {
             entries.push(Entry { claim, paired: false, alive_at_s: now_s });
+            self.supersede(&claim, tolerance_m);
             return Verdict::New;
         };
         if !is_open(entry) {
@@ -184,6 +185,28 @@ impl Ledger {
             entry.claim.key = claim.key.or(entry.claim.key);
         }
         Verdict::Pair(entry.claim.play)
+    }
+
+    /// A side that stops a cue has moved past the other side's starts so far, and one that starts
+    /// it has moved past the other's stops. Nothing that it calls later can be their twin.
+    pub fn supersede(&mut self, claim: &Claim, tolerance_m: f64) {
+        let opposites = self.entries.get_mut(&(claim.cue, !claim.is_stop, claim.subject.emitter()));
+        for entry in opposites.into_iter().flatten() {
+            entry.paired |= entry.claim.side != claim.side
+                && entry.claim.key.is_none()
+                && entry.claim.subject.matches(claim.subject, tolerance_m);
+        }
+    }
+
+    /// Whether the server has stopped a cue since some time, with no stop of the owner's to match.
+    pub fn was_stopped_since(&self, cue: CueId, subject: Subject, since_s: f64) -> bool {
+        let mut stops = self.entries.get(&(cue, true, subject.emitter())).into_iter().flatten();
+        stops.any(|Entry { claim, paired, .. }| {
+            !paired
+                && claim.side == Side::Server
+                && claim.at_s > since_s
+                && claim.subject.matches(subject, SAME_POINT_M)
+        })
     }
 
     /// Stops a call without a key from pairing with some later sound.

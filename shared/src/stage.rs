@@ -1,7 +1,7 @@
 //! What the game has told this machine about emitters and players.
 
 use glam::{DVec3, Quat, Vec3};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use slotmap::SlotMap;
 
 use crate::hearing::{Filter, Muffle};
@@ -73,6 +73,7 @@ pub struct Spawned {
     /// When the game last gave its pose.
     pub placed_at_s: f64,
     gait: Gait,
+    is_touched: bool,
 }
 
 impl Spawned {
@@ -103,6 +104,18 @@ pub struct Player {
     pub hidden_except_from: Option<Vec<PlayerId>>,
 }
 
+/// What has changed on a stage, so that a server need look at nothing else.
+#[derive(Default)]
+pub struct Changes {
+    /// The emitters that have moved, changed hands or worlds, or despawned.
+    pub emitters: Vec<EmitterKey>,
+    /// The players whose team, world, hiding or following has changed.
+    pub players: FxHashSet<PlayerId>,
+    /// Whether anybody at all may have joined or left an audience. This is always so while there
+    /// is a filter, whose answers may change at any time.
+    pub everybody: bool,
+}
+
 /// Every emitter and player that this machine knows.
 #[derive(Default)]
 pub struct Stage {
@@ -110,9 +123,9 @@ pub struct Stage {
     ids: FxHashMap<EmitterId, EmitterKey>,
     players: FxHashMap<PlayerId, Player>,
     stranger: Player,
+    changes: Changes,
     pub(crate) bleeds: FxHashMap<(WorldId, WorldId), Muffle>,
     pub(crate) filter: Option<Filter>,
-    revision: u64,
 }
 
 impl Stage {
@@ -147,6 +160,7 @@ impl Stage {
             jumped_at_s,
             placed_at_s,
             gait: Gait::default(),
+            is_touched: false,
         };
         let key = self.emitters.insert(spawned);
         self.ids.extend([(id, key), (first_id, key)]);
@@ -172,6 +186,7 @@ impl Stage {
     pub fn despawn(&mut self, id: EmitterId) -> Result<(), Reason> {
         let key = *self.ids.get(&id).ok_or(Reason::UnknownEmitter)?;
         let emitter = self.emitters.remove(key).ok_or(Reason::UnknownEmitter)?;
+        self.changes.emitters.push(key);
         for id in [emitter.id, emitter.first_id] {
             // Two emitters may have been spawned under one key, and the later holds that id.
             if self.ids.get(&id) == Some(&key) {
@@ -259,25 +274,30 @@ impl Stage {
         let field = field(self.players.entry(id).or_default());
         if *field != value {
             *field = value;
-            self.revision += 1;
+            self.changes.players.insert(id);
         }
     }
 
     /// Forgets a player. Their emitters stay, with no owner, and their spectators stop following.
     pub fn remove_player(&mut self, id: PlayerId) {
-        self.revision += 1;
+        self.changes.players.insert(id);
         self.players.remove(&id);
-        for player in self.players.values_mut() {
-            player.follows.take_if(|followed| *followed == id);
+        for (&spectator, player) in &mut self.players {
+            self.changes
+                .players
+                .extend(player.follows.take_if(|followed| *followed == id).map(|_| spectator));
         }
-        for emitter in self.emitters.values_mut() {
-            emitter.owner.take_if(|owner| *owner == id);
+        for (key, emitter) in
+            self.emitters.iter_mut().filter(|(_, emitter)| emitter.owner == Some(id))
+        {
+            emitter.owner = None;
+            self.changes.emitters.push(key);
         }
     }
 
     /// Lets the sounds of one world through to another, muffled, or with `None` seals it again.
     pub fn set_bleed(&mut self, from: WorldId, to: WorldId, muffle: Option<Muffle>) {
-        self.revision += 1;
+        self.changes.everybody = true;
         match muffle {
             Some(muffle) => self.bleeds.insert((from, to), muffle),
             None => self.bleeds.remove(&(from, to)),
@@ -286,18 +306,29 @@ impl Stage {
 
     /// Sets or removes the game's own test of who may hear what.
     pub fn set_filter(&mut self, filter: Option<Filter>) {
-        self.revision += 1;
+        self.changes.everybody = true;
         self.filter = filter;
     }
 
-    /// A number that stays the same for as long as no player can have joined or left an audience.
-    /// `None` while there is a filter, whose answers may change at any time.
-    pub fn audience_revision(&self) -> Option<u64> {
-        self.filter.is_none().then_some(self.revision)
+    /// What has changed since this was last called.
+    pub fn take_changes(&mut self) -> Changes {
+        let mut changes = std::mem::take(&mut self.changes);
+        changes.everybody |= self.filter.is_some();
+        for &key in &changes.emitters {
+            if let Some(emitter) = self.emitters.get_mut(key) {
+                emitter.is_touched = false;
+            }
+        }
+        changes
     }
 
     fn emitter_mut(&mut self, id: EmitterId) -> Result<&mut Spawned, Reason> {
-        self.ids.get(&id).map(|&key| &mut self.emitters[key]).ok_or(Reason::UnknownEmitter)
+        let key = *self.ids.get(&id).ok_or(Reason::UnknownEmitter)?;
+        let emitter = &mut self.emitters[key];
+        if !std::mem::replace(&mut emitter.is_touched, true) {
+            self.changes.emitters.push(key);
+        }
+        Ok(emitter)
     }
 }
 

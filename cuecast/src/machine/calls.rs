@@ -78,7 +78,9 @@ impl Cuecast {
         let server = self.server.as_mut().filter(|_| only != Some(Side::Client));
         let by_server = server.map(|server| server.call(&mut self.context, play, action, &call));
         let seat = self.seat.as_mut().filter(|_| only != Some(Side::Server));
-        let by_client = seat.map(|seat| seat.client.call(&mut self.context, play, action, &call));
+        let is_vouched_for = by_server == Some(Ok(()));
+        let by_client = seat
+            .map(|seat| seat.client.call(&mut self.context, play, action, &call, is_vouched_for));
         self.flush();
 
         let (by, reason) = match (by_server, by_client) {

@@ -6,30 +6,44 @@ use cuecast_shared::playhead::importance;
 use cuecast_shared::trace::{Decision, Reason, Side, Ticket, Trace};
 use cuecast_shared::wire::down::{self, Fix, Record};
 use cuecast_shared::wire::{self, EVENT_LIFE_S, Session};
-use cuecast_shared::{PlayerId, Pose};
+use cuecast_shared::{PlayId, PlayerId, Pose};
 
 use super::glossary::Name;
 use super::outbox::{Item, Outbox, Topic, URGENT_COPIES, Urgency};
 use crate::sounds::{Sound, Sounds};
-use crate::survey::{entry_m, exit_m};
+use crate::survey::{KEEN_ERROR, LOOKOUT_M, LOOSE_ERROR, entry_m, exit_m};
 
-/// A move is sent once the client's idea of a position is off by this share of the distance:
-/// under 2 degrees for a lasting sound, and about 6 for a short or a quiet one.
-const KEEN_ERROR: f64 = 0.03;
-const LOOSE_ERROR: f64 = 0.1;
+/// A change to a sound matters this much less than its start, so that a stream of them cannot crowd
+/// out new sounds.
+const CHANGE_WEIGHT: f32 = 0.1;
 /// No smaller error is worth a move, however near the listener is.
 const LEAST_ERROR_M: f64 = 0.02;
 /// Below this importance (-30 dB at the default priority), a sound counts as quiet.
 const QUIET: f32 = 0.03;
-/// A move this near the end of a sound would arrive too late to matter.
-const TOO_LATE_TO_MOVE_S: f64 = 0.2;
 
-/// While a sound has no news and the listener stays between these distances, nothing need be done.
+/// While a sound stays as it is and the listener stays between these distances from it, the client
+/// is owed nothing.
 #[derive(Clone, Copy)]
-pub struct Watch {
-    pub slot: u32,
-    pub nearest_m2: f32,
-    pub farthest_m2: f32,
+pub struct Band {
+    nearest_m: f32,
+    farthest_m: f32,
+}
+
+impl Band {
+    /// For a sound that only news can affect.
+    const ANYWHERE: Self = Self { nearest_m: f32::NEG_INFINITY, farthest_m: f32::INFINITY };
+    /// For a sound that needs a look at every tick.
+    const NOWHERE: Self = Self { nearest_m: f32::INFINITY, farthest_m: f32::NEG_INFINITY };
+
+    fn between(nearest_m: f64, farthest_m: f64) -> Self {
+        Self { nearest_m: nearest_m as f32, farthest_m: farthest_m as f32 }
+    }
+
+    /// How far inside the band a listener is.
+    pub fn leeway_m(self, distance_m: Option<f64>) -> f64 {
+        let distance_m = distance_m.unwrap_or(f64::MAX);
+        (distance_m - f64::from(self.nearest_m)).min(f64::from(self.farthest_m) - distance_m)
+    }
 }
 
 /// What the client has been told about a sound.
@@ -62,15 +76,14 @@ pub struct Audit<'a> {
     pub now_s: f64,
     pub player: PlayerId,
     pub session: Session,
-    /// Differs from link to link within a tick, and is never 0.
-    pub token: u32,
     pub live: Hearer<'a>,
     /// The subject of their replay, and where that player's ears were.
     pub replay: Option<(Hearer<'a>, &'a [Pose])>,
     /// Whether audiences may have changed since the last tick.
     pub reconsider: bool,
-    /// False while the client is not answering, and events would only pile up.
-    pub wants_events: bool,
+    /// The earliest play that it may be sent as an event. `None` while it is not answering, and
+    /// events would only pile up.
+    pub first_event: Option<PlayId>,
     pub test_every_pair: bool,
     pub sounds: &'a Sounds,
     pub outbox: &'a mut Outbox,
@@ -78,22 +91,34 @@ pub struct Audit<'a> {
 }
 
 impl Audit<'_> {
-    /// Sends a sound that the client lacks, if it hears it and `has_room`. Gives what to keep
-    /// track of, unless the sound is already over.
-    pub fn offer(&mut self, slot: u32, next_id: &mut u64, has_room: bool) -> Option<(Watch, Told)> {
+    /// Sends a sound that the client lacks, if it hears it and `has_room`. Gives what to watch for
+    /// and what it was told, unless the sound is of no further concern.
+    pub fn offer(
+        &mut self,
+        slot: u32,
+        next_id: &mut u64,
+        has_room: bool,
+    ) -> Option<(Band, Option<Told>)> {
         let sound = &self.sounds.slots[slot as usize];
         let obstacle = if !has_room || self.outbox.is_full() {
             Some(Reason::OverBudget)
         } else {
-            (!self.wants_events && !sound.lasting).then_some(Reason::NotConnected)
+            let is_wanted =
+                sound.lasting || self.first_event.is_some_and(|first| sound.play >= first);
+            (!is_wanted).then_some(Reason::NotConnected)
         };
         let hearing = self
             .judge(sound, entry_m(&sound.cue))
             .and_then(|hearing| obstacle.map_or(Ok(hearing), Err));
-        if let (Err(reason), true) = (hearing, sound.news.fresh) {
-            self.withhold(sound, reason);
-        }
-        let hearing = hearing.ok()?;
+        let hearing = match hearing {
+            Ok(hearing) => hearing,
+            Err(reason) => {
+                if sound.news.fresh {
+                    self.withhold(sound, reason);
+                }
+                return Some((self.lookout(sound, reason)?, None));
+            }
+        };
         let mut told = Told { id: *next_id, view: hearing.view, fix: None };
         *next_id += 1;
         let (item, urgency) = self.describe(sound, hearing, &mut told);
@@ -109,7 +134,23 @@ impl Audit<'_> {
             self.conclude(sound, told.id);
             return None;
         }
-        Some((watch(slot, sound, hearing, 0.0), told))
+        Some((band(sound, hearing, 0.0), Some(told)))
+    }
+
+    /// How to watch a sound that was not sent, in case it soon should be.
+    fn lookout(&self, sound: &Sound, reason: Reason) -> Option<Band> {
+        if !sound.lasting || sound.news.over {
+            return None;
+        }
+        if reason == Reason::OverBudget || sound.replay_for.is_some() {
+            return Some(Band::NOWHERE);
+        }
+        let Some(position) = sound.origin.position else { return Some(Band::ANYWHERE) };
+        let entry_m = entry_m(&sound.cue);
+        let nearest = if reason == Reason::OutOfRange { entry_m } else { f64::NEG_INFINITY };
+        let is_close = nearest_m(self.live.ears(), position)? <= entry_m + LOOKOUT_M;
+        // The far side is generous, so that a listener who lingers there is not looked at often.
+        is_close.then(|| Band::between(nearest, entry_m + 3.0 * LOOKOUT_M))
     }
 
     /// Traces why a new sound was not even considered for this client.
@@ -152,13 +193,13 @@ impl Audit<'_> {
         self.trace.record(self.now_s, sound.play, &sound.cue.name, decision);
     }
 
-    /// Passes on a known sound's news. False if the client no longer hears it, or hears it in
+    /// Passes on a known sound's news. `None` if the client no longer hears it, or hears it in
     /// another way and must be sent it afresh.
-    pub fn revisit(&mut self, old: &mut Watch, told: &mut Told) -> bool {
-        let sound = &self.sounds.slots[old.slot as usize];
+    pub fn revisit(&mut self, slot: u32, told: &mut Told) -> Option<Band> {
+        let sound = &self.sounds.slots[slot as usize];
         if sound.news.over {
             self.conclude(sound, told.id);
-            return false;
+            return None;
         }
         let sounds_alike = |view: View| {
             view.muffle == told.view.muffle
@@ -172,14 +213,14 @@ impl Audit<'_> {
             if sound.lasting {
                 self.stop(told.id, self.now_s, Urgency::steady(f32::MAX));
             }
-            return !sound.lasting;
+            return (!sound.lasting).then_some(Band::ANYWHERE);
         };
         if sound.news.changed {
             let (item, urgency) = self.describe(sound, hearing, told);
-            self.outbox.replace(Topic::Sound(told.id), item, urgency);
+            let importance = urgency.importance * CHANGE_WEIGHT;
+            self.outbox.replace(Topic::Sound(told.id), item, Urgency { importance, ..urgency });
         }
-        *old = watch(old.slot, sound, hearing, self.track(sound, hearing, told));
-        true
+        Some(band(sound, hearing, self.track(sound, hearing, told)))
     }
 
     /// Sends a move if one is due. Gives the distance within which one would be.
@@ -191,9 +232,7 @@ impl Audit<'_> {
         };
         let error_m = fix.position.distance(last.position);
         let has_turned = !fix.motion.sounds_like(last.motion);
-        if error_m < LEAST_ERROR_M && !has_turned
-            || sound.remaining_s(self.now_s) < TOO_LATE_TO_MOVE_S
-        {
+        if error_m < LEAST_ERROR_M && !has_turned {
             return 0.0;
         }
         let importance = weigh(sound, hearing);
@@ -206,7 +245,10 @@ impl Audit<'_> {
         self.outbox.replace(
             Topic::Move(told.id),
             Item::Plain(record),
-            Urgency::steady(importance / 2.0),
+            Urgency {
+                expires_at_s: self.now_s + if sound.lasting { f64::INFINITY } else { EVENT_LIFE_S },
+                ..Urgency::steady(importance / 2.0)
+            },
         );
         0.0
     }
@@ -241,14 +283,12 @@ impl Audit<'_> {
             replayed: sound.replay_for.is_some(),
         });
         let is_news = sound.news.fresh || sound.news.changed;
+        let born_s =
+            if sound.news.fresh { progress.playhead.at_s.min(self.now_s) } else { self.now_s };
         let urgency = Urgency {
             importance: weigh(sound, hearing),
             copies: if is_news { URGENT_COPIES } else { 1 },
-            expires_at_s: if lasting {
-                f64::INFINITY
-            } else {
-                progress.playhead.at_s.min(self.now_s) + EVENT_LIFE_S
-            },
+            expires_at_s: if lasting { f64::INFINITY } else { born_s + EVENT_LIFE_S },
         };
         (Item::Sound { record, play, cue: sound.cue_id, emitter }, urgency)
     }
@@ -257,7 +297,8 @@ impl Audit<'_> {
     fn conclude(&mut self, sound: &Sound, id: u64) {
         match sound.stopped_at_s {
             Some(at_s) => self.stop(id, at_s, Urgency::VITAL),
-            None => self.outbox.expire(id, self.now_s + EVENT_LIFE_S),
+            None if sound.lasting => self.outbox.expire(id, self.now_s + EVENT_LIFE_S),
+            None => {}
         }
     }
 
@@ -296,17 +337,12 @@ fn fix_for(sound: &Sound, view: View) -> Option<Fix> {
     })
 }
 
-fn watch(slot: u32, sound: &Sound, hearing: Hearing, nearest_m: f64) -> Watch {
-    let (nearest_m, farthest_m) = match hearing.distance_m {
-        None => (0.0, f64::INFINITY),
-        // The quick test knows only the live ears, so a replayed sound must always fail it.
-        Some(_) if sound.replay_for.is_some() => (0.0, f64::NAN),
-        Some(_) if sound.lasting => (nearest_m, exit_m(&sound.cue)),
-        Some(_) => (nearest_m, f64::INFINITY),
-    };
-    Watch {
-        slot,
-        nearest_m2: (nearest_m * nearest_m) as f32,
-        farthest_m2: (farthest_m * farthest_m) as f32,
+fn band(sound: &Sound, hearing: Hearing, nearest_m: f64) -> Band {
+    match hearing.distance_m {
+        None => Band::ANYWHERE,
+        // A band is measured from the live ears, and a replay is heard through others.
+        Some(_) if sound.replay_for.is_some() => Band::NOWHERE,
+        Some(_) if sound.lasting => Band::between(nearest_m, exit_m(&sound.cue)),
+        Some(_) => Band::between(nearest_m, f64::INFINITY),
     }
 }

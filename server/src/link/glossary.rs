@@ -25,6 +25,15 @@ pub struct Name {
     pub adopts: Option<EmitterId>,
 }
 
+/// An emitter's number, for one datagram.
+pub struct Mention {
+    pub number: u32,
+    /// Set if this datagram must carry it.
+    pub definition: Option<Record>,
+    /// Whether the client has acknowledged it.
+    pub is_known: bool,
+}
+
 #[derive(Default)]
 struct Term {
     number: u32,
@@ -88,8 +97,8 @@ impl Glossary {
         Some((number, term.needs_defining(channel).then(rule)))
     }
 
-    /// An emitter's number, and its definition if this datagram must carry it.
-    pub fn emitter(&mut self, now_s: f64, name: Name, channel: &Channel) -> (u32, Option<Record>) {
+    /// How this datagram can refer to an emitter.
+    pub fn emitter(&mut self, now_s: f64, name: Name, channel: &Channel) -> Mention {
         let unused = self.names.len() as u32;
         let term = self.names.entry(name).or_insert_with(|| {
             let number = self.free_names.pop().map_or(unused, |Reverse(number)| number);
@@ -97,7 +106,8 @@ impl Glossary {
         });
         term.used_at_s = now_s;
         let definition = Record::Name { number: term.number, id: name.id, adopts: name.adopts };
-        (term.number, term.needs_defining(channel).then_some(definition))
+        let definition = term.needs_defining(channel).then_some(definition);
+        Mention { number: term.number, definition, is_known: term.known }
     }
 
     /// Notes that this datagram carries a definition.

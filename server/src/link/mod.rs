@@ -8,11 +8,13 @@ mod reports;
 mod requests;
 
 use cuecast_shared::hearing::Hearer;
+use cuecast_shared::stage::Changes;
 use cuecast_shared::wire::down::{Ears, Preface, Record, Writer};
 use cuecast_shared::wire::{self, Channel, Header, KEEPALIVE_S, Playout, Session, up};
-use cuecast_shared::{Bucket, Context, PlayerId};
+use cuecast_shared::{Bucket, Context, PlayId, PlayerId};
 use glam::DVec3;
 pub use glossary::Numbering;
+pub use interest::Scratch;
 pub use outbox::Traffic;
 
 use self::audit::Audit;
@@ -47,11 +49,10 @@ pub struct Tick<'a> {
     pub settings: &'a Settings,
     pub calls: &'a Calls,
     pub survey: &'a mut Survey,
+    pub scratch: Scratch,
     /// The time between ticks as it really is, which a slow game loop stretches.
     pub interval_s: f64,
-    pub reconsider: bool,
-    /// Counts the links that have had their turn.
-    pub turns: u32,
+    pub changes: &'a Changes,
 }
 
 /// One connected client.
@@ -68,6 +69,11 @@ pub struct Link {
     outbox: Outbox,
     requests: Requests,
     playout: Playout,
+    /// The least transit since the last tick. Only this is sampled, so that a backlog read after a
+    /// stall does not pass for a slow link and make old requests look fresh.
+    fastest_s: Option<f64>,
+    /// Events from before this play were the business of this player's previous link.
+    first_play: PlayId,
     reported: Reported,
     /// How many of the bank's cues the client has, or has been sent, the rules of.
     rules_told: usize,
@@ -77,7 +83,13 @@ pub struct Link {
 
 impl Link {
     /// `shared` is the numbering of the server's bank if the client's rules match it, else empty.
-    pub fn new(now_s: f64, player: PlayerId, session: Session, shared: Numbering) -> Self {
+    pub fn new(
+        now_s: f64,
+        player: PlayerId,
+        session: Session,
+        shared: Numbering,
+        first_play: PlayId,
+    ) -> Self {
         let mut outbox = Outbox::default();
         let rules_told = shared.len();
         outbox.glossary = Glossary::new(shared);
@@ -94,6 +106,8 @@ impl Link {
             outbox,
             requests: Requests::default(),
             playout: Playout::default(),
+            fastest_s: None,
+            first_play,
             reported: Reported::default(),
             rules_told,
             time_scale_told: 1.0,
@@ -129,7 +143,10 @@ impl Link {
     ) -> bool {
         let Some(receipt) = self.channel.receive(arrival_s, header) else { return true };
         self.heard_at_s = self.heard_at_s.max(arrival_s);
-        self.playout.sample(arrival_s - receipt.stamp_s);
+        let transit_s = arrival_s - receipt.stamp_s;
+        let fastest_s = *self
+            .fastest_s
+            .insert(self.fastest_s.map_or(transit_s, |fastest_s| fastest_s.min(transit_s)));
         let mut is_sound = true;
         if let Some(report) = body.report.filter(|_| settings.trust_clients && receipt.is_newest) {
             is_sound &= self.reported.apply(context, self.player, &report).is_ok();
@@ -138,7 +155,8 @@ impl Link {
             return is_sound;
         }
         // A steady lag behind the client's clock keeps the rhythm that the player fired in.
-        let sent_s = (receipt.stamp_s + self.playout.lag_s()).min(arrival_s + MAX_LEAD_S);
+        let sent_s = (receipt.stamp_s + self.playout.lag_s().unwrap_or(fastest_s))
+            .min(arrival_s + MAX_LEAD_S);
         for request in body.requests {
             is_sound &= self.requests.receive(
                 arrival_s,
@@ -180,6 +198,7 @@ impl Link {
         tick: &mut Tick<'_>,
         bytes_per_second: u32,
     ) -> Option<Vec<u8>> {
+        self.fastest_s.take().into_iter().for_each(|transit_s| self.playout.sample(transit_s));
         let listener = self.gather_news(context, tick);
         let now_s = context.now_s;
         let has_news = self.outbox.review(context, self.player, &self.channel);
@@ -218,7 +237,7 @@ impl Link {
     }
 
     pub fn prune(&mut self, now_s: f64) {
-        self.outbox.glossary.prune(now_s, &self.channel);
+        self.outbox.prune(now_s, &self.channel);
     }
 
     /// Ends everything that depended on this connection.
@@ -239,22 +258,23 @@ impl Link {
             .replay
             .as_ref()
             .map(|replay| Hearer::following(stage, self.player, Some(replay.subject)));
-        tick.turns += 1;
+        let has_changed = |player: PlayerId| tick.changes.players.contains(&player);
         let mut audit = Audit {
             now_s,
             player: self.player,
             session: self.session,
-            token: tick.turns,
             live,
             replay: subject.map(|subject| (subject, replay_ears.as_slice())),
-            reconsider: tick.reconsider,
-            wants_events: now_s - self.heard_at_s < UNANSWERED_S,
+            reconsider: tick.changes.everybody
+                || has_changed(self.player)
+                || live.followed().is_some_and(has_changed),
+            first_event: (now_s - self.heard_at_s < UNANSWERED_S).then_some(self.first_play),
             test_every_pair: tick.settings.test_every_pair,
             sounds: &tick.calls.sounds,
             outbox: &mut self.outbox,
             trace,
         };
-        self.interest.update(&mut audit, tick.survey);
+        self.interest.update(&mut audit, tick.survey, &mut tick.scratch);
 
         let pose = if subject.is_some() { replay_ears } else { live.ears().first().copied() };
         let is_borrowed = subject.is_some() || live.followed().is_some();

@@ -1,5 +1,7 @@
 //! What one client has yet to acknowledge, and which of it fits the next datagram.
 
+use std::collections::VecDeque;
+
 use cuecast_shared::trace::{Decision, Reason};
 use cuecast_shared::wire::down::{Record, Writer};
 use cuecast_shared::wire::{Channel, Delivery};
@@ -80,7 +82,7 @@ pub struct Traffic {
 /// The unacknowledged records of one link.
 #[derive(Default)]
 pub struct Outbox {
-    pending: Vec<Pending>,
+    pending: VecDeque<Pending>,
     due: Vec<usize>,
     pub glossary: Glossary,
     pub traffic: Traffic,
@@ -98,13 +100,13 @@ impl Outbox {
     /// Queues an item on a topic that nothing pending has.
     pub fn add(&mut self, topic: Topic, item: Item, urgency: Urgency) {
         let (delivery, due_at_s) = (Delivery::default(), f64::NEG_INFINITY);
-        self.pending.push(Pending { topic, urgency, delivery, sends: 0, due_at_s, item });
+        self.pending.push_back(Pending { topic, urgency, delivery, sends: 0, due_at_s, item });
     }
 
     /// Queues an item in place of any on its topic.
     pub fn replace(&mut self, topic: Topic, item: Item, urgency: Urgency) {
         if let Some(index) = self.pending.iter().position(|pending| pending.topic == topic) {
-            self.pending.swap_remove(index);
+            self.pending.swap_remove_back(index);
         }
         self.add(topic, item, urgency);
     }
@@ -117,10 +119,19 @@ impl Outbox {
         }
     }
 
+    /// Gives back the room that a burst took, such as the sounds that a joiner is sent.
+    pub fn prune(&mut self, now_s: f64, channel: &Channel) {
+        self.glossary.prune(now_s, channel);
+        let ample = 16 + self.pending.len();
+        if self.pending.capacity() > 2 * ample {
+            self.pending.shrink_to(ample);
+        }
+    }
+
     /// Drops what has arrived or expired, and says whether anything is due.
     pub fn review(&mut self, context: &mut Context, player: PlayerId, channel: &Channel) -> bool {
         let now_s = context.now_s;
-        self.pending.retain(|pending| {
+        let mut is_open = |pending: &Pending| {
             let expired = now_s > pending.urgency.expires_at_s;
             if let (true, 0, Item::Sound { play, cue, .. }) =
                 (expired, pending.sends, &pending.item)
@@ -131,7 +142,10 @@ impl Outbox {
                 context.trace.record(now_s, *play, name, decision);
             }
             !expired && !channel.has_delivered(pending.delivery)
-        });
+        };
+        // Acknowledgements mostly come in order, and taking from the front moves nothing.
+        while self.pending.pop_front_if(|pending| !is_open(pending)).is_some() {}
+        self.pending.retain(is_open);
         self.due.clear();
         self.due
             .extend((0..self.pending.len()).filter(|&index| self.pending[index].due_at_s <= now_s));
@@ -206,7 +220,9 @@ fn write_item(
             if let Some(term) =
                 emitter.map(|emitter| glossary.emitter(context.now_s, emitter, channel))
             {
-                (sound.emitter, name) = (Some(term.0), term.1);
+                (sound.emitter, name) = (Some(term.number), term.definition);
+                // An event is over long before its emitter's number can be freed.
+                emitter.take_if(|_| term.is_known && !sound.lasting);
             }
             Some(&*record)
         }

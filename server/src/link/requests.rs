@@ -1,7 +1,5 @@
 //! What a client asks for, and the checks that it must pass. Nothing in a request is trusted.
 
-use std::collections::VecDeque;
-
 use cuecast_shared::bank::{Cue, Kind, Trigger};
 use cuecast_shared::call::{Action, Origin, Target};
 use cuecast_shared::hearing::{Query, nearest_m};
@@ -16,11 +14,14 @@ use rustc_hash::FxHashMap;
 use crate::calls::{Calls, Order};
 use crate::sounds::Sound;
 
-/// Requests a second of any kind from one client, and the burst.
+/// Requests a second from one client, and the burst. Stops have as many again, so that a flood of
+/// changes cannot leave a loop playing.
 const MAX_RATE: f64 = 1000.0;
 const MAX_WAITING: usize = 256;
 /// The most loops and paused sounds that one client's requests keep going.
 const MAX_ENDLESS: usize = 64;
+/// The most of any length, which seeks and slow pitches could otherwise pile up.
+const MAX_PLAYING: usize = 256;
 /// A request may outrun the game's own message that spawns its emitter, so it waits this long.
 const SPAWN_GRACE_S: f64 = 0.25;
 
@@ -44,8 +45,9 @@ struct Waiting {
 #[derive(Default)]
 pub struct Requests {
     next_number: u64,
-    waiting: VecDeque<Waiting>,
-    overall: Bucket,
+    waiting: Vec<Waiting>,
+    stops: Bucket,
+    others: Bucket,
     by_cue: FxHashMap<CueId, Bucket>,
     /// Its plays that may still be sounding.
     plays: Vec<PlayId>,
@@ -58,15 +60,18 @@ impl Requests {
             return true;
         }
         self.next_number = request.number.saturating_add(1);
-        let admitted =
-            self.waiting.len() < MAX_WAITING && self.overall.take(arrival_s, MAX_RATE, MAX_RATE);
+        let (bucket, room) = match request.action {
+            Action::Stop => (&mut self.stops, 2 * MAX_WAITING),
+            Action::Play | Action::Change(_) => (&mut self.others, MAX_WAITING),
+        };
+        let admitted = self.waiting.len() < room && bucket.take(arrival_s, MAX_RATE, MAX_RATE);
         if admitted {
-            self.waiting.push_back(Waiting { request, at_s, arrival_s });
+            self.waiting.push(Waiting { request, at_s, arrival_s });
         }
         admitted
     }
 
-    /// Carries out the queue in order, and reports the number of each refused request.
+    /// Carries out the queue, in order for each emitter, and reports the number of each refused request.
     pub fn run(
         &mut self,
         context: &mut Context,
@@ -74,7 +79,9 @@ impl Requests {
         from: Requester,
         mut deny: impl FnMut(u64),
     ) {
-        while let Some(waiting) = self.waiting.pop_front_if(|waiting| waiting.is_ready(context)) {
+        for waiting in
+            self.waiting.extract_if(.., |waiting| waiting.is_ready(context)).collect::<Vec<_>>()
+        {
             let Request { number, ref call, .. } = waiting.request;
             let play = context.trace.next_play();
             let name = context.bank.cue(call.cue).map_or("", |cue| &cue.name);
@@ -102,7 +109,6 @@ impl Requests {
     pub fn abandon(&self, now_s: f64, calls: &mut Calls, player: PlayerId) {
         for &play in &self.plays {
             let Some(sound) = calls.sounds.get_mut(play) else { continue };
-
             let was_handed_on = sound.origin.owner.is_some_and(|owner| owner != player);
             if sound.is_endless() && sound.requested_by == Some(player) && !was_handed_on {
                 sound.stop(now_s);
@@ -177,7 +183,9 @@ impl Requests {
             calls.sounds.get(play).is_some_and(|sound| sound.stopped_at_s.is_none())
         });
         let is_endless = |play: &&PlayId| calls.sounds.get(**play).is_some_and(Sound::is_endless);
-        if self.plays.iter().filter(is_endless).count() >= MAX_ENDLESS {
+        if self.plays.len() >= MAX_PLAYING
+            || self.plays.iter().filter(is_endless).count() >= MAX_ENDLESS
+        {
             return Err(Reason::Limit);
         }
         Ok(())

@@ -92,6 +92,7 @@ impl BitWriter {
         self.bytes
     }
 
+    #[inline]
     fn spill(&mut self) {
         let whole = self.pending_bits / 8;
         let length = self.bytes.len() + whole as usize;

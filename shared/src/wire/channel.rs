@@ -124,17 +124,20 @@ impl Channel {
     }
 
     /// Notes that a message is in the datagram whose header was made last.
+    #[inline]
     pub fn carry(&self, delivery: &mut Delivery) {
         let older = delivery.mask.unbounded_shl((self.sent - delivery.newest).min(64) as u32);
         *delivery = Delivery { newest: self.sent, mask: older | 1 };
     }
 
     /// Whether the datagram whose header was made last carries a message.
+    #[inline]
     pub fn is_carrying(&self, delivery: Delivery) -> bool {
         delivery.mask != 0 && delivery.newest == self.sent
     }
 
     /// Whether any recent datagram that carried a message has been acknowledged.
+    #[inline]
     pub fn has_delivered(&self, delivery: Delivery) -> bool {
         let since = (self.sent - delivery.newest).min(WINDOW as u64) as u32;
         self.acked.unbounded_shr(since) as u64 & delivery.mask != 0

@@ -27,18 +27,19 @@ impl Playout {
         self.needs_s.push_back(needed_s);
     }
 
-    /// The lag, revised if the recent samples call for it. It is 0 before the first.
-    pub fn lag_s(&mut self) -> f64 {
+    /// The lag, revised if the recent samples call for it. There is none before the first.
+    pub fn lag_s(&mut self) -> Option<f64> {
         let mut needs_s = [0.0; WINDOW];
         let needs_s = &mut needs_s[..self.needs_s.len()];
         if needs_s.is_empty() {
-            return 0.0;
+            return None;
         }
         needs_s.iter_mut().zip(&self.needs_s).for_each(|(copy, need_s)| *copy = *need_s);
         let outliers = needs_s.len().div_ceil(OUTLIERS).min(needs_s.len() - 1);
         let target_s = *needs_s.select_nth_unstable_by(outliers, |a, b| b.total_cmp(a)).1;
         let holds = |lag_s: &f64| (-TOO_SHORT_S..=TOO_LONG_S).contains(&(lag_s - target_s));
-        *self.lag_s.insert(self.lag_s.filter(holds).unwrap_or(target_s))
+        self.lag_s = self.lag_s.filter(holds).or(Some(target_s));
+        self.lag_s
     }
 }
 
@@ -51,7 +52,7 @@ mod tests {
         let mut playout = Playout::default();
         let mut lag_after = |needs_s: &[f64]| {
             needs_s.iter().for_each(|&need_s| playout.sample(need_s));
-            playout.lag_s()
+            playout.lag_s().unwrap()
         };
         assert_eq!(lag_after(&[0.1; 100]), 0.1);
         assert_eq!(lag_after(&[0.9, 0.105, 0.105, 0.105, 0.105, 0.105, 0.105, 0.105]), 0.1);
