@@ -3,6 +3,7 @@
 mod measure;
 mod mixer;
 mod report;
+mod server;
 
 use std::process::ExitCode;
 
@@ -13,7 +14,7 @@ use report::Row;
 /// Given whether to be quick, measures and returns the rows.
 type Benchmark = fn(bool) -> Result<Vec<Row>>;
 
-const BENCHMARKS: &[(&str, Benchmark)] = &[("mixer", mixer::run)];
+const BENCHMARKS: &[(&str, Benchmark)] = &[("mixer", mixer::run), ("server", server::run)];
 
 fn main() -> ExitCode {
     match run() {

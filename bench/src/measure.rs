@@ -1,6 +1,12 @@
-//! Timing that other work on the machine disturbs as little as it can.
+//! Timing that other work on the machine disturbs as little as it can, and memory.
+
+use std::alloc::System;
 
 use rustix::time::{ClockId, clock_gettime};
+use stats_alloc::{INSTRUMENTED_SYSTEM, StatsAlloc};
+
+#[global_allocator]
+static ALLOCATOR: &StatsAlloc<System> = &INSTRUMENTED_SYSTEM;
 
 /// For each contender, the least thread CPU time that a round took, in nanoseconds.
 ///
@@ -19,7 +25,13 @@ pub fn fastest_rounds<T>(contenders: &mut [T], rounds: usize, round: impl Fn(&mu
     fastest
 }
 
-fn thread_time_ns() -> i64 {
+/// The bytes that are allocated now.
+pub fn heap_bytes() -> usize {
+    let stats = ALLOCATOR.stats();
+    stats.bytes_allocated - stats.bytes_deallocated
+}
+
+pub fn thread_time_ns() -> i64 {
     let time = clock_gettime(ClockId::ThreadCPUTime);
     time.tv_sec * 1_000_000_000 + time.tv_nsec
 }

@@ -1,0 +1,137 @@
+//! One server and its world. For each 1,000 players the world is 720 m square, and has 10,000 loops
+//! on standing emitters and 5,000 one-shots a second on the players' own. Every range is 44 m.
+
+use std::f64::consts::{PI, TAU};
+use std::time::Duration;
+
+use anyhow::{Result, ensure};
+use cuecast::{Bank, Cue, Cuecast, Emitter, EmitterId, Peer, PlayerId, Pose, Setup, Spatial};
+use cuecast_shared::bank::{self, Kind, Take};
+use cuecast_shared::hash::{self, combine, unit};
+
+use super::remote::Remote;
+use crate::measure::{heap_bytes, thread_time_ns};
+
+const TICK_HZ: u64 = 30;
+const SIDE_M: f64 = 720.0;
+const RANGE_M: f64 = 44.0;
+const LOOPS_A_PLAYER: u64 = 10;
+const SHOTS_A_PLAYER_S: u64 = 5;
+const SHOT_S: f64 = 0.3;
+/// Each player runs round a circle of this radius at 6 m/s.
+const LAP_RADIUS_M: f64 = 20.0;
+const SPEED_M_S: f64 = 6.0;
+
+pub struct Crowd {
+    server: Cuecast,
+    shot: Cue<Spatial>,
+    side_m: f64,
+    remotes: Vec<Remote>,
+    tick: u64,
+}
+
+impl Crowd {
+    pub fn new(players: usize, test_every_pair: bool) -> Result<Self> {
+        let mut compiled = bank::Bank::default();
+        let take = Take { path: String::new(), duration_s: SHOT_S, clip: None };
+        compiled.add(bank::Cue::new("shot", Kind::Spatial, vec![take.clone()]))?;
+        compiled
+            .add(bank::Cue { looped: true, ..bank::Cue::new("hum", Kind::Spatial, vec![take]) })?;
+        let remotes = (0..players).map(|_| Remote::new(compiled.rules_hash())).collect();
+        let bank = Bank::from(compiled);
+        let server = Setup::new(&bank).test_every_pair(test_every_pair).dedicated();
+        let side_m = SIDE_M * (players as f64 / 1000.0).sqrt();
+        let mut crowd = Self { server, shot: bank.spatial("shot")?, side_m, remotes, tick: 0 };
+
+        let players = players as u64;
+        for id in 0..players * (1 + LOOPS_A_PLAYER) {
+            let owner = (id < players).then_some(PlayerId(id));
+            crowd.server.spawn(EmitterId(id), Emitter::at(crowd.home(id)).owned_by(owner));
+            if owner.is_none() {
+                crowd.server.play(bank.spatial("hum")?.on(EmitterId(id)));
+            }
+        }
+        Ok(crowd)
+    }
+
+    /// Runs some ticks, and gives the thread CPU time spent inside Cuecast, in nanoseconds.
+    pub fn run(&mut self, ticks: usize) -> f64 {
+        (0..ticks).map(|_| self.tick()).sum::<i64>() as f64
+    }
+
+    /// How many sounds each client has been sent.
+    pub fn sounds_sent(&self) -> impl Iterator<Item = u64> {
+        self.remotes.iter().map(|remote| remote.sounds)
+    }
+
+    /// Checks that the clients were sent about as many sounds as the density implies.
+    pub fn verify(&self) -> Result<()> {
+        let players = self.remotes.len() as f64;
+        let seconds = self.tick as f64 / TICK_HZ as f64;
+        let in_range = players * PI * (RANGE_M / self.side_m).powi(2);
+        let expected = in_range * (LOOPS_A_PLAYER as f64 + SHOTS_A_PLAYER_S as f64 * seconds);
+        let told = self.sounds_sent().sum::<u64>() as f64 / players;
+        ensure!(
+            told > 0.9 * expected,
+            "each client was sent {told:.0} sounds, not about {expected:.0}"
+        );
+        Ok(())
+    }
+
+    /// Drops the server, and gives the heap that it held.
+    pub fn into_server_bytes(self) -> usize {
+        let before = heap_bytes();
+        drop(self.server);
+        before - heap_bytes()
+    }
+
+    /// All that a game does for audio in a tick: datagrams in, poses, calls, update, datagrams out.
+    fn tick(&mut self) -> i64 {
+        self.tick += 1;
+        let now_s = self.tick as f64 / TICK_HZ as f64;
+        let now = Duration::from_secs_f64(now_s);
+        let players = self.remotes.len() as u64;
+        let incoming: Vec<Option<Vec<u8>>> =
+            self.remotes.iter_mut().map(|remote| remote.send(now_s)).collect();
+        let poses: Vec<Pose> = (0..players).map(|player| self.pose(player, now_s)).collect();
+        let shots_by = |tick: u64| tick * players * SHOTS_A_PLAYER_S / TICK_HZ;
+        let shots = shots_by(self.tick - 1)..shots_by(self.tick);
+        let mut outgoing = Vec::with_capacity(self.remotes.len());
+
+        let start_ns = thread_time_ns();
+        for ((player, datagram), &pose) in (0..).zip(&incoming).zip(&poses) {
+            if let Some(datagram) = datagram {
+                self.server.handle_datagram(now, Peer::Player(PlayerId(player)), datagram);
+            }
+            self.server.set_listeners(PlayerId(player), &[pose]);
+            self.server.move_emitter(EmitterId(player), pose);
+        }
+        for shot in shots {
+            self.server.play(self.shot.on(EmitterId(hash::mix(shot) % players)));
+        }
+        self.server.update(now);
+        outgoing.extend(std::iter::from_fn(|| self.server.poll_datagram()));
+        let spent_ns = thread_time_ns() - start_ns;
+
+        for (to, datagram) in outgoing {
+            let Peer::Player(PlayerId(player)) = to else { continue };
+            self.remotes[player as usize].receive(now_s, &datagram);
+        }
+        spent_ns
+    }
+
+    fn home(&self, id: u64) -> [f64; 3] {
+        [
+            self.side_m * unit(combine(id, 0)),
+            3.0 * unit(combine(id, 1)),
+            self.side_m * unit(combine(id, 2)),
+        ]
+    }
+
+    fn pose(&self, player: u64, now_s: f64) -> Pose {
+        let [x, y, z] = self.home(player);
+        let (sin, cos) =
+            (TAU * unit(combine(player, 3)) + now_s * SPEED_M_S / LAP_RADIUS_M).sin_cos();
+        Pose::at([x + LAP_RADIUS_M * cos, y, z + LAP_RADIUS_M * sin])
+    }
+}

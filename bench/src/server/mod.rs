@@ -1,0 +1,54 @@
+//! The cost of a server's tick in a crowded world, and how it grows with the world.
+
+mod crowd;
+mod remote;
+
+use anyhow::{Result, ensure};
+
+use self::crowd::Crowd;
+use crate::report::Row;
+
+const PLAYERS: usize = 1000;
+/// Half a second, so that every round holds one of the server's periodic clean-ups.
+const TICKS_A_ROUND: usize = 15;
+/// Long enough for every client to join and acknowledge the sounds around it.
+const SETTLING_TICKS: usize = 45;
+
+pub fn run(quick: bool) -> Result<Vec<Row>> {
+    let rounds = if quick { 5 } else { 40 };
+    let mut crowds =
+        [Crowd::new(PLAYERS, false)?, Crowd::new(PLAYERS, true)?, Crowd::new(10 * PLAYERS, false)?];
+    for crowd in &mut crowds {
+        crowd.run(SETTLING_TICKS);
+    }
+    let mut fastest_ms = [f64::INFINITY; 3];
+    for _ in 0..rounds {
+        for (crowd, fastest_ms) in crowds.iter_mut().zip(&mut fastest_ms) {
+            *fastest_ms = fastest_ms.min(crowd.run(TICKS_A_ROUND) / TICKS_A_ROUND as f64 / 1e6);
+        }
+    }
+    let [indexed, every_pair, large] = crowds;
+    ensure!(
+        indexed.sounds_sent().eq(every_pair.sounds_sent()),
+        "the two servers sent different sounds"
+    );
+    indexed.verify()?;
+    large.verify()?;
+
+    let [ours, all_pairs, large_ms] = fastest_ms;
+    let [small_kb, large_kb] = [indexed, large].map(|crowd| crowd.into_server_bytes() as f64 / 1e3);
+    let row = |workload: &str, unit: &'static str, ours: f64, peer: Option<(&'static str, f64)>| {
+        Row { workload: workload.into(), unit, ours, peers: peer.into_iter().collect() }
+    };
+    Ok(vec![
+        row("1000-players", "ms per tick", ours, Some(("all pairs", all_pairs))),
+        row("growth", "ms per tick", large_ms, Some(("tenth", ours))),
+        row("growth-memory", "MB", large_kb / 1e3, Some(("tenth", small_kb / 1e3))),
+        row(
+            "client-memory",
+            "kB per client, with its share of the sounds",
+            small_kb / PLAYERS as f64,
+            None,
+        ),
+    ])
+}
