@@ -9,6 +9,8 @@ mod bank;
 pub mod document;
 mod error;
 mod file;
+#[cfg(feature = "sofa")]
+mod sofa;
 #[cfg(feature = "decode")]
 mod sound;
 mod suggest;
@@ -16,7 +18,9 @@ mod text;
 
 pub use bank::{Load, pack, pack_file, read_bank};
 pub use error::Error;
+#[cfg(feature = "sofa")]
+pub use sofa::{Sofa, read_sofa};
 #[cfg(feature = "decode")]
-pub use sound::read_clip;
+pub use sound::{StreamReader, read_clip, read_stream};
 pub use suggest::suggest;
 pub use text::Text;

@@ -179,3 +179,30 @@ fn damaged_headers_never_panic() {
         assert!(refused.count() > 0, "no damage to {name} was noticed");
     }
 }
+
+#[test]
+fn every_format_streams_the_same_samples_from_any_frame() {
+    let streamed = |stream: &std::sync::Arc<cuecast_shared::Stream>, first: usize| {
+        let offset_s = first as f64 / f64::from(stream.rate_hz);
+        let mut reader = cuecast_assets::StreamReader::new(stream.clone(), false, offset_s);
+        std::iter::from_fn(|| reader.next_frames().unwrap().map(<[f32]>::to_vec))
+            .flatten()
+            .collect()
+    };
+    for name in ["long.ogg", "long.mp3", "tagged.flac", "tone.aiff", "ima-adpcm.wav", "u-law.wav"] {
+        let path =
+            std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures").join(name);
+        let stream = cuecast_assets::read_stream(path).unwrap();
+        let whole: Vec<f32> = streamed(&stream, 0);
+        assert_eq!(whole.len(), stream.frames * stream.channels, "{name}");
+        for first in [1, stream.frames / 2, stream.frames - 100] {
+            let (rest, expected): (Vec<f32>, _) =
+                (streamed(&stream, first), &whole[first * stream.channels..]);
+            assert_eq!(rest.len(), expected.len(), "{name} from {first}");
+            assert!(
+                rest.iter().zip(expected).all(|(a, b)| (a - b).abs() < 1e-4),
+                "{name} from {first}"
+            );
+        }
+    }
+}

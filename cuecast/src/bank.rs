@@ -91,6 +91,11 @@ impl Bank {
         self.find(name)
     }
 
+    /// The longest that one play of a cue lasts at its own pitch, which for a loop is infinite.
+    pub fn length_s(&self, name: &str) -> Option<f64> {
+        self.0.cue(CueId::of(name)).map(|cue| cue.longest_s())
+    }
+
     /// The cues' names, in no particular order.
     pub fn names(&self) -> impl ExactSizeIterator<Item = &str> {
         self.0.cues().map(|cue| cue.name.as_str())

@@ -40,12 +40,16 @@
 //! | `mixer` | yes | The built-in mixer. Implies `decode` |
 //! | `decode` | yes | Reading WAV, Ogg Vorbis, MP3, FLAC and AIFF files |
 //! | `udp` | yes | A ready transport over renet |
+//! | `sofa` | no | Loading another head for headphone 3D. Implies `mixer` |
 //! | `device` | no | Playing through the sound card. On Linux it needs the ALSA headers to build |
+//! | `pulseaudio` | no | On Linux, talking to a PulseAudio or PipeWire server directly. Implies `device` |
 
 mod bank;
 mod call;
 mod cue;
 mod error;
+#[cfg(feature = "sofa")]
+mod hrtf;
 mod machine;
 mod output;
 mod setup;
@@ -60,18 +64,23 @@ pub use call::{Call, Outcome, Playable};
 pub use cue::{Cue, CueKind, Global, Local, SharedKind, Spatial};
 pub use cuecast_client::Status;
 #[cfg(feature = "mixer")]
-pub use cuecast_engine::{DeviceState, Renderer};
+pub use cuecast_engine::{
+    Counters as MixerCounters, DeviceInfo, DeviceState, Feed, Renderer, devices,
+};
 pub use cuecast_playback::{DynamicRange, Settings, Volumes};
 pub use cuecast_server::Traffic;
 pub use cuecast_shared::bank::{
     Audience, Cone, Control, ControlSpec, Group, GroupSpec, Limit, Mix, MixSpec, Trigger, WhenFull,
 };
+pub use cuecast_shared::command::Head;
 pub use cuecast_shared::hearing::Query;
 pub use cuecast_shared::playhead::Change;
 pub use cuecast_shared::stage::Emitter;
 pub use cuecast_shared::trace::{Counters, Reason, Side};
 pub use cuecast_shared::{EmitterId, PlayerId, Pose, Rolloff, ScopeId, TeamId, WorldId};
 pub use error::Error;
+#[cfg(feature = "sofa")]
+pub use hrtf::Hrtf;
 pub use machine::{Bleed, Cuecast, Layer, Peer};
 pub use output::Output;
 pub use setup::Setup;
@@ -93,7 +102,7 @@ pub mod effect {
 /// What a mixer is told, for games that keep their own. See [`Output::Commands`].
 pub mod command {
     pub use cuecast_shared::command::*;
-    pub use cuecast_shared::{Clip, Falloff};
+    pub use cuecast_shared::{Clip, Falloff, Stream};
 }
 
 /// The examples in the README and the manual run as tests.

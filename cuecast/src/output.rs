@@ -13,11 +13,17 @@ const MAX_WAITING: usize = 1 << 20;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Output {
-    /// The default sound device, which the first sound opens. With no device, or without the
+    /// The sound device, in stereo, which the first sound opens. With no device, or without the
     /// `device` feature, the machine says so once and carries on.
     #[cfg(feature = "mixer")]
     #[default]
     Device,
+    /// The same, for more or fewer speakers than two. A device with fewer gets them folded down.
+    #[cfg(feature = "mixer")]
+    Speakers {
+        /// 1 for mono, 6 for 5.1 or 8 for 7.1.
+        channels: usize,
+    },
     /// A [`Renderer`] for your own audio callback, from [`take_renderer`](crate::Cuecast::take_renderer).
     #[cfg(feature = "mixer")]
     Callback {
@@ -60,11 +66,20 @@ impl Outlet {
         let both = |(engine, renderer): (Engine, Renderer)| (Some(engine), Some(renderer));
         let (engine, renderer) = match output {
             Output::Device => (Some(Engine::device(config)), None),
+            Output::Speakers { channels } => {
+                (Some(Engine::device(Config { channels, ..config })), None)
+            }
             Output::Callback { rate_hz, channels } => both(Engine::paced(with(rate_hz, channels))),
             Output::Offline { rate_hz, channels } => both(Engine::offline(with(rate_hz, channels))),
             Output::Commands => (None, None),
         };
         Self { engine, renderer, waiting: VecDeque::new() }
+    }
+
+    pub fn choose_device(&mut self, id: Option<String>) {
+        if let Some(engine) = &mut self.engine {
+            engine.choose_device(id);
+        }
     }
 
     pub fn update(&mut self, now_s: f64) {
@@ -77,6 +92,8 @@ impl Outlet {
     pub fn new(_: Output, _max_voices: usize) -> Self {
         Self::default()
     }
+
+    pub fn choose_device(&mut self, _id: Option<String>) {}
 
     pub fn update(&mut self, _now_s: f64) {}
 }

@@ -4,7 +4,7 @@ use std::f32::consts::TAU;
 #[cfg(feature = "decode")]
 use std::path::PathBuf;
 
-use cuecast_shared::bank::Take;
+use cuecast_shared::bank::{Cue, Take};
 use cuecast_shared::effect::Convolution;
 use cuecast_shared::{Clip, ClipError};
 
@@ -30,6 +30,9 @@ enum Form {
     },
     #[cfg(feature = "decode")]
     File(PathBuf),
+    #[cfg(feature = "decode")]
+    Stream(PathBuf),
+    Feed,
 }
 
 impl Sound {
@@ -37,6 +40,18 @@ impl Sound {
     #[cfg(feature = "decode")]
     pub fn file(path: impl Into<PathBuf>) -> Self {
         Self(Form::File(path.into()))
+    }
+
+    /// The same, decoded as it plays and not kept in memory: for music and long speech.
+    #[cfg(feature = "decode")]
+    pub fn stream(path: impl Into<PathBuf>) -> Self {
+        Self(Form::Stream(path.into()))
+    }
+
+    /// Samples that the game supplies while the cue plays, through `Cuecast::play_feed`. It must be
+    /// its cue's only sound.
+    pub fn feed() -> Self {
+        Self(Form::Feed)
     }
 
     /// Interleaved samples from -1 to 1, in 1 to 8 channels.
@@ -55,13 +70,35 @@ impl Sound {
         self.into_take("a convolution", false).map(Convolution::new)
     }
 
+    pub(crate) fn is_feed(&self) -> bool {
+        matches!(self.0, Form::Feed)
+    }
+
+    /// Its take in a cue, which is told of a stream.
+    pub(crate) fn into_take_of(self, cue: &mut Cue) -> Result<Take, Error> {
+        let owner = format!("cue `{}`", cue.name);
+        #[cfg(feature = "decode")]
+        if let Form::Stream(path) = &self.0 {
+            let stream = cuecast_assets::read_stream(path).map_err(|error| error.within(&owner))?;
+            let (path, duration_s) = (
+                path.to_string_lossy().into_owned(),
+                stream.frames as f64 / f64::from(stream.rate_hz),
+            );
+            cue.stream = true;
+            cue.streams.insert(path.clone(), stream);
+            return Ok(Take { path, duration_s, clip: None });
+        }
+        self.into_take(&owner, cue.looped)
+    }
+
     /// `owner` says whose it is, for errors.
-    pub(crate) fn into_take(self, owner: &str, looped: bool) -> Result<Take, Error> {
+    fn into_take(self, owner: &str, looped: bool) -> Result<Take, Error> {
         let clip = match self.0 {
             Form::Samples(clip) => clip,
+            Form::Feed => Err(ClipError::Empty),
             Form::Tone { hz, seconds } => tone(hz, seconds, looped),
             #[cfg(feature = "decode")]
-            Form::File(path) => {
+            Form::File(path) | Form::Stream(path) => {
                 let within = |error: cuecast_assets::Error| error.within(owner);
                 let clip = cuecast_assets::read_clip(&path, looped).map_err(within)?;
                 return Ok(Take::new(path.to_string_lossy(), clip));

@@ -185,17 +185,15 @@ impl<K: CueKind> CueSpec<K> {
     }
 
     pub(crate) fn compile(self, name: &str) -> Result<Cue, Error> {
-        let takes = |sounds: Vec<Sound>| {
-            sounds
-                .into_iter()
-                .map(|sound| sound.into_take(&format!("cue `{name}`"), self.cue.looped))
-                .collect::<Result<_, _>>()
+        let mut cue = Cue { name: name.to_owned(), ..self.cue };
+        let is_feed = matches!(&self.sounds[..], [only] if only.is_feed());
+        let mut takes = |sounds: Vec<Sound>| -> Result<_, Error> {
+            sounds.into_iter().map(|sound| sound.into_take_of(&mut cue)).collect()
         };
-        Ok(Cue {
-            name: name.to_owned(),
-            sounds: takes(self.sounds)?,
-            owner_sounds: takes(self.owner_sounds)?,
-            ..self.cue
-        })
+        let owner_sounds = takes(self.owner_sounds)?;
+        if is_feed {
+            return Ok(Cue { owner_sounds, ..cue }.into_feed());
+        }
+        Ok(Cue { sounds: takes(self.sounds)?, owner_sounds, ..cue })
     }
 }

@@ -3,10 +3,11 @@
 /// The output format and the fixed capacities. A value outside its range is clamped to it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Config {
-    /// Output frames a second, from 1,000 to 768,000. A device may choose another rate.
+    /// Output frames a second, from 1,000 to 768,000. For a device that will not take it, the
+    /// mix is converted.
     pub sample_rate_hz: u32,
-    /// Output channels, 1 or more, in WAV order. Those past the eighth are silent. A device may
-    /// choose another count.
+    /// Output channels, 1 or more, in WAV order. Those past the eighth are silent. For a device
+    /// that will not take them, they are folded down or padded.
     pub channels: usize,
     /// How many voices can play at once, from 1 to 16,384. With every one busy, the least important
     /// fades out, or goes virtual if it lasts, and [`Counters::stolen`](crate::Counters::stolen) goes up.

@@ -6,7 +6,7 @@ use cuecast_shared::Clip;
 use cuecast_shared::command::FeedId;
 use rtrb::{Consumer, Producer, RingBuffer};
 
-/// The writing end of a [`Source::Feed`](cuecast_shared::command::Source::Feed), for any thread.
+/// Takes samples that are made while they play, such as voice chat, from any thread.
 ///
 /// While it is empty its voice is silent and waits. Dropping it ends the voice, once what was
 /// pushed has played.
@@ -53,8 +53,14 @@ impl Feed {
     }
 
     /// The name by which commands play it. One voice at a time can.
+    #[doc(hidden)]
     pub fn id(&self) -> FeedId {
         self.id
+    }
+
+    /// Whether nothing can read it any more.
+    pub(crate) fn is_abandoned(&self) -> bool {
+        self.samples.is_abandoned()
     }
 
     /// How many frames would fit now.

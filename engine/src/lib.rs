@@ -39,9 +39,10 @@ mod voice;
 
 pub use config::Config;
 pub use counters::Counters;
-pub use device::DeviceState;
+pub use device::{DeviceInfo, DeviceState, devices};
 pub use feed::{Feed, FeedError};
 pub use handle::Engine;
+pub use hrtf::{Measurement, derive_hrtf};
 pub use renderer::Renderer;
 
 /// The frames mixed at a time, whatever the caller asks for. Gains glide across one, so a longer

@@ -13,6 +13,7 @@ use rtrb::{Consumer, Producer, RingBuffer};
 use crate::Config;
 use crate::bus::Chain;
 use crate::counters::Counts;
+use crate::hrtf::Table;
 use crate::voice::{Input, MAX_QUEUED, Stop, Voice};
 
 /// A command that has been checked: its numbers are finite and its buses exist.
@@ -27,6 +28,7 @@ pub(crate) enum Message {
     Chain(usize, Chain),
     Tune(usize, Box<[Settings]>),
     Headphones(bool),
+    Head(Box<Table>),
 }
 
 /// What can happen to a voice without memory changing hands.
@@ -42,6 +44,7 @@ pub(crate) enum Spent {
     Voice(Box<Voice>),
     Input(Box<Input>),
     Chain(Chain),
+    Head(Box<Table>),
     Settings(Box<[Settings]>),
 }
 

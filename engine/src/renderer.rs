@@ -80,6 +80,11 @@ impl Renderer {
         self.samples_rendered / self.channels as u64
     }
 
+    #[cfg(feature = "device")]
+    pub(crate) fn count_glitches(&self, glitches: u64) {
+        (0..glitches).for_each(|_| self.shared.counts.device_glitches.bump());
+    }
+
     fn refill(&mut self) {
         // Running the mix a chunk ahead hides the limiter's delay.
         if self.now.frame == 0 {

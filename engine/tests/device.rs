@@ -25,6 +25,7 @@ fn with_alsa(name: &str, config: &str, test: impl FnOnce(&Path)) {
         .args(["--exact", name])
         .current_dir(folder.path())
         .env("ALSA_CONFIG_PATH", folder.path().join("alsa.conf"))
+        .env("PULSE_SERVER", format!("unix:{}", folder.path().join("none").display()))
         .env("CUECAST_TEST_FOLDER", folder.path())
         .output()
         .unwrap();
@@ -79,8 +80,10 @@ fn missing_device_warns_once_and_keeps_nothing() {
         for id in (1..5000).map(VoiceId) {
             engine.send(Command::Start(id, stereo_blip()));
             engine.update(0.0);
-            assert!(!engine.is_active(id));
+            // A build that can have a device plays on unheard, in case one is plugged in.
+            assert!(cfg!(feature = "device") || !engine.is_active(id));
         }
+        wait_until(&mut engine, |engine| !(0..5000).any(|id| engine.is_active(VoiceId(id))));
         assert_eq!(warnings.load(Ordering::Relaxed), 1);
     });
 }

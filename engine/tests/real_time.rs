@@ -6,7 +6,7 @@ use std::cell::Cell;
 
 use cuecast_engine::{Config, Engine};
 use cuecast_shared::command::{
-    BusId, Command, Insert, Parameter, Path, Placement, Source, Start, VoiceId,
+    BusId, Command, Head, Insert, Parameter, Path, Placement, Source, Start, VoiceId,
 };
 use cuecast_shared::effect::{Ducker, Effect, Filter};
 use cuecast_shared::{Clip, Falloff, Pose, Rolloff};
@@ -72,6 +72,9 @@ fn play(engine: &mut Engine, number: u64, now_s: f64) {
         4 => Command::Move { voice: earlier, position: [-3.0; 3], teleport: false },
         5 => Command::Path(earlier, Some(path)),
         6 => Command::Stop { voice: earlier, at_s: now_s, fade_s: 0.01 },
+        _ if number % 160 == 7 => {
+            Command::Head(Head { own_filters: (number % 7) as u32, ..Head::default() }, None)
+        }
         _ => Command::Headphones(number % 400 < 200),
     };
     engine.send(command);

@@ -2,8 +2,10 @@
 
 use std::collections::VecDeque;
 
-use cuecast_shared::bank::{Control, Group, Mix};
-use cuecast_shared::command::{Command, Parameter, Placement, Source, Start, VoiceId};
+use cuecast_shared::bank::{Control, Cue, Group, Kind, Mix};
+use cuecast_shared::command::{
+    Command, FeedId, Head, Hrtf, Parameter, Placement, Source, Start, VoiceId,
+};
 use cuecast_shared::cueing::{Cueing, Entrance};
 use cuecast_shared::effect::Effect;
 use cuecast_shared::playhead::Playhead;
@@ -28,10 +30,15 @@ const REVIEW_S: f64 = 0.1;
 /// One client's voices.
 pub struct Playback {
     voices: FxHashMap<PlayId, Voice>,
+    /// The mixer's voice for each play that the game feeds. It lasts as long as its feed, silent
+    /// while the play is out of earshot, so that nothing stale builds up.
+    feeds: FxHashMap<PlayId, VoiceId>,
     started: u64,
     listener: Option<Pose>,
     desk: Desk,
     settings: Settings,
+    /// The head that the mixer has.
+    head: (Head, Option<Hrtf>),
     /// The time of the latest update, and of the next look at held loops.
     now_s: f64,
     review_s: f64,
@@ -43,10 +50,12 @@ impl Playback {
     pub fn new(context: &Context) -> Self {
         let mut playback = Self {
             voices: FxHashMap::default(),
+            feeds: FxHashMap::default(),
             started: 0,
             listener: None,
             desk: Desk::default(),
             settings: Settings::default(),
+            head: Default::default(),
             now_s: context.now_s,
             review_s: context.now_s,
             commands: VecDeque::new(),
@@ -140,8 +149,12 @@ impl Playback {
     pub fn set_settings(&mut self, settings: Settings) {
         let old = std::mem::replace(&mut self.settings, settings);
         let new = &self.settings;
-        if new.headphones != old.headphones {
-            self.commands.push_back(Command::Headphones(new.headphones));
+        if let Some(head) = new.head_in_use().filter(|&head| head != self.head.0) {
+            self.head.0 = head;
+            self.commands.push_back(Command::Head(head, self.head.1.clone()));
+        }
+        if new.head_in_use().is_some() != old.head_in_use().is_some() {
+            self.commands.push_back(Command::Headphones(new.head_in_use().is_some()));
         }
         if new.dynamic_range != old.dynamic_range {
             self.desk.set_dynamic_range(new.dynamic_range, &mut self.commands);
@@ -152,6 +165,33 @@ impl Playback {
             let over_s = if self.started == 0 { 0.0 } else { crate::RAMP_S };
             self.desk.retell(self.now_s, over_s, &mut self.commands);
         }
+    }
+
+    /// Chooses a measured head, or with `None` the mixer's own.
+    pub fn set_hrtf(&mut self, hrtf: Option<Hrtf>) {
+        self.head.1 = hrtf.clone();
+        self.commands.push_back(Command::Head(self.head.0, hrtf));
+    }
+
+    /// Makes a feed the sound of a play that is about to be made, and returns the mixer's voice.
+    pub fn open_feed(&mut self, play: PlayId, cue: &Cue, feed: FeedId) -> VoiceId {
+        self.started += 1;
+        let id = VoiceId(self.started);
+        let position = (cue.kind == Kind::Spatial).then_some([0.0; 3]);
+        self.start(
+            id,
+            cue,
+            position,
+            Start { gain: 0.0, ..Start::new(Source::Feed(feed), self.now_s) },
+        );
+        self.feeds.insert(play, id);
+        id
+    }
+
+    /// Forgets a play's feed, which has ended.
+    pub fn close_feed(&mut self, play: PlayId) {
+        self.feeds.remove(&play);
+        self.voices.remove(&play);
     }
 
     /// Takes the next command for the mixer.
@@ -169,13 +209,20 @@ impl Playback {
         if source_offset_s >= duration_s {
             return;
         }
+        let fed = self.feeds.get(&play).copied();
+        if cue.feed && fed.is_none() {
+            let dropped = Decision::Dropped { by: Side::Client, reason: Reason::WrongKind };
+            return context.record(play, &cue.name, dropped);
+        }
         // A bank loaded for a server has no samples.
-        let source = choice.take.clip.clone().map(|clip| Source::Clip { clip, looped: cue.looped });
+        let (looped, stream) = (cue.looped, cue.streams.get(&choice.take.path).cloned());
+        let source = (choice.take.clip.clone().map(|clip| Source::Clip { clip, looped }))
+            .or(stream.map(|stream| Source::Stream { stream, looped }));
         let cutoffs_hz = cue.lowpass_hz.into_iter().chain(entrance.lowpass_hz);
         let cutoff_hz = cutoffs_hz.fold(f32::INFINITY, f32::min);
         self.started += 1;
         let mut voice = Voice {
-            id: VoiceId(self.started),
+            id: fed.unwrap_or(VoiceId(self.started)),
             pick: Pick { first_person, take: choice.index, duration_s },
             at_s,
             playhead: Playhead { at_s, offset_s: source_offset_s, speed: 1.0, seeks: 0 },
@@ -184,7 +231,7 @@ impl Playback {
             priority: cue.priority * entrance.threat,
             body: position.map(|position| Body { position, motion: entrance.motion }),
             is_held: false,
-            told: Colour::CLEAR,
+            told: Colour::UNKNOWN,
             cue,
         };
         if self.make_room(context, &voice, at_s) {
@@ -197,35 +244,42 @@ impl Playback {
                 return;
             }
         }
-        voice.told = voice.colour(&self.desk, self.listener.as_ref());
-        voice.playhead.speed = voice.told.speed;
-        if let Some(source) = source {
-            self.start(&voice, source);
+        let colour = voice.colour(&self.desk, self.listener.as_ref());
+        let position = position.map(Into::into);
+        if let Some(id) = fed {
+            let moved =
+                position.map(|position| Command::Move { voice: id, position, teleport: true });
+            self.commands.extend(moved);
+            voice.retell(colour, at_s, &mut self.commands);
+        } else if let Some(source) = source {
+            let start = Start {
+                offset_s: source_offset_s,
+                fade_in_s: if offset_s > 0.0 { JOIN_FADE_S } else { 0.0 },
+                gain: colour.gain,
+                pitch: colour.speed,
+                lowpass_hz: colour.lowpass_hz(),
+                priority: entrance.threat,
+                ..Start::new(source, at_s)
+            };
+            self.start(voice.id, &voice.cue, position, start);
         }
+        (voice.told, voice.playhead.speed) = (colour, colour.speed);
         self.voices.insert(play, voice);
     }
 
-    fn start(&mut self, voice: &Voice, source: Source) {
-        let Voice { id, cue, told, playhead: Playhead { offset_s, .. }, .. } = voice;
-        let placed = |body: Body| Placement::Placed {
-            position: body.position.into(),
-            falloff: cue.attenuation.clone(),
-        };
+    /// Starts a voice in the mixer, with what its cue adds.
+    fn start(&mut self, id: VoiceId, cue: &Cue, position: Option<[f64; 3]>, start: Start) {
+        let placed = |position| Placement::Placed { position, falloff: cue.attenuation.clone() };
         let start = Start {
-            offset_s: *offset_s,
-            fade_in_s: if *offset_s > 0.0 { JOIN_FADE_S } else { 0.0 },
-            gain: told.gain,
-            pitch: told.speed,
-            lowpass_hz: told.lowpass_hz(),
-            placement: voice.body.map_or(Placement::Flat, placed),
+            placement: position.map_or(Placement::Flat, placed),
             bus: self.desk.bus(cue.group),
-            priority: voice.priority,
+            priority: start.priority * cue.priority,
             spread_m: cue.radiation.spread_m,
-            ..Start::new(source, voice.at_s)
+            ..start
         };
-        self.commands.push_back(Command::Start(*id, start));
+        self.commands.push_back(Command::Start(id, start));
         self.commands.extend(cue.sends.iter().map(|&(group, db)| Command::Ramp {
-            voice: *id,
+            voice: id,
             parameter: Parameter::Send(self.desk.bus(group)),
             to: Decibels(db).gain(),
             over_s: 0.0,
@@ -233,8 +287,12 @@ impl Playback {
     }
 
     fn stop(&mut self, play: PlayId, at_s: f64, fade_s: f32) {
-        let voice = self.voices.remove(&play).map(|voice| voice.id);
-        self.commands.extend(voice.map(|voice| Command::Stop { voice, at_s, fade_s }));
+        let Some(Voice { id: voice, .. }) = self.voices.remove(&play) else { return };
+        self.commands.push_back(if self.feeds.contains_key(&play) {
+            Command::Ramp { voice, parameter: Parameter::Gain, to: 0.0, over_s: fade_s }
+        } else {
+            Command::Stop { voice, at_s, fade_s }
+        });
     }
 
     fn change(&mut self, play: PlayId, now_s: f64, change: impl FnOnce(&mut Voice)) {

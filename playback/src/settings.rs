@@ -2,6 +2,7 @@
 
 use cuecast_shared::Decibels;
 use cuecast_shared::bank::Group;
+use cuecast_shared::command::Head;
 use cuecast_shared::effect::{Compression, Compressor, Effect, Limiter};
 use serde::{Deserialize, Serialize};
 
@@ -88,4 +89,19 @@ pub struct Settings {
     pub dynamic_range: DynamicRange,
     /// Headphone 3D, in place of plain panning.
     pub headphones: bool,
+    /// How headphone 3D is fitted to the player.
+    pub head: Head,
+    /// The id of the sound device, or `None` to follow the system's default. While the chosen one is
+    /// missing, the default plays.
+    pub device: Option<String>,
+}
+
+impl Settings {
+    /// The head that placed sounds go through, if they go through one. Panning with ear delay is a
+    /// head that does nothing else.
+    pub(crate) fn head_in_use(&self) -> Option<Head> {
+        let Head { size, ear_delay, own_filters, .. } = self.head;
+        let panning = Head { strength: 0.0, treble_db: 0.0, size, ear_delay, own_filters };
+        if self.headphones { Some(self.head) } else { ear_delay.then_some(panning) }
+    }
 }

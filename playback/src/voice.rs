@@ -27,6 +27,8 @@ pub(crate) struct Colour {
 
 impl Colour {
     pub const CLEAR: Self = Self { gain: 1.0, speed: 1.0, cutoff_hz: f32::INFINITY };
+    /// Differs from any other in every part.
+    pub const UNKNOWN: Self = Self { gain: f32::NAN, speed: f32::NAN, cutoff_hz: -1.0 };
 
     fn and(self, other: Self) -> Self {
         Self {

@@ -1,6 +1,8 @@
 //! Decoded sound, shared between the bank and the voices that play it.
 
 use std::fmt;
+use std::ops::Range;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 /// Samples in memory, one channel after another. A clone shares them.
@@ -12,6 +14,23 @@ pub struct Clip {
     channels: usize,
     frames: usize,
     rate_hz: f64,
+    /// The first frame of what repeats, and the frame after its last.
+    repeats: [u32; 2],
+}
+
+/// A sound that is decoded from its file as it plays.
+#[derive(Clone, Debug)]
+pub struct Stream {
+    /// The file.
+    pub path: PathBuf,
+    /// Frames a second.
+    pub rate_hz: u32,
+    /// How many channels it has.
+    pub channels: usize,
+    /// Its length.
+    pub frames: usize,
+    /// The frames that repeat if it is looped.
+    pub repeats: Range<usize>,
 }
 
 /// Why samples do not make a [`Clip`].
@@ -64,7 +83,24 @@ impl Clip {
                 clean.map(|sample| sample.clamp(-Self::MAX_AMPLITUDE, Self::MAX_AMPLITUDE)),
             );
         }
-        Ok(Self { samples: samples.into(), channels, frames, rate_hz })
+        Ok(Self { samples: samples.into(), channels, frames, rate_hz, repeats: [0, frames as u32] })
+    }
+
+    /// The same samples with loop points. Looped, it plays from its start to the end of these
+    /// frames, and then repeats them. They are cut to its length, and ignored if that leaves none.
+    #[must_use]
+    pub fn with_repeats(self, frames: Range<usize>) -> Self {
+        let end = frames.end.min(self.frames);
+        if frames.start < end {
+            Self { repeats: [frames.start as u32, end as u32], ..self }
+        } else {
+            self
+        }
+    }
+
+    /// The frames that repeat if it is looped: all of them, unless it has loop points.
+    pub fn repeats(&self) -> Range<usize> {
+        self.repeats[0] as usize..self.repeats[1] as usize
     }
 
     /// Frames a second.

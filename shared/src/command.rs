@@ -3,8 +3,12 @@
 //! Times are seconds on the caller's monotonic clock. A command for a voice that has ended, or
 //! that was never started, does nothing.
 
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
 use crate::effect::Effect;
-use crate::{Clip, Falloff, Pose};
+use crate::{Clip, Falloff, Pose, Stream};
 
 /// A playing source. The sender picks the number, and never reuses it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -33,7 +37,14 @@ pub enum Source {
         /// Whether it repeats until stopped, or until another source is queued behind it.
         looped: bool,
     },
-    /// Samples that another thread supplies, such as a stream from disk or voice chat.
+    /// A file, decoded as it plays.
+    Stream {
+        /// The file.
+        stream: Arc<Stream>,
+        /// Whether it repeats until stopped.
+        looped: bool,
+    },
+    /// Samples that another thread supplies, such as voice chat.
     Feed(FeedId),
     /// An endless full-scale sine wave.
     Sine {
@@ -126,6 +137,41 @@ pub enum Parameter {
     Send(BusId),
 }
 
+/// How headphone 3D is fitted to the player. A value outside its range is clamped to it, and one
+/// that is not a number takes its default.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Head {
+    /// From 0, which is plain panning, to 1, the default.
+    pub strength: f32,
+    /// From 0.5 to 1.5 times the measured head. It scales the delay between the ears, and the
+    /// frequencies that tell front from back and above from below.
+    pub size: f32,
+    /// A shelf from 4 kHz on placed sounds, from -12 to 12 dB.
+    pub treble_db: f32,
+    /// Keeps the whole delay between the ears at any strength. It also gives plain panning one.
+    pub ear_delay: bool,
+    /// How many of the most important voices have ear filters of their own: 32 by default. The rest
+    /// share an ambisonic bus, which costs about half as much and is a little less sharp.
+    pub own_filters: u32,
+}
+
+impl Default for Head {
+    fn default() -> Self {
+        Self { strength: 1.0, size: 1.0, treble_db: 0.0, ear_delay: false, own_filters: 32 }
+    }
+}
+
+/// A measured head, in the form that the built-in mixer keeps its own.
+#[derive(Clone, PartialEq)]
+pub struct Hrtf(#[doc(hidden)] pub Arc<[f32]>);
+
+impl std::fmt::Debug for Hrtf {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.write_str("Hrtf")
+    }
+}
+
 /// One effect on a bus.
 #[derive(Clone, Debug)]
 pub struct Insert {
@@ -209,4 +255,6 @@ pub enum Command {
     Effects(BusId, Vec<Insert>),
     /// Chooses between headphone 3D and plain panning.
     Headphones(bool),
+    /// Fits headphone 3D to the player, starting from a measured head or else the mixer's own.
+    Head(Head, Option<Hrtf>),
 }

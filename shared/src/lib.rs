@@ -24,7 +24,7 @@ mod units;
 pub mod wire;
 
 pub use bucket::Bucket;
-pub use clip::{Clip, ClipError};
+pub use clip::{Clip, ClipError, Stream};
 pub use context::Context;
 pub use falloff::{Falloff, FalloffError, Rolloff};
 pub use ids::{CueId, EmitterId, PlayId, PlayerId, ScopeId, TeamId, WorldId};

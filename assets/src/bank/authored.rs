@@ -29,6 +29,8 @@ const CUE_KEYS: &[&str] = &[
     "kind",
     "sounds",
     "owner_sounds",
+    "stream",
+    "feed",
     "attenuation",
     "audience",
     "trigger",
@@ -138,15 +140,24 @@ fn read_cue(
     let kind: Value = table.required("kind").map_err(|error| error.with_help(kinds()))?;
     let default = Cue::new(name, kind.word(KINDS)?, Vec::new());
     let looped = table.optional("loop")?.unwrap_or(default.looped);
+    let (stream, mut streams) = (table.optional("stream")?.unwrap_or(false), BTreeMap::new());
+    let feed = table.optional("feed")?.unwrap_or(false);
+    if feed && let Some(other) = ["sounds", "loop", "trigger"].iter().find_map(|key| table.get(key))
+    {
+        return Err(other.key_error(format!("a feed has no `{}`", other.key())));
+    }
     let mut takes = |files: Vec<Value>| -> Result<Vec<Take>, Error> {
         let take = |file: Value| {
             let written = file.relative_path()?;
-            file.load(|path| library.take(written, path, looped))
+            file.load(|path| match stream {
+                true => library.streamed_take(written, path, &mut streams),
+                false => library.take(written, path, looped),
+            })
         };
         files.into_iter().map(take).collect()
     };
     let (attenuation, radiation) = find_attenuation(table, attenuations)?;
-    Ok(Cue {
+    let cue = Cue {
         attenuation,
         radiation,
         audience: table.word("audience", AUDIENCES)?.unwrap_or(default.audience),
@@ -163,10 +174,13 @@ fn read_cue(
         concealed: table.optional("concealed")?,
         spectators: table.optional("spectators")?.unwrap_or(default.spectators),
         game_time: table.optional("game_time")?,
-        sounds: takes(table.required("sounds")?)?,
+        sounds: if feed { Vec::new() } else { takes(table.required("sounds")?)? },
         owner_sounds: takes(table.optional("owner_sounds")?.unwrap_or_default())?,
+        stream,
+        streams,
         ..default
-    })
+    };
+    Ok(if feed { cue.into_feed() } else { cue })
 }
 
 fn find_attenuation(

@@ -115,21 +115,25 @@ fn read_authored(text: Text, _: Load) -> Result<Bank, Error> {
 fn load_samples(cues: &mut [Cue], mixing: &mut Mixing, path: &Path) -> Result<(), Error> {
     let mut library = crate::sound::Library::new(Load::Samples);
     let folder = path.parent().unwrap_or(Path::new(""));
-    let mut fill = |take: &mut Take, looped: bool, owner: &str| {
-        let filled = if take.path.is_empty() {
-            Err(Error::new(path, "a sound was made in code, and has no file to load"))
-        } else {
-            library.take(take.path.clone(), &folder.join(&take.path), looped)
-        };
-        *take = filled.map_err(|error| error.within(format!("{owner} of {}", path.display())))?;
-        Ok(())
+    let file = |take: &Take| match take.path.as_str() {
+        "" => Err(Error::new(path, "a sound was made in code, and has no file to load")),
+        written => Ok((written.to_owned(), folder.join(written))),
     };
-    for cue in cues {
+    let within = |owner: &str, error: Error| error.within(format!("{owner} of {}", path.display()));
+    for cue in cues.iter_mut().filter(|cue| !cue.feed) {
         for take in cue.sounds.iter_mut().chain(&mut cue.owner_sounds) {
-            fill(take, cue.looped, &format!("cue `{}`", cue.name))?;
+            let loaded = file(take).and_then(|(written, file)| match cue.stream {
+                true => library.streamed_take(written, &file, &mut cue.streams),
+                false => library.take(written, &file, cue.looped),
+            });
+            *take = loaded.map_err(|error| within(&format!("cue `{}`", cue.name), error))?;
         }
     }
-    mixing.responses_mut().try_for_each(|take| fill(take, false, "a convolution"))
+    for take in mixing.responses_mut() {
+        let loaded = file(take).and_then(|(written, file)| library.take(written, &file, false));
+        *take = loaded.map_err(|error| within("a convolution", error))?;
+    }
+    Ok(())
 }
 
 #[cfg(not(feature = "decode"))]

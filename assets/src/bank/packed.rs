@@ -9,7 +9,7 @@ pub(super) const MAX_MIB: u64 = 64;
 /// No text file starts with this first byte.
 const MAGIC: &[u8; 8] = b"\x89CUEBANK";
 /// Raise this whenever the layout of [`Cue`] or [`Mixing`] changes, since bincode knows fields only by position.
-const VERSION: u32 = 3;
+const VERSION: u32 = 4;
 
 fn encoding() -> impl Config {
     // The limit counts decoded bytes, of which one byte in the file can make eight.
@@ -66,7 +66,7 @@ mod tests {
 
     #[test]
     fn the_layout_changes_only_with_the_version() {
-        assert_eq!((VERSION, hash::bytes(&packed())), (3, 13_780_451_373_206_929_665));
+        assert_eq!((VERSION, hash::bytes(&packed())), (4, 6_796_433_954_181_592_766));
     }
 
     #[test]

@@ -12,7 +12,7 @@ use symphonia::core::formats::{FormatOptions, TrackType};
 use symphonia::core::io::{MediaSourceStream, MediaSourceStreamOptions};
 use symphonia::core::meta::MetadataOptions;
 
-use super::{chunks, resample};
+use super::{chunks, loop_points, resample};
 use crate::{Error, file};
 
 /// The largest sound file, in mebibytes: [`Clip::MAX_SAMPLES`] of 32 bits.
@@ -74,6 +74,7 @@ pub(super) fn decode(path: &Path) -> Result<Clip, Error> {
 }
 
 fn decode_bytes(mut bytes: Vec<u8>) -> Result<Decoded, Failure> {
+    let repeats = loop_points::find(&bytes).unwrap_or_default();
     let findings = chunks::mend(&mut bytes);
     let cut_short = findings.cut_short || is_unfinished_ogg(&bytes);
     let source = Box::new(Cursor::new(bytes));
@@ -127,6 +128,7 @@ fn decode_bytes(mut bytes: Vec<u8>) -> Result<Decoded, Failure> {
     let short = (frames as u64) < declared_frames - declared_frames / 100;
     samples.truncate(findings.frames.unwrap_or(frames).min(frames) * channels);
     let clip = Clip::new(rate_hz.into(), channels, &samples).map_err(Failure::Shape)?;
+    let clip = clip.with_repeats(repeats);
     Ok(Decoded { clip, incomplete: cut_short || short || fault.is_some() })
 }
 

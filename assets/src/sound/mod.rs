@@ -2,14 +2,19 @@
 
 mod chunks;
 mod decode;
+mod loop_points;
 mod resample;
+mod stream;
 
+use std::collections::BTreeMap;
 use std::collections::hash_map::{Entry, HashMap};
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use cuecast_shared::Clip;
 use cuecast_shared::bank::Take;
+use cuecast_shared::{Clip, Stream};
+pub use stream::{StreamReader, read_stream};
 
 use crate::{Error, Load};
 
@@ -43,6 +48,21 @@ struct Sound {
 impl Library {
     pub fn new(load: Load) -> Self {
         Self { load, sounds: HashMap::new() }
+    }
+
+    /// The take for a streamed file, which is listed in `streams` unless this is for a server.
+    pub fn streamed_take(
+        &self,
+        written: String,
+        path: &Path,
+        streams: &mut BTreeMap<String, Arc<Stream>>,
+    ) -> Result<Take, Error> {
+        let stream = read_stream(path)?;
+        let duration_s = stream.frames as f64 / f64::from(stream.rate_hz);
+        if self.load == Load::Samples {
+            streams.insert(written.clone(), stream);
+        }
+        Ok(Take { path: written, duration_s, clip: None })
     }
 
     /// The take for the file at `path`, which its bank calls `written`.

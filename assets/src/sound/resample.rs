@@ -18,10 +18,16 @@ pub(super) fn to_mixer_rate(clip: &Clip, looped: bool) -> Result<Clip, ClipError
     if clip.rate_hz() == MIXER_RATE_HZ {
         return Ok(clip.clone());
     }
-    let frames = (clip.duration_s() * MIXER_RATE_HZ).round().max(1.0) as usize;
-    let rate_hz = if looped { frames as f64 / clip.duration_s() } else { MIXER_RATE_HZ };
+    let repeats = if looped { clip.repeats() } else { 0..clip.frames() };
+    let period_s = repeats.len() as f64 / clip.rate_hz();
+    let period = (period_s * MIXER_RATE_HZ).round().max(1.0) as usize;
+    let rate_hz = if looped { period as f64 / period_s } else { MIXER_RATE_HZ };
     let (ratio, channels) = (rate_hz / clip.rate_hz(), clip.channels());
     let taps = ((TAPS as f64 / ratio.min(1.0)) as usize).next_multiple_of(8);
+    // The filter smears the introduction a little way into the loop, so what repeats starts later.
+    let reach = if repeats.start > 0 { repeats.start + taps } else { 0 };
+    let introduction = (reach as f64 * ratio) as usize;
+    let frames = introduction + period;
     let filter = SincInterpolationParameters::new(taps, WindowFunction::BlackmanHarris2);
     let (lead, skipped) = align(&filter, ratio);
     let mut resampler =
@@ -30,7 +36,9 @@ pub(super) fn to_mixer_rate(clip: &Clip, looped: bool) -> Result<Clip, ClipError
 
     // Beyond its ends the filter sees silence around a one-shot, and more of a loop.
     let sample = |channel: usize, frame: isize| {
-        let frame = if looped { frame.rem_euclid(clip.frames() as isize) } else { frame };
+        let (start, length) = (repeats.start as isize, repeats.len() as isize);
+        let wraps = looped && (start == 0 || frame >= start);
+        let frame = if wraps { start + (frame - start).rem_euclid(length) } else { frame };
         let inside = usize::try_from(frame).ok().and_then(|at| clip.channel(channel).get(at));
         inside.copied().unwrap_or(0.0)
     };
@@ -50,6 +58,7 @@ pub(super) fn to_mixer_rate(clip: &Clip, looped: bool) -> Result<Clip, ClipError
         resampler.process_into_buffer(&from, &mut to, None).expect(SIZED);
     }
     Clip::new(rate_hz, channels, &output[skipped * channels..][..frames * channels])
+        .map(|clip| clip.with_repeats(introduction..frames))
 }
 
 /// How many frames to feed ahead of the clip, and how many frames of output to drop.

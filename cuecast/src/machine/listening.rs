@@ -27,6 +27,9 @@ impl Cuecast {
     /// ```
     pub fn set_settings(&mut self, settings: Settings) {
         if let Some(seat) = &mut self.seat {
+            if settings.device != seat.playback.settings().device {
+                seat.outlet.choose_device(settings.device.clone());
+            }
             seat.playback.set_settings(settings);
         }
         self.flush();
@@ -38,6 +41,15 @@ impl Cuecast {
         let mut settings = self.settings();
         settings.headphones = on;
         self.set_settings(settings);
+    }
+
+    /// Uses another head for headphone 3D, or with `None` goes back to the built-in one.
+    #[cfg(feature = "sofa")]
+    pub fn set_hrtf(&mut self, hrtf: Option<&crate::Hrtf>) {
+        if let Some(seat) = &mut self.seat {
+            seat.playback.set_hrtf(hrtf.map(|hrtf| hrtf.0.clone()));
+        }
+        self.flush();
     }
 
     /// Sets the volume of a group, or with `None` of everything, on this machine alone. It goes up
@@ -97,6 +109,14 @@ impl Cuecast {
     pub fn device_state(&self) -> DeviceState {
         let engine = self.seat.as_ref().and_then(|seat| seat.outlet.engine.as_ref());
         engine.map(|engine| engine.device_state()).unwrap_or_default()
+    }
+
+    /// What the built-in mixer has done: how many voices play and are mixed, and what it has had to
+    /// drop. All are 0 on a machine without one.
+    #[cfg(feature = "mixer")]
+    pub fn mixer_counters(&self) -> crate::MixerCounters {
+        let engine = self.seat.as_ref().and_then(|seat| seat.outlet.engine.as_ref());
+        engine.map(|engine| engine.counters()).unwrap_or_default()
     }
 
     /// With [`Output::Commands`](crate::Output::Commands), takes the next thing for your mixer to

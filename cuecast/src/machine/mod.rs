@@ -1,6 +1,8 @@
 //! One machine. Its methods are spread over this folder by subject.
 
 mod calls;
+#[cfg(feature = "mixer")]
+mod feeds;
 mod layers;
 mod listening;
 mod network;
@@ -43,6 +45,8 @@ struct Seat {
     client: Client,
     playback: Playback,
     outlet: Outlet,
+    #[cfg(feature = "mixer")]
+    feeds: Vec<feeds::Fed>,
 }
 
 impl Cuecast {
@@ -73,6 +77,8 @@ impl Cuecast {
             client: Client::new(&context, me, setup.entropy()),
             playback: Playback::new(&context),
             outlet: Outlet::new(setup.output, setup.max_voices),
+            #[cfg(feature = "mixer")]
+            feeds: Vec::new(),
         });
         let mut server = serves.then(|| Server::new(&context, setup.server));
         if let Some((server, me)) = server.as_mut().zip(me) {
@@ -106,12 +112,15 @@ impl Cuecast {
                 }
             }
             (Some(server), None) => server.update(context),
-            (None, _) => {}
+            // Only a server has a use for the list of what has changed.
+            (None, _) => drop(context.stage.take_changes()),
         }
         if let Some(seat) = &mut self.seat {
             seat.outlet.update(now_s);
             seat.client.update(context);
         }
+        #[cfg(feature = "mixer")]
+        self.close_feeds();
         self.flush();
     }
 
@@ -142,7 +151,7 @@ impl Cuecast {
 
     /// Passes what the client has decided on to the mixer.
     fn flush(&mut self) {
-        let Some(Seat { client, playback, outlet }) = &mut self.seat else { return };
+        let Some(Seat { client, playback, outlet, .. }) = &mut self.seat else { return };
         for cueing in client.drain_cueings() {
             playback.handle(&mut self.context, cueing);
         }

@@ -2,7 +2,11 @@
 #![cfg(feature = "mixer")]
 
 mod controls;
+#[cfg(target_os = "linux")]
+mod devices;
 mod groups;
+mod headphones;
 mod limits;
 mod rig;
+mod sources;
 mod space;

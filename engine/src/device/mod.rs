@@ -1,5 +1,9 @@
 //! The sound device, which has a thread of its own because opening one can take seconds.
 
+#[cfg(any(feature = "device", test))]
+mod adapter;
+#[cfg(feature = "device")]
+mod keeper;
 #[cfg(feature = "device")]
 mod stream;
 
@@ -10,10 +14,10 @@ use std::thread::{self, JoinHandle};
 
 use tracing::subscriber::NoSubscriber;
 
-use crate::Config;
 use crate::link::RendererEnd;
+use crate::{Config, Renderer};
 #[cfg(feature = "device")]
-use stream::play;
+use keeper::{list, play};
 
 /// What the sound device is doing.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -25,8 +29,24 @@ pub enum DeviceState {
     Opening,
     /// It is taking samples.
     Playing,
-    /// It could not be opened, or was lost, for this reason.
+    /// None could be opened, for this reason. Sounds play on unheard until one can.
     Unavailable(String),
+}
+
+/// A sound device that the player can choose.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct DeviceInfo {
+    /// What to save in the settings. It stays the same from one run to the next.
+    pub id: String,
+    /// What to show in a menu.
+    pub name: String,
+}
+
+/// The sound devices there are now, which is none without the `device` feature. Some drivers take
+/// a good part of a second to answer, so call it when a menu opens and not at every frame.
+pub fn devices() -> Vec<DeviceInfo> {
+    list()
 }
 
 /// The state, as the game's thread and the device's share it. The audio callback never sees it.
@@ -44,11 +64,12 @@ impl Status {
 }
 
 pub(crate) struct Device {
-    /// What the renderer will be made of, once the device's format is known.
+    /// What the renderer will be made of, once a sound needs it.
     unopened: Option<(Config, RendererEnd)>,
+    choice: Option<String>,
     status: Status,
-    /// The thread plays until this sender is dropped.
-    thread: Option<(Sender<()>, JoinHandle<()>)>,
+    /// The thread takes choices from this sender, and plays until it is dropped.
+    thread: Option<(Sender<Option<String>>, JoinHandle<()>)>,
     warned: bool,
 }
 
@@ -56,6 +77,7 @@ impl Device {
     pub fn new(config: Config, link: RendererEnd) -> Self {
         Self {
             unopened: Some((config, link)),
+            choice: None,
             status: Status::default(),
             thread: None,
             warned: false,
@@ -66,16 +88,22 @@ impl Device {
         self.status.get()
     }
 
+    pub fn choose(&mut self, id: Option<String>) {
+        if let Some((choices, _)) = &self.thread {
+            choices.send(id.clone()).ok();
+        }
+        self.choice = id;
+    }
+
     /// Begins to open it, if that has not been tried.
     pub fn open(&mut self) {
         let Some((config, link)) = self.unopened.take() else { return };
         self.status.set(DeviceState::Opening);
-        let (keep_open, closing) = mpsc::channel();
-        let status = self.status.clone();
+        let (keep_open, choices) = mpsc::channel();
+        let (status, choice) = (self.status.clone(), self.choice.clone());
         let run = move || {
-            if let Err(reason) = play(config, link, &status, &closing) {
-                status.set(DeviceState::Unavailable(reason));
-            }
+            let renderer = Renderer::new(&config, link);
+            play(config, renderer, choice, &choices, &status);
         };
         match thread::Builder::new().name("cuecast-device".into()).spawn(run) {
             Ok(thread) => self.thread = Some((keep_open, thread)),
@@ -112,6 +140,19 @@ impl Drop for Device {
 }
 
 #[cfg(not(feature = "device"))]
-fn play(_: Config, _: RendererEnd, _: &Status, _: &mpsc::Receiver<()>) -> Result<(), String> {
-    Err("this build has no sound device support (the `device` feature is off)".into())
+fn list() -> Vec<DeviceInfo> {
+    Vec::new()
+}
+
+#[cfg(not(feature = "device"))]
+fn play(
+    _: Config,
+    renderer: Renderer,
+    _: Option<String>,
+    _: &mpsc::Receiver<Option<String>>,
+    status: &Status,
+) {
+    drop(renderer);
+    let reason = "this build has no sound device support (the `device` feature is off)";
+    status.set(DeviceState::Unavailable(reason.into()));
 }

@@ -37,6 +37,7 @@ enum Setting {
     Chain(usize),
     Tuning(usize),
     Headphones,
+    Head,
 }
 
 impl Backlog {
@@ -136,5 +137,6 @@ fn setting(message: &Message) -> Option<Setting> {
         Message::Chain(bus, _) => Setting::Chain(bus),
         Message::Tune(bus, _) => Setting::Tuning(bus),
         Message::Headphones(_) => Setting::Headphones,
+        Message::Head(_) => Setting::Head,
     })
 }

@@ -8,8 +8,10 @@ use cuecast_shared::command::{
 use cuecast_shared::is_in_world;
 use glam::Vec3;
 
+use super::streams::Streams;
 use super::wiring::Wiring;
 use crate::feed::FeedReader;
+use crate::hrtf::Table;
 use crate::link::{Change, Message};
 use crate::voice::{Entrance, Input, Setup, Stop, Voice};
 
@@ -26,6 +28,7 @@ pub(super) type Feeds = HashMap<FeedId, Option<FeedReader>>;
 pub(super) struct Checker {
     pub wiring: Wiring,
     pub feeds: Feeds,
+    pub streams: Streams,
 }
 
 impl Checker {
@@ -34,7 +37,7 @@ impl Checker {
     pub fn check(&mut self, command: Command) -> Option<Message> {
         Some(match command {
             Command::Start(id, start) => Message::Start(self.voice(id, start)?),
-            Command::Queue(id, source) => Message::Queue(id, Box::new(self.input(source)?)),
+            Command::Queue(id, source) => Message::Queue(id, Box::new(self.input(source, 0.0)?)),
             Command::Ramp { voice, parameter, to, over_s } => {
                 let (to, over_s) = (self.parameter(parameter, to)?, duration(over_s)?);
                 Message::Change(voice, Change::Ramp { parameter, to, over_s })
@@ -63,6 +66,9 @@ impl Checker {
                 Message::BusGain { bus: self.bus(bus)?, to: gain(to)?, over_s: duration(over_s)? }
             }
             Command::Headphones(on) => Message::Headphones(on),
+            Command::Head(head, measured) => {
+                Message::Head(Table::new(head, measured.as_ref(), self.wiring.rate_hz)?)
+            }
         })
     }
 
@@ -75,10 +81,13 @@ impl Checker {
             }
         };
         let finite = |seconds: f64| seconds.is_finite().then_some(seconds);
+        let offset_s = finite(start.offset_s)?.clamp(0.0, f64::from(MAX_DURATION_S));
+        let is_stream = matches!(start.source, Source::Stream { .. });
         let setup = Setup {
             entrance: Entrance {
                 at_s: finite(start.at_s)?,
-                offset_s: finite(start.offset_s)?.clamp(0.0, f64::from(MAX_DURATION_S)),
+                // A stream's feed begins at the offset.
+                offset_s: if is_stream { 0.0 } else { offset_s },
                 fade_in_s: duration(start.fade_in_s)?,
                 position,
                 spread_m: within(start.spread_m, 0.0, 1e6)?,
@@ -94,14 +103,17 @@ impl Checker {
             falloff,
             bus: self.bus(start.bus)? as u16,
             // Last, so that a refused start does not take a feed with it.
-            input: self.input(start.source)?,
+            input: self.input(start.source, offset_s)?,
         };
         Some(Box::new(Voice::new(id, setup)))
     }
 
-    fn input(&mut self, source: Source) -> Option<Input> {
+    fn input(&mut self, source: Source, offset_s: f64) -> Option<Input> {
         match source {
             Source::Clip { clip, looped } => Some(Input::clip(clip, looped)),
+            Source::Stream { stream, looped } => {
+                self.streams.open(stream, looped, offset_s).map(Input::stream)
+            }
             Source::Feed(id) => self.feeds.get_mut(&id)?.take().map(Input::feed),
             Source::Sine { hz } => (hz.is_finite() && hz > 0.0).then(|| Input::sine(hz)),
         }

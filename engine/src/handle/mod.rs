@@ -3,6 +3,7 @@
 mod backlog;
 mod check;
 mod clock;
+mod streams;
 mod wiring;
 
 use std::collections::HashSet;
@@ -17,6 +18,7 @@ use crate::{Config, Counters, Feed, FeedError, Renderer};
 use backlog::Backlog;
 use check::{Checker, Feeds};
 use clock::Clock;
+use streams::Streams;
 use wiring::Wiring;
 
 /// The sounds that come this soon after the first are kept however long the device takes to open.
@@ -58,8 +60,9 @@ impl Engine {
 
     /// A paced engine that plays through the default sound device.
     ///
-    /// The first [`Command::Start`] opens the device, on another thread. With no device, or without
-    /// the `device` feature, the engine logs one warning and discards its commands.
+    /// The first [`Command::Start`] opens the device, on another thread. With no device the engine
+    /// warns once, and plays unheard until there is one. Without the `device` feature it warns once
+    /// and discards its commands.
     pub fn device(config: Config) -> Self {
         let config = config.clamped();
         let (engine, link) = Self::new(&config, Some(Clock::default()));
@@ -70,7 +73,11 @@ impl Engine {
         let (link, other_end) = link::connect(config);
         let engine = Self {
             link,
-            checker: Checker { wiring: Wiring::new(config), feeds: Feeds::new() },
+            checker: Checker {
+                wiring: Wiring::new(config),
+                feeds: Feeds::new(),
+                streams: Streams::new(clock.is_none()),
+            },
             backlog: Backlog::new(config),
             active: HashSet::new(),
             next_feed: 0,
@@ -111,6 +118,7 @@ impl Engine {
             device.poll();
         }
         self.flush();
+        self.checker.streams.update();
         self.checker.feeds.retain(|_, idle| {
             idle.as_ref().is_none_or(|feed| !feed.is_closed() || feed.frames() > 0)
         });
@@ -129,6 +137,14 @@ impl Engine {
     /// What the sound device is doing. An engine that was not made to use one reports it closed.
     pub fn device_state(&self) -> DeviceState {
         self.device.as_ref().map_or(DeviceState::Closed, Device::state)
+    }
+
+    /// Moves to the device with this [`DeviceInfo::id`](crate::DeviceInfo::id), or with `None` to
+    /// the default. While the chosen one is missing, the default plays.
+    pub fn choose_device(&mut self, id: Option<String>) {
+        if let Some(device) = &mut self.device {
+            device.choose(id);
+        }
     }
 
     /// Registers a feed that can hold `capacity_frames` ahead of what has played.
@@ -219,6 +235,7 @@ impl Engine {
     fn reclaim(&mut self, spent: Spent) {
         match spent {
             Spent::Input(input) => self.reclaim_input(*input),
+            Spent::Head(table) => drop(table),
             Spent::Chain(chain) => drop(chain),
             Spent::Settings(settings) => drop(settings),
             Spent::Voice(voice) => {

@@ -20,7 +20,7 @@ struct Bus {
 
 pub(super) struct Wiring {
     buses: Vec<Bus>,
-    rate_hz: f64,
+    pub rate_hz: f64,
     channels: usize,
 }
 

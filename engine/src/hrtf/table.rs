@@ -1,18 +1,30 @@
 //! What one ear hears from each direction.
 //!
-//! Derived by `tools/kemar_table.py`, which describes the file, from the KEMAR measurements of Bill
+//! The built-in head is derived by `tools/kemar_table.py`, which describes the file, from the KEMAR measurements of Bill
 //! Gardner and Keith Martin, MIT Media Lab, 1994.
 
 use std::f32::consts::{FRAC_PI_2, PI, TAU};
 
-use crate::kernels::{Kernels, TAP_MULTIPLE};
+use cuecast_shared::Decibels;
+use cuecast_shared::command::{Head, Hrtf};
+use glam::Vec3;
+
+use super::decoder::Decoder;
+use crate::kernels::{Kernels, STEREO_WIDTH, TAP_MULTIPLE};
 
 const ELEVATIONS: usize = 19;
 const AZIMUTHS: usize = 72;
-const STORED_TAPS: usize = 32;
-const STORED_RATE_HZ: f64 = 48_000.0;
+pub(super) const DIRECTIONS: usize = ELEVATIONS * AZIMUTHS;
+/// Each direction is stored as this many taps, followed by its lag in seconds.
+pub(super) const STORED_TAPS: usize = 32;
+pub(super) const STORED_RATE_HZ: f64 = 48_000.0;
 const TAP_UNIT: f32 = 8192.0;
-static KEMAR: &[u8; ELEVATIONS * AZIMUTHS * (STORED_TAPS + 1) * 2] = include_bytes!("kemar.bin");
+static KEMAR: &[u8; DIRECTIONS * (STORED_TAPS + 1) * 2] = include_bytes!("kemar.bin");
+
+/// The longest lag, which leaves room for half as much again as a large head has.
+pub(super) const MAX_LAG_S: f32 = 0.0013;
+/// Half way up the treble shelf.
+const TREBLE_HZ: f32 = 4000.0;
 
 /// Enough for the whole response at 192 kHz. At higher rates its end is lost.
 pub(super) const MAX_TAPS: usize = 128;
@@ -20,12 +32,16 @@ pub(super) const MAX_TAPS: usize = 128;
 /// much less one, to make room for the ringing before their onset.
 const SINC_RADIUS: f32 = 4.0;
 
-pub(super) struct Table {
+/// One head, at the output's rate.
+pub(crate) struct Table {
     /// The length of each filter.
     pub taps: usize,
     filters: Vec<f32>,
     /// How many frames this ear trails the other, or leads it if negative.
     lags: Vec<f32>,
+    pub(super) decoder: Decoder,
+    /// How many voices have filters of their own.
+    pub own_filters: usize,
 }
 
 /// The filters for one direction.
@@ -43,34 +59,93 @@ impl Fit {
     }
 }
 
+/// Where an entry of the table lies for the left ear, on the listener's axes.
+pub(super) fn direction(entry: usize) -> Vec3 {
+    let elevation = (entry / AZIMUTHS) as f32 / (ELEVATIONS - 1) as f32 * PI - FRAC_PI_2;
+    let (left, ahead) = ((entry % AZIMUTHS) as f32 / AZIMUTHS as f32 * TAU).sin_cos();
+    Vec3::new(-left, 0.0, -ahead) * elevation.cos() + Vec3::Y * elevation.sin()
+}
+
+/// The entry for the same direction as the other ear hears it.
+pub(super) fn mirror(entry: usize) -> usize {
+    entry - entry % AZIMUTHS + (AZIMUTHS - entry % AZIMUTHS) % AZIMUTHS
+}
+
+/// The share of the sphere that an entry stands for.
+pub(super) fn area(entry: usize) -> f32 {
+    let (y, half_step) = (direction(entry).y, FRAC_PI_2 / (ELEVATIONS - 1) as f32);
+    let edge = |step: f32| (y.clamp(-1.0, 1.0).asin() + step).clamp(-FRAC_PI_2, FRAC_PI_2).sin();
+    (edge(half_step) - edge(-half_step)) / (2 * AZIMUTHS) as f32
+}
+
+/// The length of each filter at a rate.
+pub(super) fn taps_at(rate_hz: f64) -> usize {
+    let taps = (STORED_TAPS as f64 * rate_hz / STORED_RATE_HZ) as usize;
+    taps.next_multiple_of(TAP_MULTIPLE).clamp(TAP_MULTIPLE, MAX_TAPS)
+}
+
+fn kemar() -> Vec<f32> {
+    let numbers = KEMAR.as_chunks().0.iter().map(|&bytes| f32::from(i16::from_le_bytes(bytes)));
+    let is_lag = |index| index % (STORED_TAPS + 1) == STORED_TAPS;
+    numbers.enumerate().map(|(at, it)| if is_lag(at) { it * 1e-6 } else { it / TAP_UNIT }).collect()
+}
+
+/// Runs a filter's taps through a first-order shelf.
+fn shelve(taps: &mut [f32], treble: f32) {
+    let corner = (PI * TREBLE_HZ / STORED_RATE_HZ as f32).tan() * treble.sqrt();
+    let mut state = 0.0;
+    for tap in taps {
+        let step = (*tap - state) * corner / (1.0 + corner);
+        let bass = state + step;
+        (state, *tap) = (bass + step, bass + (*tap - bass) * treble);
+    }
+}
+
 impl Table {
-    pub fn kemar(rate_hz: f64) -> Self {
-        let ratio = (rate_hz / STORED_RATE_HZ) as f32;
-        let taps = ((STORED_TAPS as f32 * ratio) as usize).next_multiple_of(TAP_MULTIPLE);
-        let taps = taps.clamp(TAP_MULTIPLE, MAX_TAPS);
+    /// `None` if a measured head is not of the stored form. This takes a few milliseconds.
+    pub fn new(head: Head, measured: Option<&Hrtf>, rate_hz: f64) -> Option<Box<Self>> {
+        let stored = measured.map_or_else(kemar, |measured| measured.0.to_vec());
+        let is_sane = stored.iter().all(|number| number.abs() < 100.0);
+        let entries = stored.as_chunks::<{ STORED_TAPS + 1 }>().0;
+        (is_sane && entries.len() == DIRECTIONS).then(|| Self::fitted(head, entries, rate_hz))
+    }
+
+    pub fn kemar(rate_hz: f64) -> Box<Self> {
+        Self::fitted(Head::default(), kemar().as_chunks().0, rate_hz)
+    }
+
+    fn fitted(head: Head, entries: &[[f32; STORED_TAPS + 1]], rate_hz: f64) -> Box<Self> {
+        let within =
+            |it: f32, low, high, usual| if it.is_nan() { usual } else { it.clamp(low, high) };
+        let strength = within(head.strength, 0.0, 1.0, 1.0);
+        let size = within(head.size, 0.5, 1.5, 1.0);
+        let treble = Decibels(within(head.treble_db, -12.0, 12.0, 0.0)).gain();
+        let lag_factor = size * if head.ear_delay { 1.0 } else { strength };
+
+        // A larger head is the same one measured at a higher rate.
+        let (ratio, taps) = ((rate_hz / STORED_RATE_HZ) as f32 * size, taps_at(rate_hz));
         let conversion = (ratio != 1.0).then(|| conversion(ratio, taps));
-        let mut table = Self { taps, filters: Vec::new(), lags: Vec::new() };
-        table.filters.reserve_exact(ELEVATIONS * AZIMUTHS * taps);
-        for entry in KEMAR.as_chunks::<2>().0.chunks_exact(STORED_TAPS + 1) {
-            let number = |index: usize| f32::from(i16::from_le_bytes(entry[index]));
-            let stored: [f32; STORED_TAPS] = std::array::from_fn(|tap| number(tap) / TAP_UNIT);
+        let (mut filters, mut lags) = (Vec::with_capacity(DIRECTIONS * taps), Vec::new());
+        for (entry, [stored @ .., lag_s]) in entries.iter().enumerate() {
+            let mut stored = stored.map(|tap| tap * strength);
+            stored[0] += (1.0 - strength) * (0.5 - 0.5 * STEREO_WIDTH * direction(entry).x).sqrt();
+            if treble != 1.0 {
+                shelve(&mut stored, treble);
+            }
             match &conversion {
-                None => table.filters.extend(stored),
-                Some(rows) => table.filters.extend(rows.iter().map(|weights| {
+                None => filters.extend(stored),
+                Some(rows) => filters.extend(rows.iter().map(|weights| {
                     weights.iter().zip(stored).map(|(weight, tap)| weight * tap).sum::<f32>()
                 })),
             }
-            table.lags.push(number(STORED_TAPS) * 1e-6 * rate_hz as f32);
+            lags.push((lag_s * lag_factor).clamp(-MAX_LAG_S, MAX_LAG_S) * rate_hz as f32);
         }
-        table
-    }
-
-    pub fn longest_delay(&self) -> usize {
-        self.lags.iter().copied().fold(0.0, f32::max).ceil() as usize
+        let decoder = Decoder::new(&filters, &lags, rate_hz);
+        Box::new(Self { taps, filters, lags, decoder, own_filters: head.own_filters as usize })
     }
 
     /// Interpolates both ears' filters for a direction on the listener's axes.
-    pub fn fit(&self, kernels: &Kernels, [x, y, z]: [f32; 3], fit: &mut Fit) {
+    pub(super) fn fit(&self, kernels: &Kernels, [x, y, z]: [f32; 3], fit: &mut Fit) {
         let elevation = y.atan2((x * x + z * z).sqrt());
         let row = ((elevation + FRAC_PI_2) / PI).max(0.0) * (ELEVATIONS - 1) as f32;
         let lower = (row as usize).min(ELEVATIONS - 2);

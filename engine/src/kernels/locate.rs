@@ -13,7 +13,7 @@ pub(crate) const PLACE_LANES: usize = 8;
 const HEAD_RADIUS_M: f32 = 0.25;
 /// At 1 the far speaker of a pair would fall silent, which on headphones feels like a blocked ear.
 /// This leaves it 16 dB down.
-const STEREO_WIDTH: f32 = 0.95;
+pub(crate) const STEREO_WIDTH: f32 = 0.95;
 
 type Lane<T = f32> = [T; PLACE_LANES];
 

@@ -7,6 +7,7 @@
 #[cfg(target_arch = "x86_64")]
 mod avx2;
 mod convolve;
+mod encode;
 mod filter;
 mod lanes;
 mod locate;
@@ -18,8 +19,9 @@ mod resample;
 use std::ops::{Deref, DerefMut};
 
 pub(crate) use convolve::TAP_MULTIPLE;
+pub(crate) use encode::HARMONICS;
 pub(crate) use filter::{BandLanes, FILTER_LANES, LowpassLanes, Rows};
-pub(crate) use locate::{Hearing, PLACE_LANES, Places};
+pub(crate) use locate::{Hearing, PLACE_LANES, Places, STEREO_WIDTH};
 pub(crate) use mix::Tap;
 pub(crate) use prefetch::prefetch;
 pub(crate) use resample::{PHASE_BITS, PHASE_ONE};
@@ -59,9 +61,16 @@ pub(crate) struct Glide {
 impl Glide {
     pub const SILENT: Self = Self::steady(0.0);
     pub const UNITY: Self = Self::steady(1.0);
+    pub const RISE: Self = Self { from: 0.0, to: 1.0 };
+    pub const FALL: Self = Self { from: 1.0, to: 0.0 };
 
     pub const fn steady(gain: f32) -> Self {
         Self { from: gain, to: gain }
+    }
+
+    /// What is left of a signal when this share is taken.
+    pub fn complement(self) -> Self {
+        Self { from: 1.0 - self.from, to: 1.0 - self.to }
     }
 
     pub fn is_silent(self) -> bool {
@@ -114,6 +123,7 @@ declare_kernels! {
     mix::peak(blocks: &[Block]) -> f32;
     convolve::convolve(signal: &[f32], taps: &[f32], gain: Glide, out: &mut Block);
     convolve::blend(filters: [&[f32]; 4], weights: [f32; 4], out: &mut [f32]);
+    encode::encode(signals: &[Block], gains: &[[f32; HARMONICS]], field: &mut [Block; HARMONICS]);
     locate::locate(places: &mut Places, hearing: &Hearing<'_>);
 }
 

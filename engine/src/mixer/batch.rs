@@ -7,7 +7,7 @@
 use arrayvec::ArrayVec;
 
 use crate::bus::Buses;
-use crate::hrtf::Ears;
+use crate::hrtf::{Arrival, Ears};
 use crate::kernels::{BandLanes, Block, FILTER_LANES, Glide, LowpassLanes, Rows, Tap};
 use crate::space::{Place, Space};
 use crate::speakers::{Gains, MAX_SPEAKERS, Speakers};
@@ -123,6 +123,9 @@ impl<'a> Batch<'a> {
     fn flush(&mut self) {
         self.direct.flush(self.bus, &mut self.desk);
         self.flush_rows();
+        if self.desk.ears.has_crowd() {
+            self.desk.ears.disperse(self.bus, &mut self.desk.buses.input(self.bus)[0]);
+        }
     }
 
     fn flush_rows(&mut self) {
@@ -211,13 +214,12 @@ impl<'a> Desk<'a> {
         let bus = usize::from(voice.bus);
         let mut panned = level;
         if self.uses_ears(voice) {
-            let Glide { from, to } = self.headphones;
-            panned = level * Glide { from: 1.0 - from, to: 1.0 - to };
+            panned = level * self.headphones.complement();
             let gain = if spent { Glide::SILENT } else { level * self.headphones };
             let direction = self.space.place(voice.slot()).direction();
-            let mut head = self.ears.head(voice.slot(), self.reading.kernels);
-            let out = &mut self.buses.input(bus)[0];
-            head.render(&rows[0], gain, direction, &mut voice.ear_tail, out);
+            let (slot, in_crowd) = (voice.slot(), voice.in_crowd);
+            let arrival = Arrival { slot, samples: &rows[0], gain, direction, in_crowd };
+            self.ears.render(&arrival, &mut voice.ear_tail, &mut self.buses.input(bus)[0]);
         }
         for (index, row) in rows.iter().enumerate() {
             let spread = self.spread(voice, index);

@@ -56,7 +56,7 @@ impl Mixer {
             space: Space::new(config.slots(), rate_hz),
             buses: Buses::new(config.buses, speakers.pairs),
             speakers,
-            ears: Ears::new(config.slots(), rate_hz),
+            ears: Ears::new(config.slots(), config.buses, rate_hz, kernels),
             headphones: Ramp::steady(0.0),
             has_two_ears: config.channels >= 2,
             rows: Box::new([Block::SILENT; _]),
@@ -101,6 +101,7 @@ impl Mixer {
                 self.returns.give(Spent::Settings(settings));
             }
             Message::BusGain { bus, to, over_s } => self.buses.set_gain(bus, to, over_s, now),
+            Message::Head(table) => self.ears.set_table(table, &mut self.returns),
             Message::Headphones(on) => {
                 let share = f32::from(on && self.has_two_ears);
                 if self.pool.playing() == 0 {
@@ -137,11 +138,16 @@ impl Mixer {
 
     /// Mixes a chunk, and returns the master bus unless it is silent.
     pub fn mix(&mut self, now: &Now) -> Option<&[Block]> {
-        if self.pool.begin_due(&mut self.space, &self.shared.counts, now) {
+        let changed = self.pool.begin_due(&mut self.space, &self.shared.counts, now);
+        if changed {
             self.pool.tidy(&mut self.space, &mut self.returns);
         }
         self.pool.review(&self.shared.counts, now);
+        if self.headphones.target() > 0.0 {
+            self.pool.pick_crowd(self.ears.own_filters(), changed, now);
+        }
         let audible = if self.pool.playing() > 0 { self.mix_voices(now) } else { 0 };
+        self.ears.finish_chunk(&mut self.returns);
         self.shared.counts.playing.set(self.pool.playing());
         self.shared.counts.audible.set(audible);
         self.buses.finish(self.kernels, &mut self.returns, now)

@@ -36,6 +36,8 @@ pub(super) struct Pool {
     free_slots: BinaryHeap<Reverse<u32>>,
     max_voices: usize,
     may_have_virtual: bool,
+    /// Room to rank the placed voices.
+    ranking: Vec<(f32, usize)>,
 }
 
 impl Pool {
@@ -48,6 +50,7 @@ impl Pool {
             free_slots: (0..config.slots() as u32).map(Reverse).collect(),
             max_voices: config.max_voices,
             may_have_virtual: false,
+            ranking: Vec::with_capacity(config.slots()),
         }
     }
 
@@ -184,6 +187,28 @@ impl Pool {
                 counts.stolen.bump();
             }
             self.voices[best].stolen = false;
+        }
+    }
+
+    /// Leaves ear filters to the most important placed voices, and puts the rest in the crowd. It
+    /// does so at each review, and whenever voices have just begun.
+    pub fn pick_crowd(&mut self, own_filters: usize, any_began: bool, now: &Now) {
+        if !any_began && now.frame % REVIEW_FRAMES != 0 {
+            return;
+        }
+        let claim = |voice: &Voice| {
+            let is_settled = !voice.in_crowd && voice.stage == Stage::Playing;
+            voice.importance(now) * if is_settled { RETURN_MARGIN } else { 1.0 }
+        };
+        let voices = self.voices[..self.begun].iter().enumerate();
+        let placed = voices.filter(|(_, voice)| voice.falloff.is_some() && !voice.is_virtual());
+        self.ranking.clear();
+        self.ranking.extend(placed.map(|(index, voice)| (claim(voice), index)));
+        if own_filters < self.ranking.len() {
+            self.ranking.select_nth_unstable_by(own_filters, |a, b| b.0.total_cmp(&a.0));
+        }
+        for (rank, &(_, index)) in self.ranking.iter().enumerate() {
+            self.voices[index].in_crowd = rank >= own_filters;
         }
     }
 

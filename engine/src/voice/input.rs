@@ -33,6 +33,10 @@ pub(crate) struct Input {
     pub looped: bool,
     /// Whether more frames may yet arrive.
     pub open: bool,
+    /// Whether it is a feed whose frames each have their time, so that late ones are skipped.
+    pub keeps_time: bool,
+    /// The frame that a loop goes back to.
+    pub loop_start: u32,
 }
 
 /// One of the signals that a voice makes of its source.
@@ -46,10 +50,20 @@ pub(super) enum Row {
 
 impl Input {
     pub fn clip(clip: Clip, looped: bool) -> Self {
-        let (rate_hz, frames) = (clip.rate_hz(), clip.frames());
+        let (rate_hz, loop_start) = (clip.rate_hz(), clip.repeats().start as u32);
+        let frames = if looped { clip.repeats().end } else { clip.frames() };
         let mono_address =
             NonZeroUsize::new(clip.channel(0).as_ptr().addr()).filter(|_| clip.channels() == 1);
-        Self { samples: Samples::Clip(clip), rate_hz, frames, mono_address, looped, open: false }
+        Self {
+            samples: Samples::Clip(clip),
+            rate_hz,
+            frames,
+            mono_address,
+            looped,
+            open: false,
+            keeps_time: false,
+            loop_start,
+        }
     }
 
     pub fn sine(hz: f32) -> Self {
@@ -65,7 +79,13 @@ impl Input {
             mono_address: None,
             looped: false,
             open: true,
+            keeps_time: false,
+            loop_start: 0,
         }
+    }
+
+    pub fn stream(feed: FeedReader) -> Self {
+        Self { keeps_time: true, ..Self::feed(feed) }
     }
 
     pub fn into_feed(self) -> Option<FeedReader> {
@@ -114,11 +134,13 @@ impl Input {
         }
     }
 
-    /// A row's samples, if they lie in memory as they are.
+    /// A row's samples up to the end of any loop, if they lie in memory as they are.
     pub(super) fn as_slice(&self, row: Row) -> Option<&[f32]> {
         let channels = self.channels_of(row);
         match &self.samples {
-            Samples::Clip(clip) if channels.len() == 1 => Some(clip.channel(channels.start)),
+            Samples::Clip(clip) if channels.len() == 1 => {
+                clip.channel(channels.start).get(..self.frames)
+            }
             _ => None,
         }
     }

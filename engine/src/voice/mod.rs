@@ -76,6 +76,8 @@ pub(crate) struct Voice {
     pub stolen: bool,
     /// For how many more chunks its ear filters hold sound.
     pub ear_tail: u8,
+    /// Whether on headphones it should share the ambisonic bus.
+    pub in_crowd: bool,
     /// The frame of its first chunk on which it begins.
     pub first_frame: u16,
     pub bus: u16,
@@ -122,6 +124,7 @@ impl Voice {
             plain: false,
             stolen: false,
             ear_tail: 0,
+            in_crowd: false,
             first_frame: 0,
             bus: setup.bus,
             slot: 0,
@@ -292,7 +295,8 @@ impl Voice {
         let due = now.frame_at(at_s);
         let frame = due.max(now.frame);
         let late_s = (frame - due) as f64 / now.rate_hz;
-        if self.reader.current().looped && late_s > CATCH_UP_S {
+        let input = self.reader.current();
+        if (input.looped || input.keeps_time) && late_s > CATCH_UP_S {
             offset_s += late_s * f64::from(self.pitch.at(now.frame));
             fade_in_s = fade_in_s.max(DECLICK_S);
         }

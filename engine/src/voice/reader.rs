@@ -101,7 +101,10 @@ impl Reader {
     pub fn seek(&mut self, seconds: f64) {
         let (frames, length) = (seconds * self.current.rate_hz, self.current.frames as f64);
         let frames = match &self.current {
-            input if input.looped => frames % length,
+            input if input.looped && frames >= length => {
+                let start = f64::from(input.loop_start);
+                start + (frames - length) % (length - start)
+            }
             input if input.is_feed() => frames.min(f64::from(1 << 30)),
             _ => frames.min(length),
         };
@@ -182,6 +185,9 @@ impl Reader {
                 if !was_starved {
                     with.counts.feed_underruns.bump();
                 }
+                if self.current.keeps_time {
+                    self.phase = (self.phase + (CHUNK - done) as u64 * self.step).min(1 << 62);
+                }
                 break;
             }
             for (index, row) in rows.iter_mut().enumerate() {
@@ -225,7 +231,8 @@ impl Reader {
             self.current.copy(row, first - 1, window)
         };
         while self.repeats() && filled < span {
-            filled += self.current.copy(row, 0, &mut window[filled..]);
+            filled +=
+                self.current.copy(row, self.current.loop_start as usize, &mut window[filled..]);
         }
         for next in &mut self.queue {
             filled += next.copy(row, 0, &mut window[filled..]);
@@ -244,7 +251,8 @@ impl Reader {
         while !self.ended && !self.current.open && self.index() >= self.current.frames {
             self.leave_behind(self.current.frames);
             if self.repeats() {
-                self.phase %= self.current.frames as u64 * PHASE_ONE;
+                let start = u64::from(self.current.loop_start) * PHASE_ONE;
+                self.phase = start + self.phase % (self.current.frames as u64 * PHASE_ONE - start);
             } else if let Some(mut spent) = self.queue.pop_at(0) {
                 std::mem::swap(&mut self.current, &mut spent);
                 self.phase = (self.phase as f64 * (self.current.rate_hz / spent.rate_hz))

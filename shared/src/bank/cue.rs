@@ -1,11 +1,13 @@
 //! One sound, declared once: who hears it, and what it sounds like.
 
+use std::collections::BTreeMap;
 use std::fmt;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
 use super::{Group, GroupSpec, Limit, Radiation};
-use crate::{Clip, Decibels, Falloff};
+use crate::{Clip, Decibels, Falloff, Stream};
 
 /// Who hears a cue, and how.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -84,6 +86,13 @@ pub struct Cue {
     pub sounds: Vec<Take>,
     /// If there are any, the owner of a spatial cue hears one of these instead, flat.
     pub owner_sounds: Vec<Take>,
+    /// Whether its files are decoded as they play, and not kept in memory.
+    pub stream: bool,
+    /// What a streamed cue has in place of its takes' clips, by their paths.
+    #[serde(skip)]
+    pub streams: BTreeMap<String, Arc<Stream>>,
+    /// Whether it plays samples that the game supplies. See [`Cue::into_feed`].
+    pub feed: bool,
     /// How a spatial cue fades with distance.
     pub attenuation: Falloff,
     /// The rest of its attenuation: cones, Doppler, air and spread.
@@ -145,6 +154,9 @@ impl Cue {
             kind,
             sounds,
             owner_sounds: Vec::new(),
+            stream: false,
+            streams: BTreeMap::new(),
+            feed: false,
             attenuation: Falloff::default(),
             radiation: Radiation::default(),
             audience: Audience::default(),
@@ -162,6 +174,14 @@ impl Cue {
             spectators: true,
             game_time: None,
         }
+    }
+
+    /// Makes it a cue whose samples the game supplies. To all but playback that is a loop of one
+    /// take, which each client starts for itself.
+    #[must_use]
+    pub fn into_feed(self) -> Self {
+        let sounds = vec![Take { path: String::new(), duration_s: 1.0, clip: None }];
+        Self { feed: true, looped: true, trigger: Trigger::Each, sounds, ..self }
     }
 
     /// The longest that one play can last: infinite for a loop.
@@ -220,6 +240,11 @@ impl Cue {
         require(counted, "owner_sounds", "must list at most 1,024 sounds")?;
         let timed = |take: &Take| take.duration_s > 0.0 && take.duration_s <= Self::MAX_DURATION_S;
         require(self.takes().all(timed), "sounds", "must each last between one frame and a day")?;
+
+        let is_bare = self.sounds.len() == 1 && self.owner_sounds.is_empty() && !self.stream;
+        let is_own = self.looped && self.trigger == Trigger::Each;
+        let fed = !self.feed || is_bare && is_own;
+        require(fed, "feed", "cannot go with sounds, streaming or a trigger")?;
 
         let paired = self.kind == Kind::Spatial || self.owner_sounds.is_empty();
         require(paired, "owner_sounds", "is only for spatial cues: other kinds are flat already")?;

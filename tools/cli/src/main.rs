@@ -1,6 +1,7 @@
 //! The `cuecast` command: arguments and printing only.
 
 mod pack;
+mod play;
 mod serve;
 mod simulate;
 mod table;
@@ -26,6 +27,8 @@ enum Command {
     Simulate(simulate::Arguments),
     /// Compile a bank into one file, so that a server needs no sound files
     Pack(pack::Arguments),
+    /// Listen to one cue, through the sound device or into a WAV file
+    Play(play::Arguments),
     /// Run a dedicated server that relays owner-triggered cues over UDP
     Serve(serve::Arguments),
 }
@@ -38,6 +41,7 @@ fn main() -> ExitCode {
     let outcome = match command {
         Command::Simulate(arguments) => simulate::run(arguments),
         Command::Pack(arguments) => pack::run(arguments),
+        Command::Play(arguments) => play::run(arguments),
         Command::Serve(arguments) => serve::run(arguments),
     };
     outcome.unwrap_or_else(|error| {
