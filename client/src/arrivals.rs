@@ -15,7 +15,7 @@ use crate::Client;
 use crate::glossary::Name;
 use crate::place::Place;
 use crate::sound::{Called, STOP_FADE_S, Sent, Sound, Source};
-use crate::sounds::{MAX_SOUNDS, Sounds, is_in_unison, tolerance_m};
+use crate::sounds::{CONFIRMATION_SLACK_S, MAX_SOUNDS, Sounds, is_in_unison, tolerance_m};
 
 /// A lasting sound that is no later than this still plays from its start, attack and all.
 const LASTING_LATENESS_S: f64 = 0.15;
@@ -245,11 +245,16 @@ impl Client {
         let playhead = sound.progress.playhead;
         let ahead_s =
             predicted.position_s(now_s, &self.clock) - sound.position_s(now_s, &self.clock);
-        if is_in_unison(&sound.cue) {
-            if ahead_s.abs() > UNISON_ERROR_S {
-                predicted.cut(now_s, STOP_FADE_S, &mut self.cueings);
-            }
-        } else if playhead.speed > 0.0 {
+        let in_unison = is_in_unison(&sound.cue);
+        let plausible_s = self.connection.rtt_s() + self.clock.delay_s + CONFIRMATION_SLACK_S;
+        if ahead_s.abs()
+            > if in_unison { UNISON_ERROR_S } else { plausible_s * f64::from(playhead.speed) }
+        {
+            // It is the same sound in the wrong place, so the server's takes over from its own.
+            sound.was_heard = true;
+            return predicted.cut(now_s, STOP_FADE_S, &mut self.cueings);
+        }
+        if !in_unison && playhead.speed > 0.0 {
             sound.delay_s -= ahead_s / f64::from(playhead.speed);
         }
         if let Some((place, predicted)) = sound.place.as_mut().zip(predicted.place.as_ref()) {

@@ -191,7 +191,11 @@ impl Client {
     /// Acts on what has arrived, and brings every sound up to date.
     pub fn update(&mut self, context: &mut Context) {
         let now_s = context.now_s;
-        let elapsed_s = now_s - self.updated_at_s.replace(now_s).unwrap_or(now_s);
+        let last_s = self.updated_at_s.replace(now_s).unwrap_or(now_s);
+        let elapsed_s = now_s - last_s;
+        if elapsed_s > STALL_S {
+            self.sounds.allow_for_stall(last_s, now_s);
+        }
         if self.connection.wait(elapsed_s) {
             self.disconnect(context);
         }

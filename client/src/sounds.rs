@@ -9,7 +9,7 @@ use cuecast_shared::wire::down::Fix;
 use cuecast_shared::{Context, CueId, EmitterId, PlayId};
 use rustc_hash::FxHashMap;
 
-use crate::sound::{Scene, Sound, Source};
+use crate::sound::{Called, Scene, Sound, Source};
 
 /// The most sounds at once, heard or not. Past this, a new one is dropped.
 pub const MAX_SOUNDS: usize = 65_536;
@@ -94,6 +94,17 @@ impl Sounds {
                     self.ledger.close(sound.cue_id, sound.subject, play);
                 }
                 Source::Called(_) => {}
+            }
+        }
+    }
+
+    /// Calls are stamped with the last update, so those before a stall may really have come after it.
+    pub fn allow_for_stall(&mut self, from_s: f64, to_s: f64) {
+        self.ledger.stretch(from_s, to_s);
+        for sound in self.table.values_mut().filter(|sound| sound.progress.playhead.at_s >= from_s)
+        {
+            if let Source::Called(Called { deadline: Some((at_s, _)), .. }) = &mut sound.source {
+                *at_s += to_s - from_s;
             }
         }
     }

@@ -18,7 +18,7 @@ const CATCH_UP_S: f64 = 4.0;
 const NOTICED_S: f64 = 0.002;
 const SETTLED_S: f64 = 0.0005;
 /// An error this large would take minutes to trim away, so the voice starts afresh.
-const HOPELESS_S: f64 = 1.0;
+const HOPELESS_S: f64 = 0.5;
 
 /// How a sound should be sounding now.
 #[derive(Clone, Copy)]

@@ -84,12 +84,14 @@ impl<'a> Hearer<'a> {
     }
 
     /// The listeners that they hear through.
+    #[inline]
     pub fn ears(&self) -> &'a [Pose] {
         &self.followed.unwrap_or(self.own).1.ears
     }
 
     /// How they hear a sound, or why they do not. A spectator hears what the followed player
     /// hears, and keeps the flat sounds that are meant for them.
+    #[inline]
     pub fn view(&self, cue: &Cue, origin: &Origin) -> Result<View, Reason> {
         if self.followed.is_none() {
             return self.view_of(self.own, cue, origin);
@@ -157,6 +159,7 @@ impl<'a> Hearer<'a> {
         }
     }
 
+    #[inline]
     fn is_hidden_from(&self, id: PlayerId, origin: &Origin) -> bool {
         let other = origin.owner.filter(|&owner| owner != id);
         let allowed = other.and_then(|owner| self.stage.player(owner).hidden_except_from.as_ref());
@@ -165,6 +168,7 @@ impl<'a> Hearer<'a> {
 }
 
 /// The distance from a position to the nearest of some listeners.
+#[inline]
 pub fn nearest_m(ears: &[Pose], position: DVec3) -> Option<f64> {
     let squares = ears.iter().map(|ear| position.distance_squared(ear.position().into()));
     squares.reduce(f64::min).map(f64::sqrt)

@@ -142,6 +142,8 @@ struct Entry {
     claim: Claim,
     paired: bool,
     alive_at_s: f64,
+    /// The latest that it may really have been made.
+    latest_s: f64,
 }
 
 /// The recent calls of one server or one client.
@@ -168,12 +170,12 @@ impl Ledger {
         let by_order = |entry: &Entry| {
             is_open(entry)
                 && (entry.claim.key.is_none() || claim.key.is_none())
-                && (entry.claim.at_s - claim.at_s).abs() <= window_s
+                && (entry.claim.at_s - window_s..=entry.latest_s + window_s).contains(&claim.at_s)
         };
         let found = (entries.iter().position(|entry| by_key(entry) && about_the_same(entry)))
             .or_else(|| entries.iter().position(|entry| by_order(entry) && about_the_same(entry)));
         let Some(entry) = found.map(|index| &mut entries[index]) else {
-            entries.push(Entry { claim, paired: false, alive_at_s: now_s });
+            entries.push(Entry { claim, paired: false, alive_at_s: now_s, latest_s: claim.at_s });
             self.supersede(&claim, tolerance_m);
             return Verdict::New;
         };
@@ -189,12 +191,22 @@ impl Ledger {
 
     /// A side that stops a cue has moved past the other side's starts so far, and one that starts
     /// it has moved past the other's stops. Nothing that it calls later can be their twin.
-    pub fn supersede(&mut self, claim: &Claim, tolerance_m: f64) {
+    fn supersede(&mut self, claim: &Claim, tolerance_m: f64) {
         let opposites = self.entries.get_mut(&(claim.cue, !claim.is_stop, claim.subject.emitter()));
         for entry in opposites.into_iter().flatten() {
             entry.paired |= entry.claim.side != claim.side
                 && entry.claim.key.is_none()
                 && entry.claim.subject.matches(claim.subject, tolerance_m);
+        }
+    }
+
+    /// Allows for a client's stall: a call stamped with its start may have been made at its end.
+    pub fn stretch(&mut self, from_s: f64, to_s: f64) {
+        let entries = self.entries.values_mut().flatten();
+        for entry in
+            entries.filter(|entry| entry.claim.side == Side::Client && entry.claim.at_s >= from_s)
+        {
+            (entry.latest_s, entry.alive_at_s) = (to_s, to_s);
         }
     }
 
@@ -261,11 +273,6 @@ impl Ledger {
             !entries.is_empty()
         });
         self.ordinals.retain(|(_, emitter), _| emitter.is_none_or(|id| stage.find(id).is_some()));
-    }
-
-    /// Forgets every key, as when the server has restarted.
-    pub fn clear(&mut self) {
-        *self = Self::default();
     }
 }
 

@@ -60,6 +60,10 @@ impl Controls {
             && (0.001..=1000.0).contains(&self.threat)
     }
 
+    fn speed(&self, pace: f32) -> f32 {
+        if self.paused { 0.0 } else { self.pitch * pace }
+    }
+
     fn apply(&mut self, change: Change) {
         match change {
             Change::Pause => self.paused = true,
@@ -81,7 +85,7 @@ pub struct Playhead {
     pub offset_s: f64,
     /// Seconds of sound for each second of time: 0 while paused.
     pub speed: f32,
-    /// Rises with each seek, which tells a jump from an error that should be eased away.
+    /// Rises with each seek, pause and resume, which tells a jump from an error that should be eased away.
     pub seeks: u8,
 }
 
@@ -100,7 +104,8 @@ impl Playhead {
     pub fn set_speed(&mut self, now_s: f64, speed: f32) {
         if speed != self.speed {
             let at_s = now_s.max(self.at_s);
-            *self = Self { at_s, offset_s: self.position_s(at_s), speed, ..*self };
+            let seeks = self.seeks.wrapping_add(u8::from(speed == 0.0 || self.speed == 0.0));
+            *self = Self { at_s, offset_s: self.position_s(at_s), speed, seeks };
         }
     }
 }
@@ -117,10 +122,10 @@ pub struct Progress {
 impl Progress {
     /// A play that starts at `at_s`. `pace` is the game's time scale as it applies to the cue.
     pub fn new(controls: Controls, at_s: f64, pace: f32) -> Self {
-        let playhead = Playhead { at_s, offset_s: 0.0, speed: 0.0, seeks: 0 };
-        let mut progress = Self { controls, playhead };
-        progress.set_pace(at_s, pace);
-        progress
+        Self {
+            controls,
+            playhead: Playhead { at_s, offset_s: 0.0, speed: controls.speed(pace), seeks: 0 },
+        }
     }
 
     /// Applies a change from now on.
@@ -135,8 +140,7 @@ impl Progress {
 
     /// Follows a new time scale from now on.
     pub fn set_pace(&mut self, now_s: f64, pace: f32) {
-        let speed = if self.controls.paused { 0.0 } else { self.controls.pitch * pace };
-        self.playhead.set_speed(now_s, speed);
+        self.playhead.set_speed(now_s, self.controls.speed(pace));
     }
 
     /// Whether a sound of this length, at this speed, is long enough to be state.

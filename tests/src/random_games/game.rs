@@ -233,7 +233,9 @@ impl Game {
 
     fn call(&mut self, client: Option<usize>, sound: usize) {
         let Meant { kind, emitter, .. } = self.model.sounds[sound];
-        self.model.sounds[sound].body = self.model.bodies[emitter];
+        if client.is_none() {
+            self.model.sounds[sound].body = self.model.bodies[emitter];
+        }
         let (id, db, name) = (EmitterId(emitter as u64), volume_db(sound), format!("{kind:?}"));
         let audio = self.machine(client);
         match kind {
