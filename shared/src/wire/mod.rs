@@ -7,6 +7,8 @@
 mod bits;
 mod channel;
 pub mod down;
+#[cfg(test)]
+mod golden;
 mod notice;
 mod playout;
 pub mod up;

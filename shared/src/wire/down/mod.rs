@@ -6,7 +6,7 @@
 
 mod reader;
 #[cfg(test)]
-mod tests;
+pub(super) mod tests;
 mod writer;
 
 use glam::DVec3;

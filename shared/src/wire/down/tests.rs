@@ -32,7 +32,7 @@ fn shot(id: u64, position: DVec3) -> Sound {
     }
 }
 
-fn one_of_each() -> Vec<Record> {
+pub fn one_of_each() -> Vec<Record> {
     let muffle = Some(Muffle { volume: Decibels(-12.0), lowpass_hz: 600 });
     let motion =
         Motion { forward: Some(glam::Vec3::NEG_X), velocity: glam::Vec3::new(0.0, -9.5, 300.0) };
@@ -69,7 +69,7 @@ fn one_of_each() -> Vec<Record> {
     ]
 }
 
-fn written(records: &[Record]) -> Vec<u8> {
+pub fn written(records: &[Record]) -> Vec<u8> {
     let mut writer = writer(DVec3::ZERO);
     assert!(writer.push(records));
     writer.finish()
