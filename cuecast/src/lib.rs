@@ -110,6 +110,10 @@ pub mod command {
 mod manual {
     #[doc = include_str!("../../README.md")]
     struct Readme;
+    #[doc = include_str!("../../docs/hosting.md")]
+    struct Hosting;
+    #[doc = include_str!("../../docs/who-hears-what.md")]
+    struct WhoHearsWhat;
     #[doc = include_str!("../../docs/mixing.md")]
     struct Mixing;
 }
