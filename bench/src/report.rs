@@ -13,14 +13,14 @@ pub struct Row {
 }
 
 pub fn print_table(rows: &[Row]) {
-    println!("{:<17} {:>8} {:>8} {:>8}  peer and unit", "workload", "ours", "peer", "speed-up");
+    println!("{:<22} {:>8} {:>8} {:>8}  peer and unit", "workload", "ours", "peer", "speed-up");
     for Row { workload, unit, ours, peers } in rows {
         if peers.is_empty() {
-            println!("{workload:<17} {ours:>8.3} {:>8} {:>8}  {unit}", "", "");
+            println!("{workload:<22} {ours:>8.3} {:>8} {:>8}  {unit}", "", "");
         }
         for (peer, cost) in peers {
             println!(
-                "{workload:<17} {ours:>8.3} {cost:>8.3} {:>7.1}x  {peer}, {unit}",
+                "{workload:<22} {ours:>8.3} {cost:>8.3} {:>7.1}x  {peer}, {unit}",
                 cost / ours
             );
         }

@@ -1,121 +1,135 @@
-//! 1,024 moving voices through our engine and through OpenAL Soft.
+//! Moving voices through our mixer and through its peers.
 
+mod game;
+mod kira;
+mod miniaudio;
+mod oddio;
 mod openal;
 mod ours;
+mod quality;
 mod scene;
 
 use anyhow::{Context, Result, ensure};
 use cuecast_shared::Clip;
 
-use crate::measure::fastest_rounds;
+use crate::measure::{fastest_rounds, thread_time_ns};
 use crate::report::Row;
-use openal::OpenAl;
+use openal::{Build, OpenAl};
 use ours::Ours;
 use scene::{BLOCK_FRAMES, VOICES, Voice, Workload};
 
-const PEER: &str = "OpenAL Soft";
-const ROUND_BLOCKS: usize = 4;
+const ROUND_BLOCKS: usize = 2;
 /// As many as an ordinary scene has, and as many as any mixer can be trusted not to thin out.
 const FEW_VOICES: usize = 32;
 
-/// A mixer that is ready to play the scene's clips.
+/// A mixer that is playing some voices.
 trait Mixer {
-    /// Starts the voices. It is called once.
-    fn start(&mut self, voices: &[Voice]) -> Result<()>;
     /// Moves every voice, and renders one block of stereo.
     fn block(&mut self, out: &mut [f32]);
     /// How many voices it says that it is mixing.
     fn playing(&self) -> usize;
 }
 
-type Make = fn(Workload, &[Clip]) -> Result<Box<dyn Mixer>>;
+type Started = Result<Box<dyn Mixer>>;
+type Contender = (&'static str, fn(Workload, &[Clip], &[Voice]) -> Started);
 
-const CONTENDERS: [(&str, Make); 3] = [
-    ("Cuecast", |workload, clips| Ok(Box::new(Ours::new(workload, clips, false)))),
-    ("portable Cuecast", |workload, clips| Ok(Box::new(Ours::new(workload, clips, true)))),
-    (PEER, |workload, clips| Ok(Box::new(OpenAl::new(workload, clips)?))),
+/// Each with what it adds to a row's name.
+const OURS: [Contender; 3] = [
+    ("", |workload, clips, voices| Ours::start(workload, clips, voices, false)),
+    (" portable", |workload, clips, voices| Ours::start(workload, clips, voices, true)),
+    (" game", game::start),
 ];
+
+/// Ours, followed by the peers that can do a workload.
+fn contenders(workload: Workload) -> Vec<Contender> {
+    let has_newer = Build::Newer.is_installed();
+    let (is_panned, is_ambisonic) = (!workload.is_binaural(), workload == Workload::Ambisonic);
+    let peers: [(bool, Contender); 6] = [
+        (!is_ambisonic, ("OpenAL Soft", |w, c, v| OpenAl::start(Build::System, w, c, v))),
+        (has_newer && !is_ambisonic, (NEWER, |w, c, v| OpenAl::start(Build::Newer, w, c, v))),
+        (has_newer && is_ambisonic, (NEWER, |w, c, v| OpenAl::start(Build::Ambisonic, w, c, v))),
+        (is_panned, ("miniaudio", miniaudio::start)),
+        (is_panned, ("oddio", oddio::start)),
+        (is_panned, ("kira", kira::start)),
+    ];
+    OURS.into_iter()
+        .chain(peers.into_iter().filter_map(|(can, peer)| can.then_some(peer)))
+        .collect()
+}
+
+const NEWER: &str = "OpenAL Soft 1.25";
 
 pub fn run(quick: bool) -> Result<Vec<Row>> {
     let clips = scene::clips()?;
-    let [version, resampler] = OpenAl::new(Workload::Pan, &clips)?.describe();
-    ensure!(resampler == "Cubic", "{PEER} resamples with {resampler}: start this with bench/run");
-    println!("{VOICES} moving voices, {BLOCK_FRAMES}-frame blocks, beside OpenAL {version}");
-
-    let rounds = if quick { 15 } else { 100 };
-    let (mut rows, mut further_rows) = (Vec::new(), Vec::new());
+    println!("{VOICES} moving voices, {BLOCK_FRAMES}-frame blocks");
+    let rounds = if quick { 4 } else { 20 };
+    let (mut rows, mut further) = (Vec::new(), Vec::new());
     for workload in Workload::ALL {
-        let (name, voices) = (workload.name(), scene::voices(workload));
-        for (contender, make) in CONTENDERS {
-            prove_complete(&voices, |voices| start(make, workload, &clips, voices))
-                .with_context(|| format!("{contender}, {name}"))?;
+        let (name, voices, all) = (workload.name(), scene::voices(workload), contenders(workload));
+        let start_all = |voices: &[Voice]| -> Result<Vec<_>> {
+            all.iter().map(|(_, start)| start(workload, &clips, voices)).collect()
+        };
+        for (contender, start) in &all {
+            quality::prove_complete(&voices, |voices| start(workload, &clips, voices))
+                .with_context(|| format!("{name}, {contender}"))?;
         }
-        let [ours, portable, peer] = costs(workload, &clips, &voices, rounds)?;
-        rows.push(row(name.to_owned(), ours, peer));
-        further_rows.push(row(format!("{name} portable"), portable, peer));
-        let [ours, _, peer] = costs(workload, &clips, &voices[..FEW_VOICES], rounds)?;
-        further_rows.push(row(format!("{name} {FEW_VOICES} voices"), ours, peer));
+        let mut mixers = start_all(&voices)?;
+        let figures = costs(&mut mixers, VOICES, rounds)?;
+        let unit = "ns per voice-frame";
+        rows.push(row(name.to_owned(), unit, &all, &figures));
+        for ((variant, _), &ours) in OURS.iter().zip(&figures).skip(1) {
+            further.push(Row { ours, ..row(format!("{name}{variant}"), unit, &all, &figures) });
+        }
+        let worst = worst_blocks(&mut mixers, 2 * rounds);
+        further.push(row(format!("{name} worst block"), "ms", &all, &worst));
+        drop(mixers);
+        for count in [FEW_VOICES, 100] {
+            let figures = costs(&mut start_all(&voices[..count])?, count, rounds)?;
+            further.push(row(format!("{name} {count} voices"), unit, &all, &figures));
+        }
+        let bytes = all.iter().map(|(_, start)| {
+            quality::bytes_per_voice(&voices, |voices| start(workload, &clips, voices))
+        });
+        let bytes = bytes.collect::<Result<Vec<_>>>()?;
+        further.push(row(format!("{name} memory"), "KB per voice", &all, &bytes));
     }
-    let [ours, _, peer] = costs(Workload::Pan, &clips, &[], rounds)?;
-    further_rows.push(Row { unit: "ns per frame", ..row("idle".to_owned(), ours, peer) });
+    let all = contenders(Workload::Full);
+    let noise = all.iter().map(|&(_, start)| quality::resampling_noise(start));
+    let noise = noise.collect::<Result<Vec<_>>>()?;
+    further.push(row("resampling noise".to_owned(), "% of a 5 kHz tone", &all, &noise));
     println!("Every voice was found in the output of every mixer.");
-    rows.append(&mut further_rows);
+    rows.append(&mut further);
     Ok(rows)
 }
 
-fn row(workload: String, ours: f64, peer: f64) -> Row {
-    Row { workload, unit: "ns per voice-frame", ours, peers: [(PEER, peer)].into() }
+/// A row from a figure for each contender.
+fn row(workload: String, unit: &'static str, all: &[Contender], figures: &[f64]) -> Row {
+    let named = all.iter().zip(figures).map(|(&(name, _), &figure)| (name, figure));
+    Row { workload, unit, ours: figures[0], peers: named.skip(OURS.len()).collect() }
 }
 
-fn start(
-    make: Make,
-    workload: Workload,
-    clips: &[Clip],
-    voices: &[Voice],
-) -> Result<Box<dyn Mixer>> {
-    let mut mixer = make(workload, clips)?;
-    mixer.start(voices)?;
-    Ok(mixer)
-}
-
-/// Each contender's nanoseconds for a frame of one voice, or for a frame of silence.
-fn costs(workload: Workload, clips: &[Clip], voices: &[Voice], rounds: usize) -> Result<[f64; 3]> {
-    let mixers = CONTENDERS.iter().map(|&(_, make)| start(make, workload, clips, voices));
-    let mut mixers = mixers.collect::<Result<Vec<_>>>()?;
+/// Each mixer's nanoseconds for a frame of one voice.
+fn costs(mixers: &mut [Box<dyn Mixer>], voices: usize, rounds: usize) -> Result<Vec<f64>> {
     // A small mix gets more blocks, so that a round is long enough to time.
-    let blocks = ROUND_BLOCKS * VOICES / voices.len().max(FEW_VOICES);
-    let fastest = fastest_rounds(&mut mixers, rounds, |mixer| {
+    let blocks = ROUND_BLOCKS.max(VOICES / 2 / voices);
+    let fastest = fastest_rounds(mixers, rounds, |mixer| {
         let mut out = [0.0; 2 * BLOCK_FRAMES];
         (0..blocks).for_each(|_| mixer.block(&mut out));
     });
-    ensure!(mixers.iter().all(|mixer| mixer.playing() == voices.len()), "a voice has stopped");
-    let voice_frames = voices.len().max(1) * blocks * BLOCK_FRAMES;
-    Ok(std::array::from_fn(|index| fastest[index] / voice_frames as f64))
+    ensure!(mixers.iter().all(|mixer| mixer.playing() == voices), "a voice has stopped");
+    Ok(fastest.iter().map(|ns| ns / (voices * blocks * BLOCK_FRAMES) as f64).collect())
 }
 
-/// Checks that the mix of all the voices is the sum of small mixes, which no mixer would thin out.
-///
-/// The two may differ by a hundredth of the energy of one voice at its farthest and dullest, so
-/// leaving out any one voice fails.
-fn prove_complete(
-    voices: &[Voice],
-    start: impl Fn(&[Voice]) -> Result<Box<dyn Mixer>>,
-) -> Result<()> {
-    let render = |voices: &[Voice]| -> Result<Vec<f32>> {
-        let mut mixer = start(voices)?;
-        let mut out = vec![0.0; 2 * BLOCK_FRAMES * ROUND_BLOCKS];
-        out.chunks_mut(2 * BLOCK_FRAMES).for_each(|block| mixer.block(block));
-        Ok(out)
-    };
-    let energy = |samples: &[f32]| samples.iter().map(|sample| sample * sample).sum::<f32>();
-    let mut difference = render(voices)?;
-    for group in voices.chunks(FEW_VOICES) {
-        difference.iter_mut().zip(render(group)?).for_each(|(all, part)| *all -= part);
+/// Each mixer's slowest block in milliseconds. They take turns, so each finds its caches cold, as
+/// an audio callback does.
+fn worst_blocks(mixers: &mut [Box<dyn Mixer>], blocks: usize) -> Vec<f64> {
+    let (mut worst, mut out) = (vec![0.0_f64; mixers.len()], [0.0; 2 * BLOCK_FRAMES]);
+    for _ in 0..blocks {
+        for (mixer, worst) in mixers.iter_mut().zip(&mut worst) {
+            let start = thread_time_ns();
+            mixer.block(&mut out);
+            *worst = worst.max((thread_time_ns() - start) as f64 / 1e6);
+        }
     }
-    let farthest = [0.0, 4.0, 30.0];
-    let mut quietest = voices[0];
-    (quietest.position, quietest.muffle) = (farthest, quietest.muffle.and(Some(0.9)));
-    let (missing, least) = (energy(&difference), energy(&render(&[quietest])?));
-    ensure!(missing < least / 100.0, "the mix is off by {missing:e}, and one voice is {least:e}");
-    Ok(())
+    worst
 }

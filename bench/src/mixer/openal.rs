@@ -1,7 +1,9 @@
 //! OpenAL Soft on a loopback device, which mixes on the calling thread. It is loaded at run time.
 #![allow(unsafe_code)]
 
-use std::ffi::{CStr, c_char, c_void};
+use std::env;
+use std::ffi::{CStr, OsStr, OsString, c_char, c_void};
+use std::path::Path;
 use std::ptr::null;
 use std::sync::OnceLock;
 
@@ -9,8 +11,8 @@ use anyhow::{Context, Result, ensure};
 use cuecast_shared::Clip;
 use libloading::Library;
 
-use super::Mixer;
 use super::scene::{self, Voice, Workload};
+use super::{Mixer, Started};
 
 const AL_PITCH: i32 = 0x1003;
 const AL_POSITION: i32 = 0x1004;
@@ -24,7 +26,6 @@ const AL_MAX_DISTANCE: i32 = 0x1023;
 const AL_SAMPLE_OFFSET: i32 = 0x1025;
 const AL_DEFAULT_RESAMPLER_SOFT: i32 = 0x1211;
 const AL_RESAMPLER_NAME_SOFT: i32 = 0x1213;
-const AL_VERSION: i32 = 0xb002;
 const AL_FORMAT_MONO_FLOAT32: i32 = 0x10010;
 const AL_DIRECT_FILTER: i32 = 0x20005;
 const AL_FILTER_TYPE: i32 = 0x8001;
@@ -50,10 +51,10 @@ macro_rules! api {
         }
 
         impl Api {
-            fn load() -> Result<Self, libloading::Error> {
+            fn load(path: &OsStr) -> Result<Self, libloading::Error> {
                 // SAFETY: the signatures are those of OpenAL's headers, and the library is kept.
                 unsafe {
-                    let library = Library::new("libopenal.so.1")?;
+                    let library = Library::new(path)?;
                     Ok(Self {
                         $($name: *library.get(stringify!($name).as_bytes())?,)*
                         _library: library,
@@ -74,7 +75,6 @@ api! {
     alcCloseDevice(Handle) -> c_char;
     alGetError() -> i32;
     alGetInteger(i32) -> i32;
-    alGetString(i32) -> *const c_char;
     alGetStringiSOFT(i32, i32) -> *const c_char;
     alDeferUpdatesSOFT();
     alProcessUpdatesSOFT();
@@ -94,6 +94,44 @@ api! {
     alSourcePlay(u32);
 }
 
+/// A copy of the library. Each reads its settings once, so each set of settings needs its own.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Build {
+    System,
+    Newer,
+    /// The newer one again, set to third-order ambisonics.
+    Ambisonic,
+}
+
+impl Build {
+    pub fn is_installed(self) -> bool {
+        self.path().is_some()
+    }
+
+    fn path(self) -> Option<OsString> {
+        match self {
+            Self::System => Some("libopenal.so.1".into()),
+            Self::Newer => env::var_os("BENCH_OPENAL"),
+            Self::Ambisonic => env::var_os("BENCH_OPENAL_COPY"),
+        }
+    }
+
+    fn api(self) -> Result<&'static Api> {
+        static APIS: [OnceLock<Result<Api, libloading::Error>>; 3] = [const { OnceLock::new() }; 3];
+        let path = self.path().context("start this with bench/run")?;
+        let load = || {
+            let name =
+                if self == Self::Ambisonic { "openal-ambisonic.conf" } else { "openal.conf" };
+            // SAFETY: the only other threads are OpenAL's, which wait for events and read no variables.
+            unsafe {
+                env::set_var("ALSOFT_CONF", Path::new(env!("CARGO_MANIFEST_DIR")).join(name))
+            };
+            Api::load(&path)
+        };
+        APIS[self as usize].get_or_init(load).as_ref().context("OpenAL Soft did not load")
+    }
+}
+
 pub struct OpenAl {
     api: &'static Api,
     device: Handle,
@@ -104,10 +142,16 @@ pub struct OpenAl {
 }
 
 impl OpenAl {
-    pub fn new(workload: Workload, clips: &[Clip]) -> Result<Self> {
-        static API: OnceLock<Result<Api, libloading::Error>> = OnceLock::new();
-        let api = API.get_or_init(Api::load).as_ref().context("OpenAL Soft did not load")?;
-        let hrtf = i32::from(workload == Workload::Hrtf);
+    pub fn start(build: Build, workload: Workload, clips: &[Clip], voices: &[Voice]) -> Started {
+        let mut mixer = Self::new(build.api()?, workload, clips)?;
+        let resampler = mixer.resampler();
+        ensure!(resampler.starts_with("Cubic"), "OpenAL Soft resamples with {resampler}");
+        mixer.play(voices)?;
+        Ok(Box::new(mixer))
+    }
+
+    fn new(api: &'static Api, workload: Workload, clips: &[Clip]) -> Result<Self> {
+        let hrtf = i32::from(workload.is_binaural());
         let attributes = [
             [ALC_FORMAT_CHANNELS_SOFT, ALC_STEREO_SOFT],
             [ALC_FORMAT_TYPE_SOFT, ALC_FLOAT_SOFT],
@@ -138,17 +182,13 @@ impl OpenAl {
         }
     }
 
-    /// Its version, and the name of the resampler that it chose.
-    pub fn describe(&self) -> [String; 2] {
+    fn resampler(&self) -> String {
         let api = self.select();
-        // SAFETY: with a current context, both queries return static C strings.
+        // SAFETY: with a current context, the query returns a static C string.
         unsafe {
             let resampler = (api.alGetInteger)(AL_DEFAULT_RESAMPLER_SOFT);
-            [
-                (api.alGetString)(AL_VERSION),
-                (api.alGetStringiSOFT)(AL_RESAMPLER_NAME_SOFT, resampler),
-            ]
-            .map(|text| CStr::from_ptr(text).to_string_lossy().into_owned())
+            let name = (api.alGetStringiSOFT)(AL_RESAMPLER_NAME_SOFT, resampler);
+            CStr::from_ptr(name).to_string_lossy().into_owned()
         }
     }
 
@@ -157,10 +197,8 @@ impl OpenAl {
         unsafe { (self.api.alcMakeContextCurrent)(self.context) };
         self.api
     }
-}
 
-impl Mixer for OpenAl {
-    fn start(&mut self, voices: &[Voice]) -> Result<()> {
+    fn play(&mut self, voices: &[Voice]) -> Result<()> {
         let api = self.select();
         (self.voices, self.sources) = (voices.to_vec(), vec![0; voices.len()]);
         let mut filter = 0;
@@ -190,7 +228,9 @@ impl Mixer for OpenAl {
         ensure!(error == 0, "OpenAL Soft reported error {error:#x}");
         Ok(())
     }
+}
 
+impl Mixer for OpenAl {
     fn block(&mut self, out: &mut [f32]) {
         let api = self.select();
         // SAFETY: the context is current, and the device writes two floats for each frame.

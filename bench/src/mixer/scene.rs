@@ -2,6 +2,7 @@
 
 use std::f32::consts::TAU;
 
+use cuecast_shared::command::Head;
 use cuecast_shared::{Clip, ClipError};
 
 pub const RATE_HZ: u32 = 48_000;
@@ -22,16 +23,28 @@ pub enum Workload {
     Full,
     /// That, with a pair of 32-tap ear filters in place of panning.
     Hrtf,
+    /// The same through third-order ambisonics, with one binaural decode.
+    Ambisonic,
 }
 
 impl Workload {
-    pub const ALL: [Self; 3] = [Self::Pan, Self::Full, Self::Hrtf];
+    pub const ALL: [Self; 4] = [Self::Pan, Self::Full, Self::Hrtf, Self::Ambisonic];
+
+    pub fn is_binaural(self) -> bool {
+        matches!(self, Self::Hrtf | Self::Ambisonic)
+    }
+
+    /// Every voice with its own ear filters, or none.
+    pub fn head(self) -> Head {
+        Head { own_filters: if self == Self::Ambisonic { 0 } else { u32::MAX }, ..Head::default() }
+    }
 
     pub fn name(self) -> &'static str {
         match self {
             Self::Pan => "pan",
             Self::Full => "full",
             Self::Hrtf => "hrtf",
+            Self::Ambisonic => "ambisonic",
         }
     }
 }
@@ -50,6 +63,20 @@ pub struct Voice {
 }
 
 impl Voice {
+    /// One that stays just ahead, with no filter.
+    pub fn still(pitch: f32) -> Self {
+        let position = [0.0, 0.0, -MIN_DISTANCE_M];
+        Self { clip: 0, offset_frames: 0, pitch, muffle: None, position, turn: (0.0, 1.0) }
+    }
+
+    pub fn offset_s(&self) -> f64 {
+        self.offset_frames as f64 / f64::from(RATE_HZ)
+    }
+
+    pub fn cutoff_hz(&self) -> Option<f32> {
+        self.muffle.map(|muffle| 10_000.0 * (1.0 - muffle))
+    }
+
     /// Moves on by a block.
     pub fn advance(&mut self) {
         let ([x, y, z], (sin, cos)) = (self.position, self.turn);
@@ -77,7 +104,7 @@ pub fn voices(workload: Workload) -> Vec<Voice> {
             clip: index % CLIPS,
             offset_frames: random.between(0.0, 40_000.0) as usize,
             pitch: if plain { 1.0 } else { random.between(0.7, 1.4) },
-            muffle: (!plain).then(|| random.between(0.1, 0.9)),
+            muffle: (!plain).then(|| 0.1 + 0.8 * (index % CLIPS) as f32 / CLIPS as f32),
             position: [radius_m * angle.cos(), random.between(-2.0, 4.0), radius_m * angle.sin()],
             turn: (speed_m_s / radius_m * BLOCK_FRAMES as f32 / RATE_HZ as f32).sin_cos(),
         }
