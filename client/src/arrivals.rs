@@ -10,11 +10,12 @@ use cuecast_shared::trace::{Decision, Reason, Side};
 use cuecast_shared::wire::down::{self, Fix, Record};
 use cuecast_shared::wire::{EVENT_LIFE_S, Receipt};
 use cuecast_shared::{Context, CueId, EmitterId, PlayId};
+use rustc_hash::FxHashSet;
 
 use crate::Client;
 use crate::glossary::Name;
 use crate::place::Place;
-use crate::sound::{Called, STOP_FADE_S, Sent, Sound, Source};
+use crate::sound::{STOP_FADE_S, Sent, Sound, Source};
 use crate::sounds::{CONFIRMATION_SLACK_S, MAX_SOUNDS, Sounds, is_in_unison, tolerance_m};
 
 /// A lasting sound that is no later than this still plays from its start, attack and all.
@@ -22,15 +23,20 @@ const LASTING_LATENESS_S: f64 = 0.15;
 /// After a stall only what is all but on time plays, or the backlog would come as one burst.
 const STALLED_LATENESS_S: f64 = 0.05;
 
+/// The most of the server's sounds at once: twice what an honest one sends.
+const MAX_SENT: usize = 8192;
 /// Music that was predicted further out of step than this starts again in step.
 const UNISON_ERROR_S: f64 = 0.02;
 
 /// The records that one update acts on.
+#[derive(Default)]
 pub struct Backlog {
     /// Whether the update comes after a long gap.
     pub follows_stall: bool,
     /// How late its latest sound was. Other late ones wait as long, and so keep their spacing.
     pub late_s: f64,
+    /// The requests that the server has refused.
+    pub denied: FxHashSet<u64>,
 }
 
 impl Client {
@@ -44,7 +50,7 @@ impl Client {
     ) {
         let Receipt { sequence, stamp_s, .. } = *receipt;
         let restamp = |fix: Fix| Fix { at_s: stamp_s + fix.at_s, ..fix };
-        let has_room = self.has_room();
+        let has_room = self.sounds.notes.len() < MAX_SOUNDS;
         match record {
             Record::Sound(mut record) => {
                 record.playhead.at_s += stamp_s;
@@ -70,15 +76,7 @@ impl Client {
                 None if has_room => self.sounds.note(id).stop_at_s = Some(stamp_s + at_s),
                 None => {}
             },
-            Record::Denied(number) => {
-                for sound in self.sounds.table.values_mut() {
-                    if let Source::Called(Called { request, deadline, .. }) = &mut sound.source
-                        && *request == Some(number)
-                    {
-                        *deadline = Some((context.now_s, Reason::Denied));
-                    }
-                }
-            }
+            Record::Denied(number) => backlog.denied.extend([number]),
             Record::Name { number, id, adopts } => {
                 self.glossary.define_emitter(number, Name { id, adopts })
             }
@@ -95,7 +93,9 @@ impl Client {
     }
 
     fn has_room(&self) -> bool {
-        self.sounds.notes.len() < MAX_SOUNDS && self.sounds.table.len() < MAX_SOUNDS
+        self.sounds.by_id.len() < MAX_SENT
+            && self.sounds.notes.len() < MAX_SOUNDS
+            && self.sounds.table.len() < MAX_SOUNDS
     }
 
     /// Deals with a sound that is not in the table.
@@ -138,6 +138,7 @@ impl Client {
             context.record(play, &sound.cue.name, Decision::Merged { by: Side::Client, into });
             sound.play = into;
         }
+        let was_called = paired.is_some() || record.requested;
         let is_called = |sound: &Sound| matches!(sound.source, Source::Called(_));
         let predicted = paired.filter(|play| self.sounds.table.get(play).is_some_and(is_called));
         let stands = match predicted.and_then(|play| self.sounds.table.remove(&play)) {
@@ -147,8 +148,8 @@ impl Client {
             }
             // The prediction is over. A short sound has been heard; a lasting one is state, and
             // comes back unless a predicted stop holds it.
-            None if paired.is_some() && !record.lasting => false,
-            _ => self.schedule(context, &mut sound, record.lasting, (backlog, paired.is_some())),
+            None if was_called && !record.lasting => false,
+            _ => self.schedule(context, &mut sound, record.lasting, (backlog, was_called)),
         };
         if stands {
             self.sounds.by_id.insert(record.id, sound.play);
@@ -215,6 +216,10 @@ impl Client {
         }
         if let Verdict::Pair(into) = verdict {
             return Some(into);
+        }
+        // Its call came before it, so if that has been forgotten it must not swallow a later one.
+        if record.requested {
+            ledger.close(cue, subject, play);
         }
         if !record.lasting {
             return None;

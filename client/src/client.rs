@@ -200,7 +200,7 @@ impl Client {
             self.disconnect(context);
         }
         self.clock.update(now_s);
-        let mut backlog = Backlog { follows_stall: elapsed_s > STALL_S, late_s: 0.0 };
+        let mut backlog = Backlog { follows_stall: elapsed_s > STALL_S, ..Backlog::default() };
         for (receipt, records) in std::mem::take(&mut self.unread) {
             if receipt.is_newest {
                 self.sounds.server_s = receipt.stamp_s;
@@ -209,6 +209,7 @@ impl Client {
                 self.handle_record(context, &receipt, record, &mut backlog);
             }
         }
+        self.sounds.deny(now_s, &backlog.denied);
         self.conduct(context, None);
         self.sounds.prune(context);
     }

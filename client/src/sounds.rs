@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 
 use cuecast_shared::bank::{Cue, Kind, Trigger};
 use cuecast_shared::ledger::{Ledger, SAME_POINT_M, Subject};
+use cuecast_shared::trace::Reason;
 use cuecast_shared::wire::REORDER_HORIZON_S;
 use cuecast_shared::wire::down::Fix;
 use cuecast_shared::{Context, CueId, EmitterId, PlayId};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::sound::{Called, Scene, Sound, Source};
 
@@ -94,6 +95,21 @@ impl Sounds {
                     self.ledger.close(sound.cue_id, sound.subject, play);
                 }
                 Source::Called(_) => {}
+            }
+        }
+    }
+
+    /// Ends the predictions whose requests the server has refused.
+    pub fn deny(&mut self, now_s: f64, denied: &FxHashSet<u64>) {
+        if denied.is_empty() {
+            return;
+        }
+        for sound in self.table.values_mut() {
+            if let Source::Called(Called { request: Some(number), deadline, .. }) =
+                &mut sound.source
+                && denied.contains(number)
+            {
+                *deadline = Some((now_s, Reason::Denied));
             }
         }
     }

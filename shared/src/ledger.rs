@@ -11,6 +11,8 @@ use crate::{CueId, EmitterId, PlayId, PlayerId, hash};
 
 /// A key is remembered for this long after its sound ends.
 const KEY_MEMORY_S: f64 = 2.0;
+/// The most calls remembered for one cue on one emitter, or on none. It bounds each search.
+const MAX_ENTRIES: usize = 1024;
 /// Calls without keys pair up within a round trip plus this.
 pub const PAIRING_SLACK_S: f64 = 0.25;
 /// Points this close are the same point: two machines rarely agree exactly on where a bullet hit.
@@ -175,6 +177,7 @@ impl Ledger {
         let found = (entries.iter().position(|entry| by_key(entry) && about_the_same(entry)))
             .or_else(|| entries.iter().position(|entry| by_order(entry) && about_the_same(entry)));
         let Some(entry) = found.map(|index| &mut entries[index]) else {
+            entries.drain(..(entries.len() + 1).saturating_sub(MAX_ENTRIES));
             entries.push(Entry { claim, paired: false, alive_at_s: now_s, latest_s: claim.at_s });
             self.supersede(&claim, tolerance_m);
             return Verdict::New;

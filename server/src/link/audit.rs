@@ -281,6 +281,7 @@ impl Audit<'_> {
             view,
             lasting,
             replayed: sound.replay_for.is_some(),
+            requested: sound.requested_by == Some(self.player) && sound.replay_for.is_none(),
         });
         let is_news = sound.news.fresh || sound.news.changed;
         let born_s =

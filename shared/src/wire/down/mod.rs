@@ -111,6 +111,8 @@ pub struct Sound {
     pub lasting: bool,
     /// Whether it belongs to a replay.
     pub replayed: bool,
+    /// Whether this client asked for it, and so has certainly played it already.
+    pub requested: bool,
 }
 
 /// Whose ears a client hears through, other than its own.

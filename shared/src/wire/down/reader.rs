@@ -92,6 +92,7 @@ impl Reader<'_> {
             view: View::default(),
             lasting: false,
             replayed: false,
+            requested: false,
         };
         if !self.bits.flag()? {
             self.particulars(&mut sound)?;
@@ -103,6 +104,7 @@ impl Reader<'_> {
         sound.view.as_owner = self.bits.flag()?;
         sound.lasting = self.bits.flag()?;
         sound.replayed = self.bits.flag()?;
+        sound.requested = self.bits.flag()?;
         sound.view.muffle = self.optional(|reader| {
             Ok(Muffle { volume: reader.volume()?, lowpass_hz: reader.bits.bits(16)? as u16 })
         })?;

@@ -29,6 +29,7 @@ fn shot(id: u64, position: DVec3) -> Sound {
         view: View::default(),
         lasting: false,
         replayed: false,
+        requested: false,
     }
 }
 
@@ -57,6 +58,7 @@ pub fn one_of_each() -> Vec<Record> {
             view: View { as_owner: true, muffle },
             lasting: true,
             replayed: true,
+            requested: true,
             fix: Some(Fix { at_s: -0.5, position: DVec3::new(0.125, 1.0, -7.5), jumps: 1, motion }),
             ..shot(901, DVec3::ZERO)
         }),

@@ -162,7 +162,7 @@ impl Writer {
         let volume = Some(sound.volume).filter(|volume| volume.0 != 0.0);
         let threat = Some(sound.threat).filter(|&threat| threat != 1.0);
         let is_plain = view == View::default()
-            && !(sound.lasting || sound.replayed || is_under_way)
+            && !(sound.lasting || sound.replayed || sound.requested || is_under_way)
             && (moved_at_s, motion, volume, threat) == (None, None, None, None);
         if self.bits.flag(is_plain) {
             return;
@@ -170,6 +170,7 @@ impl Writer {
         self.bits.flag(view.as_owner);
         self.bits.flag(sound.lasting);
         self.bits.flag(sound.replayed);
+        self.bits.flag(sound.requested);
         self.optional(view.muffle, |writer, muffle| {
             writer.volume(muffle.volume);
             writer.bits.bits(muffle.lowpass_hz.into(), 16);
