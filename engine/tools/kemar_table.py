@@ -37,7 +37,7 @@ COLOUR_REMOVED = 0.35
 def spectra(responses: Array, rate_hz: float) -> NDArray[np.complex128]:
     """The spectra at the table's frequencies, held level above the loudspeaker's range."""
     times_s = np.arange(responses.shape[-1]) / rate_hz
-    return responses @ np.exp(-2j * np.pi * np.outer(times_s, np.minimum(FREQUENCIES_HZ, 18_000)))
+    return np.asarray(responses @ np.exp(-2j * np.pi * np.outer(times_s, np.minimum(FREQUENCIES_HZ, 18_000))), np.complex128)
 
 
 def lag_s(ear: NDArray[np.complex128], other: NDArray[np.complex128]) -> Array:
@@ -52,7 +52,7 @@ def lag_s(ear: NDArray[np.complex128], other: NDArray[np.complex128]) -> Array:
 def on_grid(values: Array, positions: Array) -> Array:
     """Interpolates each measured ring, and closes the unmeasured cap below on its mean."""
     rings = []
-    for elevation in ELEVATIONS:
+    for elevation in map(float, ELEVATIONS):
         on_ring = np.abs(positions[:, 1] - max(elevation, LOWEST_MEASURED)) < 1
         azimuths = positions[on_ring, 0]
         columns = [np.interp(AZIMUTHS, azimuths, one, period=360) for one in values[on_ring].T]
