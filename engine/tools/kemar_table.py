@@ -37,7 +37,8 @@ COLOUR_REMOVED = 0.35
 def spectra(responses: Array, rate_hz: float) -> NDArray[np.complex128]:
     """The spectra at the table's frequencies, held level above the loudspeaker's range."""
     times_s = np.arange(responses.shape[-1]) / rate_hz
-    return np.asarray(responses @ np.exp(-2j * np.pi * np.outer(times_s, np.minimum(FREQUENCIES_HZ, 18_000))), np.complex128)
+    turns = np.exp(-2j * np.pi * np.outer(times_s, np.minimum(FREQUENCIES_HZ, 18_000)))
+    return np.asarray(responses @ turns, np.complex128)
 
 
 def lag_s(ear: NDArray[np.complex128], other: NDArray[np.complex128]) -> Array:
