@@ -20,7 +20,7 @@ libfuzzer_sys::fuzz_target!(|datagrams: Vec<(u8, &[u8])>| {
     let shot = bank.add("shot", spec()).expect("the cue is valid");
     let hum = bank.add("hum", spec().looped()).expect("the cue is valid");
     let setup = Setup::new(&bank).output(Output::Commands).session_seed(SESSION);
-    let setup = setup.trust_clients(datagrams.len() % 2 == 0).replays(true).trace(true);
+    let setup = setup.trust_clients(datagrams.len().is_multiple_of(2)).replays(true).trace(true);
     let (mut server, mut client) = (setup.clone().dedicated(), setup.client(PLAYER));
     for audio in [&mut server, &mut client] {
         audio.set_listeners(PLAYER, &[[0, 0, 0].into()]);
