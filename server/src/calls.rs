@@ -60,7 +60,15 @@ impl Calls {
                 return Err(Reason::Stale);
             }
         }
-        if let Verdict::Repeat(into) | Verdict::Pair(into) = self.claim(context.now_s, &order) {
+        let mut verdict = self.claim(context.now_s, &order);
+        // With no key, the server's stop may or may not be the twin of the owner's. If there is
+        // something to stop it counts as a stop of its own, since the server has the last word.
+        let is_in_doubt =
+            order.action == Action::Stop && order.requester.is_none() && order.call.key.is_none();
+        while is_in_doubt && verdict != Verdict::New && self.apply(&order, |_| {}).is_ok() {
+            verdict = self.claim(context.now_s, &order);
+        }
+        if let Verdict::Repeat(into) | Verdict::Pair(into) = verdict {
             if let Some(sound) = self.sounds.get_mut(into).filter(|_| order.requester.is_none()) {
                 sound.requested_by = None;
             }

@@ -201,6 +201,7 @@ fn a_stall_of_the_host_or_of_a_listener_never_stacks_shots() {
             tape.0.as_flattened().iter().all(|sample| sample.abs() < 0.51),
             "{stalled} for {seconds} s"
         );
+        assert_eq!(sim.server().counters().of(Reason::Stale) >= 24, seconds == 3.0);
         let delays = sim
             .heard(C)
             .iter()
@@ -220,4 +221,25 @@ fn a_request_on_a_missing_emitter_holds_up_no_other() {
     sim.client(A).play(taunt.on(THING));
     sim.client(A).play(taunt.on(body(A)));
     within(sim.tape(B, 1.0).once(0.2), 0.1..0.2);
+}
+
+#[test]
+fn the_server_s_stop_holds_unless_it_goes_on_to_play_as_the_owner_did() {
+    for plays_again in [false, true] {
+        let (bank, horn) = bank_of(taunt().looped());
+        let mut sim = game(&bank, &[0.0, 3.0]);
+        sim.client(A).play(horn.on(body(A)));
+        sim.until(1.0);
+        sim.client(A).stop(horn.on(body(A)));
+        sim.client(A).play(horn.on(body(A)));
+        sim.until(1.2);
+        sim.server().stop(horn.on(body(A)));
+        if plays_again {
+            sim.server().play(horn.on(body(A)));
+        }
+        for player in [A, B] {
+            let level = sim.tape(player, 3.0).level(1000.0, 2.5, 2.6);
+            within(level, if plays_again { 0.24..0.26 } else { 0.0..0.001 });
+        }
+    }
 }

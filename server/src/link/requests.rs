@@ -175,7 +175,8 @@ impl Requests {
                 return Err(Reason::TooFar);
             }
         }
-        if !cue.looped && waiting.at_s < context.now_s - EVENT_LIFE_S {
+        // After a stall, datagrams are read before the update that moves time on.
+        if !cue.looped && waiting.at_s < context.now_s.max(waiting.arrival_s) - EVENT_LIFE_S {
             return Err(Reason::Stale);
         }
         self.check_rate(waiting.request.call.cue, cue, waiting.arrival_s)?;
