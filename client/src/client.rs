@@ -21,6 +21,8 @@ use crate::sounds::Sounds;
 const UNISON_DELAY_S: f64 = 0.2;
 /// A gap between updates this long is a stall, after which old events are not played.
 const STALL_S: f64 = 0.25;
+/// A connection that ends this soon never really began, so its keys are kept.
+const FALSE_START_S: f64 = 2.0;
 /// Datagrams beyond this many between two updates are left unacknowledged, as if lost.
 const MAX_UNREAD: usize = 1024;
 
@@ -39,6 +41,8 @@ pub struct Client {
     unread: Vec<(Receipt, Vec<Record>)>,
     listener: Option<Pose>,
     updated_at_s: Option<f64>,
+    /// When the present connection first said hello.
+    opened_at_s: f64,
 }
 
 impl Client {
@@ -59,6 +63,7 @@ impl Client {
             unread: Vec::new(),
             listener: None,
             updated_at_s: None,
+            opened_at_s: context.now_s,
         }
     }
 
@@ -134,6 +139,10 @@ impl Client {
     /// client starts saying hello again.
     pub fn disconnect(&mut self, context: &Context) {
         let old = std::mem::take(&mut self.sounds);
+        // A false start is not a new match, and a rollback may yet repeat the calls made during it.
+        if context.now_s - std::mem::replace(&mut self.opened_at_s, context.now_s) < FALSE_START_S {
+            self.sounds.ledger = old.ledger;
+        }
         for (play, mut sound) in old.table {
             if matches!(sound.source, Source::Called(Called { deadline: None, .. })) {
                 self.sounds.table.insert(play, sound);
