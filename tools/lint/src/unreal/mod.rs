@@ -1,0 +1,1 @@
+//! Unreal projects.
