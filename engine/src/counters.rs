@@ -2,6 +2,10 @@
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use cuecast_shared::command::{Fate, VoiceId};
+
+use crate::fates::Fates;
+
 /// A number that either thread may change. It orders no other memory.
 #[derive(Default)]
 pub(crate) struct Count(AtomicU64);
@@ -29,6 +33,7 @@ macro_rules! counters {
         #[derive(Default)]
         pub(crate) struct Counts {
             $(pub $name: Count,)*
+            pub fates: Fates,
         }
 
         impl Counts {
@@ -37,6 +42,18 @@ macro_rules! counters {
             }
         }
     };
+}
+
+impl Counts {
+    /// Counts what has become of a voice, and tells the handle which voice it was.
+    pub fn report(&self, voice: VoiceId, fate: Fate) {
+        match fate {
+            Fate::Virtual | Fate::Stolen => self.stolen.bump(),
+            Fate::Late => self.late.bump(),
+            Fate::Restored => {}
+        }
+        self.fates.push(voice, fate);
+    }
 }
 
 counters! {

@@ -24,6 +24,7 @@ mod counters;
 mod device;
 mod drift;
 mod effects;
+mod fates;
 mod feed;
 mod handle;
 mod hrtf;

@@ -258,3 +258,17 @@ pub enum Command {
     /// Fits headphone 3D to the player, starting from a measured head or else the mixer's own.
     Head(Head, Option<Hrtf>),
 }
+
+/// What a mixer has done with a voice of its own accord.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[doc(hidden)]
+pub enum Fate {
+    /// It made room for another, and keeps its place in silence.
+    Virtual,
+    /// It is no longer virtual.
+    Restored,
+    /// It made room for another, and is gone.
+    Stolen,
+    /// It reached the mixer too late to be worth playing.
+    Late,
+}

@@ -8,7 +8,7 @@ mod wiring;
 
 use std::collections::HashSet;
 
-use cuecast_shared::command::{Command, FeedId, VoiceId};
+use cuecast_shared::command::{Command, Fate, FeedId, VoiceId};
 use rtrb::PushError;
 
 use crate::device::{Device, DeviceState};
@@ -132,6 +132,11 @@ impl Engine {
     /// What the engine has done so far.
     pub fn counters(&self) -> Counters {
         self.link.shared.counts.read()
+    }
+
+    /// Takes the oldest news of a voice that gave way, came back or came too late.
+    pub fn poll_fate(&mut self) -> Option<(VoiceId, Fate)> {
+        self.link.shared.counts.fates.pop()
     }
 
     /// What the sound device is doing. An engine that was not made to use one reports it closed.

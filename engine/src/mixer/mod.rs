@@ -6,7 +6,7 @@ mod pool;
 
 use std::sync::Arc;
 
-use cuecast_shared::command::VoiceId;
+use cuecast_shared::command::{Fate, VoiceId};
 
 use crate::Config;
 use crate::bus::Buses;
@@ -74,7 +74,7 @@ impl Mixer {
         match message {
             Message::Start(voice) => {
                 if let Some(loser) = self.pool.admit(voice, &mut self.space, now) {
-                    self.shared.counts.stolen.bump();
+                    self.shared.counts.report(loser.id, Fate::Stolen);
                     self.returns.give(Spent::Voice(loser));
                 }
             }

@@ -6,7 +6,7 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use cuecast_shared::command::VoiceId;
+use cuecast_shared::command::{Fate, VoiceId};
 
 use super::id_map::IdMap;
 use crate::Config;
@@ -128,7 +128,7 @@ impl Pool {
                 Due::Later => continue,
                 Due::Cancelled => self.voices[index].stage = Stage::Ended,
                 Due::TooLate => {
-                    counts.late.bump();
+                    counts.report(self.voices[index].id, Fate::Late);
                     self.voices[index].stage = Stage::Ended;
                 }
                 Due::Now => {
@@ -152,7 +152,7 @@ impl Pool {
             let busy = self.voices.iter().enumerate().filter(|(_, voice)| is_busy(voice));
             let loser = weakest(busy, importance, now).unwrap_or(index);
             self.voices[loser].steal(now);
-            counts.stolen.bump();
+            report_loser(&self.voices[loser], counts);
             self.may_have_virtual |= self.voices[loser].lasts();
             if self.voices[index].stage == Stage::Ended {
                 return;
@@ -184,8 +184,9 @@ impl Pool {
                 let loser = weakest(rivals, importance / RETURN_MARGIN, now);
                 let Some(loser) = loser.filter(|_| importance > 0.0) else { return };
                 self.voices[loser].steal(now);
-                counts.stolen.bump();
+                report_loser(&self.voices[loser], counts);
             }
+            counts.report(self.voices[best].id, Fate::Restored);
             self.voices[best].stolen = false;
         }
     }
@@ -226,6 +227,10 @@ impl Pool {
             self.index_of[voice.slot()] = index as u32;
         }
     }
+}
+
+fn report_loser(voice: &Voice, counts: &Counts) {
+    counts.report(voice.id, if voice.lasts() { Fate::Virtual } else { Fate::Stolen });
 }
 
 fn is_busy(voice: &Voice) -> bool {
