@@ -3,6 +3,7 @@
 // The readers are not yet joined to the rules.
 #![allow(dead_code)]
 
+mod clip;
 mod code;
 mod files;
 mod findings;

@@ -1,1 +1,3 @@
 //! Godot projects.
+
+pub mod assets;

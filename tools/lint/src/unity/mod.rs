@@ -1,1 +1,3 @@
 //! Unity projects.
+
+pub mod assets;

@@ -1,0 +1,70 @@
+//! Streams a text asset line by line, so that a scene of any size takes little memory.
+
+use std::io::{self, BufRead, BufReader, Cursor, Read};
+
+use crate::files::{FileId, Files};
+
+/// Longer lines are packed meshes and textures. They are cut here, and then dropped as bulk.
+const MAX_LINE_BYTES: u64 = 64 * 1024;
+
+pub struct Lines {
+    reader: BufReader<Box<dyn Read>>,
+    line: Vec<u8>,
+    /// That of the latest line, counted from 1.
+    pub number: u32,
+}
+
+impl Lines {
+    /// `None` once the file is listed as unread.
+    pub fn open(files: &Files, file: FileId) -> Option<Self> {
+        let mut reader = BufReader::new(Box::new(files.open(file)?) as Box<dyn Read>);
+        match files.or_unread(file, reader.fill_buf())? {
+            [0xef, 0xbb, 0xbf, ..] => reader.consume(3),
+            [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => {
+                reader = BufReader::new(Box::new(Cursor::new(files.text(file)?)));
+            }
+            _ => {}
+        }
+        Some(Self { reader, line: Vec::new(), number: 0 })
+    }
+
+    /// Why the file, of which no line has been taken, is not Unity's text format.
+    pub fn not_yaml(&mut self) -> Option<&'static str> {
+        let head = self.reader.fill_buf().unwrap_or_default();
+        match head.trim_ascii_start() {
+            [b'%', b'Y', ..] | [b'-', b'-', b'-', ..] => None,
+            text if text.starts_with(b"version https://git-lfs") => Some("large-file pointer"),
+            _ if head.contains(&0) => {
+                Some("saved as binary; set Asset Serialization to Force Text")
+            }
+            _ => Some("not in Unity's text format"),
+        }
+    }
+
+    /// The next line, without its ending.
+    pub fn next(&mut self) -> io::Result<Option<&[u8]>> {
+        self.line.clear();
+        if (&mut self.reader).take(MAX_LINE_BYTES).read_until(b'\n', &mut self.line)? == 0 {
+            return Ok(None);
+        }
+        if !self.line.ends_with(b"\n") {
+            self.reader.skip_until(b'\n')?;
+            // A quoted text that is cut must still end, or it would swallow the fields after it.
+            let value = self.line.iter().position(|&byte| byte == b':').map(|colon| colon + 2);
+            if let Some(value) = value.filter(|_| self.line.len() as u64 == MAX_LINE_BYTES) {
+                self.line.iter_mut().skip(value).for_each(|byte| *byte = b'_');
+            }
+        }
+        self.number = self.number.saturating_add(1);
+        Ok(Some(self.line.trim_ascii_end()))
+    }
+
+    /// Passes over indented lines, which is the rest of a document's body.
+    pub fn skip_indented(&mut self) -> io::Result<()> {
+        while self.reader.fill_buf()?.first() == Some(&b' ') {
+            self.reader.skip_until(b'\n')?;
+            self.number = self.number.saturating_add(1);
+        }
+        Ok(())
+    }
+}
