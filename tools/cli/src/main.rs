@@ -1,9 +1,15 @@
 //! The `cuecast` command: arguments and printing only.
 
+mod lint;
+#[cfg(feature = "full")]
 mod pack;
+#[cfg(feature = "full")]
 mod play;
+#[cfg(feature = "full")]
 mod serve;
+#[cfg(feature = "full")]
 mod simulate;
+#[cfg(feature = "full")]
 mod table;
 
 use std::error::Error;
@@ -20,16 +26,22 @@ const BAD_INPUT: u8 = 2;
 #[command(
     name = "cuecast",
     version,
-    after_help = "Exit status: 0 fine, 1 an expectation failed, 2 could not run."
+    after_help = "Exit status: 0 fine, 1 the lint or an expectation failed, 2 could not run."
 )]
 enum Command {
+    /// Find sound bugs in an Unreal, Unity, Godot or Cuecast project, a bank or a trace
+    Lint(lint::Arguments),
     /// Run a scenario through a real server, clients and mixers, and report who heard what
+    #[cfg(feature = "full")]
     Simulate(simulate::Arguments),
     /// Compile a bank into one file, so that a server needs no sound files
+    #[cfg(feature = "full")]
     Pack(pack::Arguments),
     /// Listen to one cue, through the sound device or into a WAV file
+    #[cfg(feature = "full")]
     Play(play::Arguments),
     /// Run a dedicated server that relays owner-triggered cues over UDP
+    #[cfg(feature = "full")]
     Serve(serve::Arguments),
 }
 
@@ -37,11 +49,19 @@ type Outcome = Result<ExitCode, Box<dyn Error>>;
 
 fn main() -> ExitCode {
     let command = Command::parse();
-    tracing_subscriber::fmt().with_writer(io::stderr).with_target(false).init();
+    #[cfg(feature = "full")]
+    if !matches!(command, Command::Lint(_)) {
+        tracing_subscriber::fmt().with_writer(io::stderr).with_target(false).init();
+    }
     let outcome = match command {
+        Command::Lint(arguments) => lint::run(arguments),
+        #[cfg(feature = "full")]
         Command::Simulate(arguments) => simulate::run(arguments),
+        #[cfg(feature = "full")]
         Command::Pack(arguments) => pack::run(arguments),
+        #[cfg(feature = "full")]
         Command::Play(arguments) => play::run(arguments),
+        #[cfg(feature = "full")]
         Command::Serve(arguments) => serve::run(arguments),
     };
     outcome.unwrap_or_else(|error| {
@@ -56,6 +76,7 @@ fn print(text: &str) {
 }
 
 /// A count and its noun.
+#[cfg(feature = "full")]
 fn plural(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

@@ -1,8 +1,21 @@
 //! The files under audit, and which of them could not be read.
 
+mod encoding;
+mod walk;
+
 use std::collections::BTreeMap;
+use std::fs::{self, File};
+use std::io::{self, Read, Seek};
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, PoisonError};
+
+pub use walk::name_of;
+
+/// The largest file that is read whole, in mebibytes. The largest text scenes are under half that.
+pub const MAX_MIB: u64 = 256;
+/// Git LFS and git-annex both keep their pointers under this size.
+const MAX_POINTER_BYTES: u64 = 1024;
 
 /// A file under audit. Ids are in the order of their paths.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -24,60 +37,173 @@ impl Place {
     }
 }
 
-/// Every file in a folder, less those that its ignore files name.
+/// Every file in a folder, less build output and whatever its ignore files name.
 pub struct Files {
     root: PathBuf,
-    /// Sorted, relative to the root, and with `/` between folders.
-    paths: Vec<String>,
-    unread: Mutex<BTreeMap<FileId, String>>,
+    /// Sorted by path.
+    entries: Vec<Entry>,
+    /// By path, because a folder or a file beyond the root can be unread too.
+    unread: Mutex<BTreeMap<String, String>>,
+}
+
+struct Entry {
+    /// Relative to the root, and with `/` between folders.
+    path: String,
+    /// Where it is, if `path` does not say so because it is not Unicode.
+    location: Option<PathBuf>,
+    opened: AtomicBool,
+}
+
+impl Entry {
+    fn new(path: String, location: &Path) -> Self {
+        let location = location.to_str().is_none().then(|| location.to_owned());
+        Self { path, location, opened: AtomicBool::new(false) }
+    }
 }
 
 impl Files {
     pub fn list(root: &Path) -> Self {
-        let entries = ignore::WalkBuilder::new(root).require_git(false).build().flatten();
-        let mut paths: Vec<String> = entries
-            .filter(|entry| entry.file_type().is_some_and(|kind| kind.is_file()))
-            .filter_map(|entry| Some(entry.path().strip_prefix(root).ok()?.to_str()?.to_owned()))
-            .collect();
-        paths.sort_unstable();
-        Self { root: root.to_owned(), paths, unread: Mutex::default() }
+        Self::list_except(root, &|_, _| false)
+    }
+
+    /// Also leaves out each path for which `excluded` holds, given whether it is a folder.
+    pub fn list_except(root: &Path, excluded: &dyn Fn(&str, bool) -> bool) -> Self {
+        let (entries, unread) = walk::walk(root, excluded);
+        Self::new(root, entries, unread)
+    }
+
+    /// Only these files, which lie directly in `root`, whatever any ignore file says.
+    pub fn only(root: &Path, files: &[PathBuf]) -> Self {
+        let entry = |file: &PathBuf| Some(Entry::new(name_of(file.file_name()?), file));
+        Self::new(root, files.iter().filter_map(entry).collect(), BTreeMap::new())
+    }
+
+    fn new(root: &Path, mut entries: Vec<Entry>, unread: BTreeMap<String, String>) -> Self {
+        entries.sort_unstable_by(|a, b| a.path.cmp(&b.path));
+        Self { root: root.to_owned(), entries, unread: Mutex::new(unread) }
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (FileId, &str)> {
-        (0..).map(FileId).zip(self.paths.iter().map(String::as_str))
+        (0..).map(FileId).zip(self.entries.iter().map(|entry| entry.path.as_str()))
     }
 
     pub fn path(&self, file: FileId) -> &str {
-        &self.paths[file.0 as usize]
+        &self.entry(file).path
     }
 
     pub fn find(&self, path: &str) -> Option<FileId> {
-        let index = self.paths.binary_search_by(|known| known.as_str().cmp(path)).ok()?;
+        let index = self.entries.binary_search_by(|known| known.path.as_str().cmp(path)).ok()?;
         Some(FileId(index as u32))
     }
 
+    /// Where a file is on the disk.
+    pub fn location(&self, file: FileId) -> PathBuf {
+        let entry = self.entry(file);
+        entry.location.clone().unwrap_or_else(|| self.root.join(&entry.path))
+    }
+
     /// Opens a file, for a reader that needs only part of it. `None` once it is listed as unread.
-    pub fn open(&self, file: FileId) -> Option<std::fs::File> {
-        self.or_unread(file, std::fs::File::open(self.root.join(self.path(file))))
+    pub fn open(&self, file: FileId) -> Option<File> {
+        self.or_unread(file, open(&self.take_up(file)))
     }
 
     /// A file's bytes. `None` once it is listed as unread.
     pub fn bytes(&self, file: FileId) -> Option<Vec<u8>> {
-        self.or_unread(file, std::fs::read(self.root.join(self.path(file))))
+        self.or_unread(file, read_bytes(&self.take_up(file)))
     }
 
     /// A file's text, with every line ending as `\n`. `None` once it is listed as unread.
     pub fn text(&self, file: FileId) -> Option<String> {
-        Some(encoding_rs::UTF_8.decode(&self.bytes(file)?).0.replace("\r\n", "\n"))
+        self.or_unread(file, read_text(&self.take_up(file)))
+    }
+
+    /// A file's text, without taking the file into the audit: a failure is not listed.
+    pub fn peek(&self, file: FileId) -> Option<String> {
+        read_text(&self.location(file)).ok()
+    }
+
+    /// Whether any reader has asked for a file.
+    pub fn was_opened(&self, file: FileId) -> bool {
+        self.entry(file).opened.load(Ordering::Relaxed)
     }
 
     /// Lists a file as unread, in whole or in part. Its first reason stands.
     pub fn mark_unread(&self, file: FileId, reason: impl ToString) {
+        self.mark_path_unread(self.path(file), reason);
+    }
+
+    /// The same for a path from the root, which need not be among the files.
+    pub fn mark_path_unread(&self, path: &str, reason: impl ToString) {
         let mut unread = self.unread.lock().unwrap_or_else(PoisonError::into_inner);
-        unread.entry(file).or_insert_with(|| reason.to_string());
+        unread.entry(path.to_owned()).or_insert_with(|| reason.to_string());
     }
 
     pub fn or_unread<T>(&self, file: FileId, result: Result<T, impl ToString>) -> Option<T> {
         result.map_err(|reason| self.mark_unread(file, reason)).ok()
     }
+
+    /// Each path that is unread so far, with its reason, in order.
+    pub fn unread(&self) -> Vec<(String, String)> {
+        self.unread.lock().unwrap_or_else(PoisonError::into_inner).clone().into_iter().collect()
+    }
+
+    fn entry(&self, file: FileId) -> &Entry {
+        &self.entries[file.0 as usize]
+    }
+
+    fn take_up(&self, file: FileId) -> PathBuf {
+        self.entry(file).opened.store(true, Ordering::Relaxed);
+        self.location(file)
+    }
 }
+
+/// Opens a regular file that holds its own content, or says why not.
+pub fn open(location: &Path) -> Result<File, String> {
+    let metadata = fs::metadata(location).map_err(|error| match location.is_symlink() {
+        true => walk::BROKEN_LINK.to_owned(),
+        false => unreadable(error),
+    })?;
+    // Opening a pipe or a device could wait for ever.
+    if !metadata.is_file() {
+        return Err("not a regular file".to_owned());
+    }
+    let mut file = File::open(location).map_err(unreadable)?;
+    if metadata.len() < MAX_POINTER_BYTES {
+        let mut start = Vec::new();
+        file.by_ref().take(MAX_POINTER_BYTES).read_to_end(&mut start).map_err(unreadable)?;
+        if is_pointer(&start) {
+            return Err("large-file pointer".to_owned());
+        }
+        file.rewind().map_err(unreadable)?;
+    }
+    Ok(file)
+}
+
+fn read_bytes(location: &Path) -> Result<Vec<u8>, String> {
+    let file = open(location)?;
+    let length = file.metadata().map_err(unreadable)?.len();
+    if length > MAX_MIB << 20 {
+        return Err(format!("larger than the limit of {MAX_MIB} MiB"));
+    }
+    let mut bytes = Vec::with_capacity(length as usize);
+    file.take(length).read_to_end(&mut bytes).map_err(unreadable)?;
+    Ok(bytes)
+}
+
+fn read_text(location: &Path) -> Result<String, String> {
+    encoding::decode(read_bytes(location)?).ok_or_else(|| "not a text file".to_owned())
+}
+
+fn is_pointer(bytes: &[u8]) -> bool {
+    const STARTS: [&[u8]; 3] =
+        [b"version https://git-lfs", b"version https://hawser", b"/annex/objects/"];
+    let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
+    STARTS.iter().any(|start| bytes.starts_with(start))
+}
+
+fn unreadable(error: io::Error) -> String {
+    format!("cannot be read: {}", error.kind())
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,14 +1,31 @@
 //! What the rules conclude, before suppressions and the baseline.
 
+use serde::Serialize;
+
 use crate::files::Place;
 use crate::rules::Rule;
 
 /// Errors and warnings fail a run, and notes do not.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Severity {
+    /// Worth a look, and often deliberate.
     Note,
+    /// Very likely a mistake that players will hear.
     Warning,
+    /// Wrong for certain.
     Error,
+}
+
+impl Severity {
+    /// In lower case, as every output spells it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Note => "note",
+            Self::Warning => "warning",
+            Self::Error => "error",
+        }
+    }
 }
 
 /// One mistake.
@@ -24,7 +41,28 @@ pub struct Finding {
     pub related: Vec<(Place, String)>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+impl Finding {
+    /// One of its rule's usual severity, with no related place.
+    pub fn new(
+        rule: &'static Rule,
+        place: Place,
+        message: impl Into<String>,
+        fix: impl Into<String>,
+    ) -> Self {
+        let (message, fix) = (message.into(), fix.into());
+        Self { rule, severity: rule.severity, place, message, fix, related: Vec::new() }
+    }
+
+    /// Adds a related place, and what it does.
+    #[must_use]
+    pub fn with(mut self, place: Place, role: impl Into<String>) -> Self {
+        self.related.push((place, role.into()));
+        self
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Verdict {
     Fine,
     Unverified,
