@@ -1,1 +1,3 @@
 //! Unreal projects.
+
+mod assets;
