@@ -2,6 +2,23 @@
 //!
 //! Only what bears on who runs a call, and with what, is kept. Nothing here knows an engine's API.
 
+mod branches;
+mod build;
+mod cpp;
+mod csharp;
+mod directives;
+mod gdscript;
+mod kinds;
+mod lower;
+mod read;
+mod scan;
+mod syntax;
+#[cfg(test)]
+mod tests;
+
+#[allow(unused_imports)]
+pub use read::{Language, parse_only, read};
+
 use crate::Name;
 use crate::files::Place;
 
