@@ -4,13 +4,12 @@ use std::collections::HashMap;
 use std::net::SocketAddr;
 use std::time::Duration;
 
-use cuecast_shared::PlayerId;
+use cuecast_shared::{Bucket, PlayerId};
 use renetcode::{NetcodeServer, ServerResult};
 
 use crate::counters::Dropped;
 use crate::gate::{Gate, Kind};
 use crate::limits::{MAX_HANDSHAKES, REQUEST_RATE_HZ};
-use crate::rate::RateLimit;
 use crate::socket::Socket;
 use crate::token::{self, Request, UNSECURE_KEY};
 
@@ -21,12 +20,12 @@ struct Handshake {
 
 pub(crate) struct Handshakes {
     pending: HashMap<SocketAddr, Handshake>,
-    rate: RateLimit,
+    rate: Bucket,
 }
 
 impl Handshakes {
     pub fn new() -> Self {
-        Self { pending: HashMap::new(), rate: RateLimit::new(REQUEST_RATE_HZ, REQUEST_RATE_HZ) }
+        Self { pending: HashMap::new(), rate: Bucket::default() }
     }
 
     /// Handles a datagram from an address with no connection. Returns the player, and the gate for
@@ -59,7 +58,8 @@ impl Handshakes {
             return Err(Dropped::Redundant);
         }
         let has_room = self.pending.len() < MAX_HANDSHAKES || self.pending.contains_key(&from);
-        if !has_room || !self.rate.allows(now) {
+        let rate_hz = REQUEST_RATE_HZ.into();
+        if !has_room || !self.rate.take(now.as_secs_f64(), rate_hz, rate_hz) {
             return Err(Dropped::Throttled);
         }
         let ServerResult::PacketToSend { payload, .. } = netcode.process_packet(from, datagram)

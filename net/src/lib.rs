@@ -49,7 +49,6 @@ mod gate;
 mod handshakes;
 pub mod limits;
 mod link;
-mod rate;
 mod server;
 pub mod shared_connection;
 mod socket;

@@ -7,11 +7,11 @@
 
 use std::time::Duration;
 
+use cuecast_shared::Bucket;
 use renet::{ConnectionConfig, RenetClient};
 
 use crate::counters::Dropped;
 use crate::limits::{HEARTBEAT, MAX_DATAGRAM_BYTES, MAX_QUEUED_BYTES, PEER_BURST, PEER_RATE_HZ};
-use crate::rate::RateLimit;
 use crate::shared_connection::{UNSLICED_BYTES, unreliable_channel};
 
 const CHANNEL: u8 = 0;
@@ -22,7 +22,7 @@ const WHOLE_MESSAGES: u8 = 1;
 pub(crate) struct Link {
     /// renet's connection type, which serves a server's end as well.
     renet: RenetClient,
-    rate: RateLimit,
+    rate: Bucket,
     heard_at: Duration,
     sent_at: Option<Duration>,
     flushed_at: Duration,
@@ -37,8 +37,7 @@ impl Link {
             server_channels_config: vec![unreliable_channel(CHANNEL, UNSLICED_BYTES)],
         });
         renet.set_connected();
-        let rate = RateLimit::new(PEER_RATE_HZ, PEER_BURST);
-        Self { renet, rate, heard_at: now, sent_at: None, flushed_at: now }
+        Self { renet, rate: Bucket::default(), heard_at: now, sent_at: None, flushed_at: now }
     }
 
     pub fn silence(&self, now: Duration) -> Duration {
@@ -62,7 +61,7 @@ impl Link {
         self.renet.process_packet(&[&[WHOLE_MESSAGES, 0], batch].concat());
         let mut outcome = Ok(());
         while let Some(datagram) = self.renet.receive_message(CHANNEL) {
-            if self.rate.allows(now) {
+            if self.rate.take(now.as_secs_f64(), PEER_RATE_HZ.into(), PEER_BURST.into()) {
                 deliver(datagram.into());
             } else {
                 outcome = Err(Dropped::Throttled);
