@@ -16,10 +16,16 @@ const LOWEST_LEVEL: u32 = 3;
 
 /// A sphere within which a sound is worth sending.
 #[derive(Clone, Copy, Debug)]
-pub struct Entry {
-    pub position: DVec3,
-    pub reach_m2: f32,
-    pub slot: u32,
+struct Entry {
+    position: DVec3,
+    reach_m2: f32,
+    slot: u32,
+}
+
+impl Entry {
+    fn reaches(&self, point: DVec3) -> bool {
+        point.distance_squared(self.position) as f32 <= self.reach_m2
+    }
 }
 
 #[derive(Clone, Copy, Default)]
@@ -85,13 +91,28 @@ impl Index {
         self.added.clear();
     }
 
-    /// Every entry.
-    pub fn all(&self) -> &[Entry] {
-        &self.entries
+    /// Adds the slot of every sphere that contains a point.
+    pub fn find(&self, point: DVec3, found: &mut Vec<u32>) {
+        self.near(point, |entries| {
+            // So many of these are hits that a branch on each would often be mispredicted.
+            let mut count = found.len();
+            found.resize(count + entries.len(), 0);
+            for entry in entries {
+                found[count] = entry.slot;
+                count += usize::from(entry.reaches(point));
+            }
+            found.truncate(count);
+        });
+    }
+
+    /// The same as [`Self::find`], with no use of the index.
+    pub fn test_all(&self, point: DVec3, found: &mut Vec<u32>) {
+        let hits = self.entries.iter().filter(|entry| entry.reaches(point));
+        hits.for_each(|entry| found.push(entry.slot));
     }
 
     /// Visits runs of entries, which between them hold every sphere that contains the point.
-    pub fn near(&self, point: DVec3, mut visit: impl FnMut(&[Entry])) {
+    fn near(&self, point: DVec3, mut visit: impl FnMut(&[Entry])) {
         for &(number, level) in &self.levels {
             let [west, east] =
                 [point.x - level.reach_m, point.x + level.reach_m].map(|x| level.cell(x));
@@ -155,15 +176,9 @@ mod tests {
             }
             index.build();
             for listener in (5000..5200).chain(0..50).map(point) {
-                let within = |entries: &[Entry], found: &mut Vec<u32>| {
-                    let reaches = |entry: &&Entry| {
-                        listener.distance_squared(entry.position) as f32 <= entry.reach_m2
-                    };
-                    found.extend(entries.iter().filter(reaches).map(|entry| entry.slot));
-                };
                 let (mut found, mut expected) = (Vec::new(), Vec::new());
-                index.near(listener, |entries| within(entries, &mut found));
-                within(index.all(), &mut expected);
+                index.find(listener, &mut found);
+                index.test_all(listener, &mut expected);
                 assert!(!expected.is_empty());
                 assert_eq!(found, expected);
             }

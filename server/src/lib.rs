@@ -5,11 +5,14 @@
 //! Calls go into one table of sounds. At each tick the table is surveyed once, and then every
 //! link works out what its client has newly come to hear and writes one datagram.
 
+mod cache;
 mod calls;
 mod index;
 mod link;
 mod odometer;
+mod outgoing;
 mod replay;
+mod roster;
 mod server;
 mod settings;
 mod sounds;

@@ -1,6 +1,5 @@
 //! The server: connections, calls and the tick.
 
-use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 
 use cuecast_shared::bank::{Bank, Kind, Trigger};
@@ -12,7 +11,9 @@ use rustc_hash::FxHashMap;
 
 use crate::calls::{Calls, Order, Veto};
 use crate::link::{Link, Numbering, Scratch, Tick, Traffic};
+use crate::outgoing::Outgoing;
 use crate::replay::{History, REPLAY_S};
+use crate::roster::Roster;
 use crate::settings::Settings;
 use crate::survey::Survey;
 
@@ -38,10 +39,11 @@ pub struct Server {
     calls: Calls,
     survey: Survey,
     history: History,
-    links: BTreeMap<PlayerId, Box<Link>>,
+    links: Roster,
+    scratch: Scratch,
     allowances: FxHashMap<PlayerId, Allowance>,
     budgets: FxHashMap<PlayerId, u32>,
-    outgoing: VecDeque<(PlayerId, Vec<u8>)>,
+    outgoing: Outgoing,
     rules_hash: u64,
     numbering: Numbering,
     ticked_at_s: Option<f64>,
@@ -57,10 +59,11 @@ impl Server {
             calls: Calls::new(),
             survey: Survey::default(),
             history: History::default(),
-            links: BTreeMap::new(),
+            links: Roster::default(),
+            scratch: Scratch::default(),
             allowances: FxHashMap::default(),
             budgets: FxHashMap::default(),
-            outgoing: VecDeque::new(),
+            outgoing: Outgoing::default(),
             rules_hash: context.bank.rules_hash(),
             numbering: number(&context.bank),
             ticked_at_s: None,
@@ -121,7 +124,7 @@ impl Server {
         let rules_hash = context.bank.rules_hash();
         if std::mem::replace(&mut self.rules_hash, rules_hash) != rules_hash {
             self.numbering = number(&context.bank);
-            self.links.values_mut().for_each(|link| link.forget_rules());
+            self.links.iter_mut().for_each(|link| link.forget_rules());
         }
     }
 
@@ -138,13 +141,13 @@ impl Server {
         }
         let replay = self.history.replay(now_s, subject, length_s).ok_or(Reason::NoListener)?;
         self.stop_replay(now_s, viewer);
-        self.links.get_mut(&viewer).ok_or(Reason::NotConnected)?.replay = Some(replay);
+        self.links.of_mut(viewer).ok_or(Reason::NotConnected)?.replay = Some(replay);
         Ok(())
     }
 
     /// Ends a player's replay early.
     pub fn stop_replay(&mut self, now_s: f64, viewer: PlayerId) {
-        if let Some(replay) = self.links.get_mut(&viewer).and_then(|link| link.replay.take()) {
+        if let Some(replay) = self.links.of_mut(viewer).and_then(|link| link.replay.take()) {
             replay.end(now_s, &mut self.calls.sounds);
         }
     }
@@ -158,17 +161,19 @@ impl Server {
 
     /// The players who are connected, in order.
     pub fn players(&self) -> impl Iterator<Item = PlayerId> {
-        self.links.keys().copied()
+        let mut players: Vec<PlayerId> = self.links.iter().map(|link| link.player).collect();
+        players.sort_unstable();
+        players.into_iter()
     }
 
     /// The round trip to a connected player.
     pub fn rtt_s(&self, player: PlayerId) -> Option<f64> {
-        self.links.get(&player).map(|link| link.rtt_s())
+        self.links.of(player).map(|link| link.rtt_s())
     }
 
     /// What a player's present connection has been sent.
     pub fn traffic(&self, player: PlayerId) -> Option<Traffic> {
-        self.links.get(&player).map(|link| link.traffic())
+        self.links.of(player).map(|link| link.traffic())
     }
 
     /// Takes in a datagram. The transport vouches for who sent it, and for nothing else.
@@ -186,13 +191,12 @@ impl Server {
 
     /// Takes the next datagram to send.
     pub fn poll_datagram(&mut self) -> Option<(PlayerId, Vec<u8>)> {
-        self.outgoing.pop_front()
+        self.outgoing.pop()
     }
 
     /// Takes the next datagram for one player, such as a host's own client.
     pub fn poll_datagram_for(&mut self, player: PlayerId) -> Option<Vec<u8>> {
-        let index = self.outgoing.iter().position(|&(to, _)| to == player)?;
-        self.outgoing.remove(index).map(|(_, datagram)| datagram)
+        self.outgoing.pop_for(player)
     }
 
     /// Ticks, if it is time to.
@@ -216,7 +220,7 @@ impl Server {
 
     fn tick(&mut self, context: &mut Context) {
         let now_s = context.now_s;
-        for (&player, link) in &mut self.links {
+        for link in self.links.iter_mut() {
             link.run_requests(context, &mut self.calls, &self.settings);
             if let Some(replay) = link.replay.take_if(|replay| now_s >= replay.ends_at_s) {
                 replay.end(now_s, &mut self.calls.sounds);
@@ -225,7 +229,7 @@ impl Server {
                 // The past was recorded at ticks, so acting one tick ahead adds no second wait.
                 replay.act(
                     now_s + self.interval_s,
-                    player,
+                    link.player,
                     &mut self.calls.sounds,
                     &mut context.trace,
                 );
@@ -237,35 +241,33 @@ impl Server {
         if self.settings.replays {
             self.history.record(now_s, &self.calls.sounds, &context.stage);
         }
+        self.scratch.tellings.begin_tick(&self.calls.sounds);
         let mut tick = Tick {
             settings: &self.settings,
             calls: &self.calls,
             survey: &mut self.survey,
-            scratch: Scratch::default(),
+            scratch: &mut self.scratch,
             interval_s: self.interval_s,
             changes: &changes,
+            budgets: &self.budgets,
+            outgoing: &mut self.outgoing,
         };
-        for (&player, link) in &mut self.links {
-            let budget =
-                self.budgets.get(&player).copied().unwrap_or(self.settings.bytes_per_second);
-            self.outgoing
-                .extend(link.tick(context, &mut tick, budget).map(|datagram| (player, datagram)));
-        }
+        self.links.tick(context, &mut tick);
         self.survey.finish(&mut self.calls.sounds);
-        let excess =
-            self.outgoing.len().saturating_sub(BACKLOG_PER_CLIENT * (self.links.len() + 1));
-        self.outgoing.drain(..excess);
+        self.outgoing.keep_newest(BACKLOG_PER_CLIENT * (self.links.len() + 1));
     }
 
     fn prune(&mut self, context: &mut Context) {
         let now_s = context.now_s;
         self.pruned_at_s = now_s;
-        for (_, link) in self.links.extract_if(.., |_, link| link.has_timed_out(now_s)) {
-            link.close(context, &mut self.calls);
+        let silent = self.links.iter().filter(|link| link.has_timed_out(now_s));
+        for player in silent.map(|link| link.player).collect::<Vec<_>>() {
+            self.close(context, player);
         }
-        self.links.values_mut().for_each(|link| link.prune(now_s));
-        self.allowances.retain(|player, allowance| {
-            self.links.contains_key(player)
+        self.links.regroup();
+        self.links.iter_mut().for_each(|link| link.prune(now_s));
+        self.allowances.retain(|&player, allowance| {
+            self.links.of(player).is_some()
                 || allowance.greetings.available(now_s, GREETING_RATE, 0.0) < 0.0
         });
         self.calls.prune(context, PRUNE_INTERVAL_S);
@@ -293,7 +295,7 @@ impl Server {
         let (session, header, body) = match up::read(bytes).ok()? {
             Datagram::Data(session, header, body) => (session, header, body),
             Datagram::Notice(session, Notice::Hello { rules_hash, header }) => {
-                let link = self.links.get(&from);
+                let link = self.links.of(from);
                 if link.is_none_or(|link| link.session != session) {
                     if link.is_some_and(|link| link.is_new(arrival_s)) {
                         return Some(());
@@ -310,10 +312,7 @@ impl Server {
                     } else {
                         Numbering::default()
                     };
-                    self.links.insert(
-                        from,
-                        Box::new(Link::new(arrival_s, from, session, shared, first_play)),
-                    );
+                    self.links.add(Link::new(arrival_s, from, session, shared, first_play));
                 }
                 (session, header, up::Body::default())
             }
@@ -323,7 +322,7 @@ impl Server {
                 return self.notify(arrival_s, from, session, Notice::Reset);
             }
         };
-        let Some(link) = self.links.get_mut(&from).filter(|link| link.session == session) else {
+        let Some(link) = self.links.of_mut(from).filter(|link| link.session == session) else {
             self.notify(arrival_s, from, session, Notice::Reset);
             return None;
         };
@@ -348,12 +347,12 @@ impl Server {
         notice: Notice,
     ) -> Option<()> {
         self.greet(now_s, player)?;
-        self.outgoing.push_back((player, notice.write(session)));
+        self.outgoing.push(player, &notice.write(session));
         Some(())
     }
 
     fn close(&mut self, context: &mut Context, player: PlayerId) {
-        if let Some(link) = self.links.remove(&player) {
+        if let Some(link) = self.links.remove(player) {
             link.close(context, &mut self.calls);
         }
     }

@@ -15,6 +15,8 @@ use glam::Vec3;
 use rustc_hash::FxHashMap;
 use slab::Slab;
 
+use crate::cache::prefetch;
+
 /// The most sounds at once. Past this, a play is refused.
 pub const MAX_SOUNDS: usize = 1_000_000;
 
@@ -130,7 +132,7 @@ impl Sound {
     }
 
     fn shelf(&self) -> Shelf {
-        Shelf::of(self.cue_id, self.origin.emitter.map(|emitter| emitter.key))
+        Shelf::of(self.cue_id, self.cue.looped, self.origin.emitter.map(|emitter| emitter.key))
     }
 }
 
@@ -139,16 +141,18 @@ pub fn motion_of(emitter: &Spawned, cue: &Cue, now_s: f64) -> Motion {
     if Motion::matters_to(cue) { emitter.motion(now_s).for_cue(cue) } else { Motion::default() }
 }
 
-/// The sounds on one emitter, or those of one cue that are on none.
+/// The loops on one emitter, which may be asleep, its other sounds, or those of one cue that are
+/// on none.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Shelf {
-    Emitter(EmitterKey),
+    Loops(EmitterKey),
+    OneShots(EmitterKey),
     Loose(CueId),
 }
 
 impl Shelf {
-    fn of(cue: CueId, emitter: Option<EmitterKey>) -> Self {
-        emitter.map_or(Self::Loose(cue), Self::Emitter)
+    fn of(cue: CueId, looped: bool, emitter: Option<EmitterKey>) -> Self {
+        emitter.map_or(Self::Loose(cue), if looped { Self::Loops } else { Self::OneShots })
     }
 }
 
@@ -179,6 +183,11 @@ impl Sounds {
         Ok(())
     }
 
+    #[inline]
+    pub fn prefetch(&self, slot: u32) {
+        self.slots.get(slot as usize).into_iter().for_each(prefetch);
+    }
+
     pub fn get(&self, play: PlayId) -> Option<&Sound> {
         self.by_play.get(&play).map(|&slot| &self.slots[slot as usize])
     }
@@ -194,7 +203,9 @@ impl Sounds {
         emitter: Option<EmitterKey>,
         mut visit: impl FnMut(&mut Sound),
     ) {
-        for &slot in self.shelves.get(&Shelf::of(cue, emitter)).into_iter().flatten() {
+        let [loops, others] = [true, false].map(|looped| Shelf::of(cue, looped, emitter));
+        let shelves = [Some(loops), (others != loops).then_some(others)].into_iter().flatten();
+        for &slot in shelves.filter_map(|shelf| self.shelves.get(&shelf)).flatten() {
             let sound = &self.slots[slot as usize];
             if sound.cue_id == cue && sound.stopped_at_s.is_none() && sound.replay_for.is_none() {
                 visit(wake(&mut self.slots, &mut self.awake, slot));
@@ -215,7 +226,7 @@ impl Sounds {
     /// Wakes the sounds whose emitter or owner has changed.
     pub fn wake(&mut self, changes: &Changes) {
         let shelves =
-            changes.emitters.iter().filter_map(|&key| self.shelves.get(&Shelf::Emitter(key)));
+            changes.emitters.iter().filter_map(|&key| self.shelves.get(&Shelf::Loops(key)));
         for &slot in shelves.flatten() {
             wake(&mut self.slots, &mut self.awake, slot);
         }

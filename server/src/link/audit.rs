@@ -1,15 +1,17 @@
 //! Whether one client hears one sound, and what it must be told about it.
 
+use std::sync::Arc;
+
 use cuecast_shared::hearing::{Hearer, View, nearest_m};
-use cuecast_shared::motion::Motion;
 use cuecast_shared::playhead::importance;
 use cuecast_shared::trace::{Decision, Reason, Side, Ticket, Trace};
-use cuecast_shared::wire::down::{self, Fix, Record};
-use cuecast_shared::wire::{self, EVENT_LIFE_S, Session};
+use cuecast_shared::wire::down::Fix;
+use cuecast_shared::wire::{EVENT_LIFE_S, Session};
 use cuecast_shared::{PlayId, PlayerId, Pose};
 
-use super::glossary::Name;
-use super::outbox::{Item, Outbox, Topic, URGENT_COPIES, Urgency};
+use super::outbox::{Item, Outbox, URGENT_COPIES, Urgency};
+use super::telling::{Telling, Tellings, fix_for};
+use crate::cache::prefetch_shared;
 use crate::sounds::{Sound, Sounds};
 use crate::survey::{KEEN_ERROR, LOOKOUT_M, LOOSE_ERROR, entry_m, exit_m};
 
@@ -39,6 +41,11 @@ impl Band {
         Self { nearest_m: nearest_m as f32, farthest_m: farthest_m as f32 }
     }
 
+    /// Whether it is for listeners who keep some way off.
+    pub fn is_distant(self) -> bool {
+        self.nearest_m > 0.0
+    }
+
     /// How far inside the band a listener is.
     pub fn leeway_m(self, distance_m: Option<f64>) -> f64 {
         let distance_m = distance_m.unwrap_or(f64::MAX);
@@ -47,19 +54,20 @@ impl Band {
 }
 
 /// What the client has been told about a sound.
-#[derive(Clone, Copy)]
 pub struct Told {
     id: u64,
-    view: View,
-    fix: Option<Fix>,
+    latest: Arc<Telling>,
 }
 
 impl Told {
-    /// Notes a fix that is being sent. Each is stamped later than the last, since the client
-    /// orders them by time, and a relayed sound's first may lie a little in the future.
-    fn stamp(&mut self, mut fix: Fix) -> Fix {
-        fix.at_s = self.fix.map_or(fix.at_s, |last| fix.at_s.max(last.at_s + wire::seconds(1)));
-        *self.fix.insert(fix)
+    pub fn prefetch(&self) {
+        prefetch_shared(&self.latest);
+    }
+
+    /// Notes a newer telling that is being sent.
+    fn update(&mut self, telling: Telling) -> Arc<Telling> {
+        self.latest = Arc::new(telling.after(&self.latest));
+        Arc::clone(&self.latest)
     }
 }
 
@@ -79,13 +87,11 @@ pub struct Audit<'a> {
     pub live: Hearer<'a>,
     /// The subject of their replay, and where that player's ears were.
     pub replay: Option<(Hearer<'a>, &'a [Pose])>,
-    /// Whether audiences may have changed since the last tick.
-    pub reconsider: bool,
     /// The earliest play that it may be sent as an event. `None` while it is not answering, and
     /// events would only pile up.
     pub first_event: Option<PlayId>,
-    pub test_every_pair: bool,
     pub sounds: &'a Sounds,
+    pub tellings: &'a mut Tellings,
     pub outbox: &'a mut Outbox,
     pub trace: &'a mut Trace,
 }
@@ -119,10 +125,10 @@ impl Audit<'_> {
                 return Some((self.lookout(sound, reason)?, None));
             }
         };
-        let mut told = Told { id: *next_id, view: hearing.view, fix: None };
+        let telling = self.tellings.get(slot, sound, self.player, hearing.view);
+        let told = Told { id: *next_id, latest: Arc::clone(&telling) };
         *next_id += 1;
-        let (item, urgency) = self.describe(sound, hearing, &mut told);
-        self.outbox.add(Topic::Sound(told.id), item, urgency);
+        self.outbox.add(Item::sound(told.id, telling), self.urgency(sound, hearing));
         let ticket = Ticket {
             player: self.player,
             session: self.session.number(),
@@ -201,10 +207,11 @@ impl Audit<'_> {
             self.conclude(sound, told.id);
             return None;
         }
+        let told_view = told.latest.record.view;
         let sounds_alike = |view: View| {
-            view.muffle == told.view.muffle
+            view.muffle == told_view.muffle
                 && sound.cue.is_placed_for(view.as_owner)
-                    == sound.cue.is_placed_for(told.view.as_owner)
+                    == sound.cue.is_placed_for(told_view.as_owner)
         };
         let hearing =
             self.judge(sound, exit_m(&sound.cue)).ok().filter(|hearing| sounds_alike(hearing.view));
@@ -216,9 +223,10 @@ impl Audit<'_> {
             return (!sound.lasting).then_some(Band::ANYWHERE);
         };
         if sound.news.changed {
-            let (item, urgency) = self.describe(sound, hearing, told);
+            let telling = told.update(Telling::new(sound, self.player, hearing.view));
+            let urgency = self.urgency(sound, hearing);
             let importance = urgency.importance * CHANGE_WEIGHT;
-            self.outbox.replace(Topic::Sound(told.id), item, Urgency { importance, ..urgency });
+            self.outbox.replace(Item::sound(told.id, telling), Urgency { importance, ..urgency });
         }
         Some(band(sound, hearing, self.track(sound, hearing, told)))
     }
@@ -226,7 +234,7 @@ impl Audit<'_> {
     /// Sends a move if one is due. Gives the distance within which one would be.
     fn track(&mut self, sound: &Sound, hearing: Hearing, told: &mut Told) -> f64 {
         let (Some(fix), Some(last), Some(distance_m)) =
-            (fix_for(sound, hearing.view), told.fix, hearing.distance_m)
+            (fix_for(sound, hearing.view), told.latest.record.fix, hearing.distance_m)
         else {
             return 0.0;
         };
@@ -241,10 +249,10 @@ impl Audit<'_> {
         if distance_m >= due_within_m && fix.jumps == last.jumps && !has_turned {
             return due_within_m;
         }
-        let record = Record::Move(told.id, told.stamp(Fix { at_s: self.now_s, ..fix }));
+        let mut moved = Telling::clone(&told.latest);
+        moved.record.fix = Some(Fix { at_s: self.now_s, ..fix });
         self.outbox.replace(
-            Topic::Move(told.id),
-            Item::Plain(record),
+            Item::Move { id: told.id, telling: told.update(moved) },
             Urgency {
                 expires_at_s: self.now_s + if sound.lasting { f64::INFINITY } else { EVENT_LIFE_S },
                 ..Urgency::steady(importance / 2.0)
@@ -253,45 +261,17 @@ impl Audit<'_> {
         0.0
     }
 
-    /// The record that gives the client a sound's whole state.
-    fn describe(&self, sound: &Sound, hearing: Hearing, told: &mut Told) -> (Item, Urgency) {
-        let Sound { play, seed, lasting, progress, .. } = *sound;
-        let view = hearing.view;
-        // A first-person sound needs its point only so that the owner can match it to a prediction.
-        let fix = fix_for(sound, view)
-            .filter(|_| hearing.distance_m.is_some() || sound.origin.emitter.is_none())
-            .map(|fix| told.stamp(fix));
-        let is_mine = sound.origin.owner == Some(self.player);
-        let emitter =
-            (sound.origin.emitter.filter(|_| sound.cue.concealed.is_none() || view.as_owner)).map(
-                |emitter| Name {
-                    id: emitter.id,
-                    adopts: Some(emitter.first_id).filter(|&first| is_mine && first != emitter.id),
-                },
-            );
-        let record = Record::Sound(down::Sound {
-            id: told.id,
-            cue: 0,
-            seed,
-            playhead: progress.playhead,
-            volume: progress.controls.volume,
-            threat: progress.controls.threat,
-            emitter: None,
-            fix,
-            view,
-            lasting,
-            replayed: sound.replay_for.is_some(),
-            requested: sound.requested_by == Some(self.player) && sound.replay_for.is_none(),
-        });
+    /// How hard to try with a sound's whole state.
+    fn urgency(&self, sound: &Sound, hearing: Hearing) -> Urgency {
+        let Sound { lasting, progress, .. } = *sound;
         let is_news = sound.news.fresh || sound.news.changed;
         let born_s =
             if sound.news.fresh { progress.playhead.at_s.min(self.now_s) } else { self.now_s };
-        let urgency = Urgency {
+        Urgency {
             importance: weigh(sound, hearing),
             copies: if is_news { URGENT_COPIES } else { 1 },
             expires_at_s: if lasting { f64::INFINITY } else { born_s + EVENT_LIFE_S },
-        };
-        (Item::Sound { record, play, cue: sound.cue_id, emitter }, urgency)
+        }
     }
 
     /// Deals with a sound that has been stopped or has run out.
@@ -306,7 +286,7 @@ impl Audit<'_> {
     fn stop(&mut self, id: u64, at_s: f64, urgency: Urgency) {
         // Its start keeps trying for a while, so that a tap shorter than a tick is still heard.
         self.outbox.expire(id, self.now_s + EVENT_LIFE_S);
-        self.outbox.add(Topic::Other, Item::Plain(Record::Stop { id, at_s }), urgency);
+        self.outbox.add(Item::Stop { id, at_s }, urgency);
     }
 }
 
@@ -318,24 +298,6 @@ fn weigh(sound: &Sound, hearing: Hearing) -> f32 {
             &sound.progress.controls,
             hearing.distance_m.map(|metres| metres as f32),
         )
-}
-
-/// A sound's position, as exactly as this view may know it.
-fn fix_for(sound: &Sound, view: View) -> Option<Fix> {
-    let fix = Fix {
-        at_s: sound.placed_at_s,
-        position: sound.origin.position?,
-        jumps: sound.jumps % 4,
-        motion: sound.motion,
-    };
-    Some(match sound.cue.concealed.filter(|_| !view.as_owner).map(f64::from) {
-        Some(grid_m) => Fix {
-            position: (fix.position / grid_m).round() * grid_m,
-            motion: Motion::default(),
-            ..fix
-        },
-        None => fix,
-    })
 }
 
 fn band(sound: &Sound, hearing: Hearing, nearest_m: f64) -> Band {

@@ -8,28 +8,36 @@ use std::sync::Arc;
 use cuecast_shared::bank::{Bank, Rules};
 use cuecast_shared::wire::down::Record;
 use cuecast_shared::wire::{Channel, Delivery};
-use cuecast_shared::{CueId, EmitterId};
+use cuecast_shared::{CueId, EmitterId, hash};
 use rustc_hash::FxHashMap;
 
-/// An emitter's number is free again after this long unused: far longer than a datagram can be
+use super::table::Table;
+use crate::cache::prefetch;
+
+/// An emitter's number is free again after this many whole seconds unused: far longer than a datagram can be
 /// overtaken by, so the client never confuses two uses.
-const NAME_LIFE_S: f64 = 10.0;
+const NAME_LIFE_S: u16 = 10;
 
 /// The numbers of the cues in a bank, which a client with the same rules works out for itself.
 pub type Numbering = Arc<FxHashMap<CueId, u32>>;
 
 /// An emitter as one client is told of it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy)]
 pub struct Name {
     pub id: EmitterId,
     pub adopts: Option<EmitterId>,
 }
 
+impl Name {
+    /// One word for the pair, as unlikely to be another emitter's id as a provisional id is.
+    fn key(self) -> u64 {
+        self.adopts.map_or(self.id.0, |adopts| hash::combine(adopts.0, self.id.0))
+    }
+}
+
 /// An emitter's number, for one datagram.
 pub struct Mention {
     pub number: u32,
-    /// Set if this datagram must carry it.
-    pub definition: Option<Record>,
     /// Whether the client has acknowledged it.
     pub is_known: bool,
 }
@@ -39,7 +47,8 @@ struct Term {
     number: u32,
     delivery: Delivery,
     known: bool,
-    used_at_s: f64,
+    /// The low bits of the second in which it was last used.
+    used_at_s: u16,
 }
 
 impl Term {
@@ -55,7 +64,7 @@ pub struct Glossary {
     shared: Numbering,
     cues: FxHashMap<CueId, Term>,
     next_cue: u32,
-    names: FxHashMap<Name, Term>,
+    names: Table<Term>,
     free_names: BinaryHeap<Reverse<u32>>,
 }
 
@@ -76,16 +85,18 @@ impl Glossary {
         self.cues.clear();
     }
 
-    /// A cue's number, and its definition if this datagram must carry it. `None` if the bank no
-    /// longer has it.
+    /// A cue's number, or `None` if the bank no longer has it. Adds its definition to
+    /// `definitions` if this datagram must carry it.
+    #[inline]
     pub fn cue(
         &mut self,
         id: CueId,
         bank: &Bank,
         channel: &Channel,
-    ) -> Option<(u32, Option<Record>)> {
+        definitions: &mut Vec<Record>,
+    ) -> Option<u32> {
         if let Some(&number) = self.shared.get(&id) {
-            return Some((number, None));
+            return Some(number);
         }
         let cue = bank.cue(id)?;
         let term = self.cues.entry(id).or_insert_with(|| {
@@ -93,28 +104,52 @@ impl Glossary {
             Term { number: self.next_cue - 1, ..Term::default() }
         });
         let number = term.number;
-        let rule = || Record::Rule { number, name: cue.name.clone(), rules: Rules::of(cue) };
-        Some((number, term.needs_defining(channel).then(rule)))
+        if term.needs_defining(channel) {
+            definitions.push(Record::Rule {
+                number,
+                name: cue.name.clone(),
+                rules: Rules::of(cue),
+            });
+        }
+        Some(number)
     }
 
-    /// How this datagram can refer to an emitter.
-    pub fn emitter(&mut self, now_s: f64, name: Name, channel: &Channel) -> Mention {
+    /// Asks for what numbering an emitter will read.
+    pub fn prefetch(&self, name: Name) {
+        self.names.prefetch(name.key());
+        self.free_names.peek().into_iter().for_each(prefetch);
+    }
+
+    /// How this datagram can refer to an emitter. Adds its definition to `definitions` if this
+    /// datagram must carry it.
+    pub fn emitter(
+        &mut self,
+        now_s: f64,
+        name: Name,
+        channel: &Channel,
+        definitions: &mut Vec<Record>,
+    ) -> Mention {
         let unused = self.names.len() as u32;
-        let term = self.names.entry(name).or_insert_with(|| {
+        let term = self.names.get_or_insert_with(name.key(), || {
             let number = self.free_names.pop().map_or(unused, |Reverse(number)| number);
             Term { number, ..Term::default() }
         });
-        term.used_at_s = now_s;
-        let definition = Record::Name { number: term.number, id: name.id, adopts: name.adopts };
-        let definition = term.needs_defining(channel).then_some(definition);
-        Mention { number: term.number, definition, is_known: term.known }
+        term.used_at_s = second(now_s);
+        if term.needs_defining(channel) {
+            definitions.push(Record::Name {
+                number: term.number,
+                id: name.id,
+                adopts: name.adopts,
+            });
+        }
+        Mention { number: term.number, is_known: term.known }
     }
 
     /// Notes that this datagram carries a definition.
     pub fn defined(&mut self, definition: &Record, channel: &Channel) {
         let term = match definition {
             Record::Rule { name, .. } => self.cues.get_mut(&CueId::of(name)),
-            &Record::Name { id, adopts, .. } => self.names.get_mut(&Name { id, adopts }),
+            &Record::Name { id, adopts, .. } => self.names.get_mut(Name { id, adopts }.key()),
             _ => None,
         };
         if let Some(term) = term {
@@ -125,13 +160,17 @@ impl Glossary {
     /// Frees the numbers of emitters that have gone quiet, and notes which definitions have
     /// arrived while their acknowledgements are still on record.
     pub fn prune(&mut self, now_s: f64, channel: &Channel) {
-        self.names.retain(|_, term| {
+        self.names.retain(|term| {
             term.needs_defining(channel);
-            let is_in_use = now_s - term.used_at_s < NAME_LIFE_S;
+            let is_in_use = second(now_s).wrapping_sub(term.used_at_s) <= NAME_LIFE_S;
             if !is_in_use {
                 self.free_names.push(Reverse(term.number));
             }
             is_in_use
         });
     }
+}
+
+fn second(time_s: f64) -> u16 {
+    time_s as i64 as u16
 }

@@ -2,17 +2,18 @@
 //! innermost loops, so they only pick out the few sounds that an [`Audit`] must look at.
 
 use cuecast_shared::bank::Kind;
-use cuecast_shared::hash;
-use cuecast_shared::hearing::nearest_m;
+use cuecast_shared::hearing::Hearer;
 use cuecast_shared::stage::MAX_LISTENERS;
 use cuecast_shared::trace::Reason;
+use cuecast_shared::{PlayerId, hash};
 use glam::DVec3;
-use slab::Slab;
 
 use super::audit::{Audit, Band, Told};
-use crate::index::Entry;
+use super::telling::Tellings;
+use crate::cache::prefetch;
 use crate::odometer::Odometer;
-use crate::survey::{Catalogue, Gauge, LOOKOUT_M, Spot, Survey};
+use crate::sounds::Sounds;
+use crate::survey::{Catalogue, LOOKOUT_M, Spot, Survey};
 
 /// The most sounds that one client is told of at once. More wait until there is room.
 const MAX_HEARD: usize = 4096;
@@ -26,13 +27,12 @@ struct Watch {
 }
 
 /// What a look at a [`Watch`] needs, kept apart because few are looked at in a tick.
-#[derive(Clone, Copy)]
 struct Detail {
     band: Band,
     /// The sound's odometer when the band was worked out.
     odometer: Odometer,
-    /// Where in `told` it is, if the client has it.
-    told: Option<u16>,
+    /// Set if the client has it.
+    told: Option<Told>,
 }
 
 /// The sounds that concern one client.
@@ -40,7 +40,8 @@ struct Detail {
 pub struct Interest {
     watches: Vec<Watch>,
     details: Vec<Detail>,
-    told: Slab<Told>,
+    /// How many of them the client has.
+    heard: usize,
     next_id: u64,
     /// Where the listeners were at the last tick, and how many, once there has been one.
     ears: [DVec3; MAX_LISTENERS],
@@ -50,33 +51,125 @@ pub struct Interest {
     search_due: Odometer,
 }
 
-/// Working room that every link's turn shares, and so finds in the cache.
+/// One client's circumstances at a tick.
+pub struct Outlook<'a> {
+    pub player: PlayerId,
+    pub live: Hearer<'a>,
+    /// Whether the game has described them, or whom they follow, anew since the last tick.
+    pub has_changed: bool,
+    /// Whether anybody may have joined or left any audience since the last tick.
+    pub audiences_changed: bool,
+    pub is_traced: bool,
+    pub test_every_pair: bool,
+}
+
+/// The sounds that may need attention in one link's turn.
 #[derive(Default)]
-pub struct Scratch {
+pub struct Shortlist {
+    /// Places among the watches, rising.
     due: Vec<u32>,
+    /// The slots of sounds that are in reach and not being watched.
     candidates: Vec<u32>,
+    /// While tracing, the slots of the other fresh sounds.
+    passed_over: Vec<u32>,
+    /// Whether every watch is to be considered afresh.
+    reconsider: bool,
+    audiences_changed: bool,
 }
 
 impl Interest {
-    /// Queues every start, change, move and stop that the client is owed.
-    pub fn update(&mut self, audit: &mut Audit<'_>, survey: &mut Survey, scratch: &mut Scratch) {
+    pub fn prefetch(&self) {
+        prefetch(self.watches.as_slice());
+    }
+
+    /// Lists the watches that are due, and the sounds that have come within reach.
+    pub fn sift(&mut self, outlook: &Outlook<'_>, survey: &mut Survey, list: &mut Shortlist) {
         let turn = survey.next_turn();
-        let reconsider = self.follow_ears(audit) | audit.reconsider;
-        scratch.candidates.clear();
-        self.review(audit, survey, scratch, turn, reconsider);
-        search(audit, &survey.recent, &mut survey.gauges, turn, &mut scratch.candidates);
-        if reconsider || audit.test_every_pair || self.odometer.has_reached(self.search_due) {
-            search(audit, &survey.settled, &mut survey.gauges, turn, &mut scratch.candidates);
+        list.reconsider = self.follow_ears(outlook.live) | outlook.has_changed;
+        list.audiences_changed = outlook.audiences_changed;
+        let is_alarmed = list.reconsider | list.audiences_changed;
+        let odometer = if is_alarmed { self.odometer + Odometer::ALARM } else { self.odometer };
+        list.due.resize(self.watches.len(), 0);
+        // No branch here, since which few are due cannot be predicted.
+        let (due, gauges, mut count) = (&mut list.due[..], &mut survey.gauges[..], 0);
+        for (index, watch) in (0..).zip(&self.watches) {
+            let gauge = &mut gauges[watch.slot as usize];
+            gauge.seen_by = turn;
+            due[count] = index;
+            count += usize::from((gauge.reading + odometer).has_reached(watch.due));
+        }
+        list.due.truncate(count);
+        for &index in &list.due {
+            prefetch(&self.details[index as usize]);
+            prefetch(&survey.spots[self.watches[index as usize].slot as usize]);
+        }
+        self.details.last().into_iter().for_each(prefetch);
+
+        list.candidates.clear();
+        search(outlook, &survey.recent, &mut list.candidates);
+        if list.reconsider || outlook.test_every_pair || self.odometer.has_reached(self.search_due)
+        {
+            search(outlook, &survey.settled, &mut list.candidates);
             // Players who run side by side should not all search at the same tick.
-            let share = 0.5 + 0.5 * hash::unit(hash::mix(audit.player.0));
+            let share = 0.5 + 0.5 * hash::unit(hash::mix(outlook.player.0));
             self.search_due = self.odometer + Odometer::allowed(LOOKOUT_M * share);
         }
-        let spatial_explained = self.offer(audit, survey, &mut scratch.candidates);
+        list.candidates
+            .retain(|&slot| std::mem::replace(&mut gauges[slot as usize].seen_by, turn) != turn);
+        list.passed_over.clear();
+        if outlook.is_traced {
+            let is_unseen = |&&slot: &&u32| gauges[slot as usize].seen_by != turn;
+            list.passed_over.extend(survey.fresh.iter().filter(is_unseen));
+        }
+    }
 
+    /// Strikes off the watches that need only a new deadline.
+    pub fn narrow(&mut self, survey: &Survey, list: &mut Shortlist) {
+        let mut count = 0;
+        for place in 0..list.due.len() {
+            let index = list.due[place] as usize;
+            let (slot, detail) = (self.watches[index].slot as usize, &self.details[index]);
+            // No change of audience brings a sound into range.
+            let is_out_of_range = detail.told.is_none() & detail.band.is_distant();
+            let has_news = list.reconsider
+                | list.audiences_changed & !is_out_of_range
+                | (survey.gauges[slot].reading != detail.odometer);
+            let is_in_band = self.wind(survey, index);
+            list.due[count] = index as u32;
+            count += usize::from(has_news | !is_in_band);
+        }
+        list.due.truncate(count);
+    }
+
+    /// Asks for what [`Self::update`] will read.
+    pub fn prefetch_listed(&self, list: &Shortlist, sounds: &Sounds, tellings: &Tellings) {
+        for &index in &list.due {
+            let slot = self.watches[index as usize].slot;
+            sounds.prefetch(slot);
+            match &self.details[index as usize].told {
+                Some(told) => told.prefetch(),
+                None => tellings.prefetch(slot),
+            }
+        }
+        list.candidates.iter().for_each(|&slot| sounds.prefetch(slot));
+    }
+
+    /// Queues every start, change, move and stop that the client is owed.
+    pub fn update(&mut self, audit: &mut Audit<'_>, survey: &Survey, list: &mut Shortlist) {
+        // From the end, so that a removal moves none that is still to come.
+        for index in list.due.iter().rev().map(|&index| index as usize) {
+            let (slot, detail) = (self.watches[index].slot, &mut self.details[index]);
+            if let Some(band) = detail.told.as_mut().and_then(|told| audit.revisit(slot, told)) {
+                (detail.band, detail.odometer) = (band, survey.spots[slot as usize].odometer);
+                self.wind(survey, index);
+            } else {
+                self.heard -= usize::from(self.details.swap_remove(index).told.is_some());
+                list.candidates.push(self.watches.swap_remove(index).slot);
+            }
+        }
+        let spatial_explained = self.offer(audit, survey, &mut list.candidates);
         if audit.trace.enabled {
-            let unseen =
-                survey.fresh.iter().filter(|&&slot| survey.gauges[slot as usize].seen_by != turn);
-            unseen.for_each(|&slot| audit.explain(slot));
+            list.passed_over.iter().for_each(|&slot| audit.explain(slot));
         } else {
             let reason =
                 if audit.live.ears().is_empty() { Reason::NoListener } else { Reason::OutOfRange };
@@ -85,72 +178,27 @@ impl Interest {
     }
 
     /// Winds the odometer on by the farthest that any listener has gone. True if one came or went.
-    fn follow_ears(&mut self, audit: &Audit<'_>) -> bool {
+    fn follow_ears(&mut self, live: Hearer<'_>) -> bool {
         let mut farthest_m: f64 = 0.0;
-        for (ear, pose) in self.ears.iter_mut().zip(audit.live.ears()) {
+        for (ear, pose) in self.ears.iter_mut().zip(live.ears()) {
             let position = pose.position().into();
             farthest_m = farthest_m.max(std::mem::replace(ear, position).distance(position));
         }
         self.odometer = self.odometer + Odometer::travelled(farthest_m);
-        let count = audit.live.ears().len();
+        let count = live.ears().len();
         self.ear_count.replace(count) != Some(count)
     }
 
-    /// Goes through the sounds that are being watched.
-    fn review(
-        &mut self,
-        audit: &mut Audit<'_>,
-        survey: &mut Survey,
-        scratch: &mut Scratch,
-        turn: u32,
-        reconsider: bool,
-    ) {
-        let odometer = if reconsider { self.odometer + Odometer::ALARM } else { self.odometer };
-        if scratch.due.len() < self.watches.len() {
-            scratch.due.resize(self.watches.len(), 0);
-        }
-        // No branch here, since which few are due cannot be predicted.
-        let (due, gauges, mut count) = (&mut scratch.due[..], &mut survey.gauges[..], 0);
-        for (index, watch) in (0..).zip(&self.watches) {
-            let gauge = &mut gauges[watch.slot as usize];
-            gauge.seen_by = turn;
-            due[count] = index;
-            count += usize::from((gauge.reading + odometer).has_reached(watch.due));
-        }
-        // From the end, so that a removal moves none that is still to come.
-        for index in due[..count].iter().rev().map(|&index| index as usize) {
-            if !self.look(audit, survey, index, reconsider) {
-                if let Some(told) = self.details.swap_remove(index).told {
-                    self.told.remove(told.into());
-                }
-                scratch.candidates.push(self.watches.swap_remove(index).slot);
-            }
-        }
-    }
-
-    /// Sets a watch's next deadline, unless the sound must be considered afresh.
-    fn look(
-        &mut self,
-        audit: &mut Audit<'_>,
-        survey: &Survey,
-        index: usize,
-        reconsider: bool,
-    ) -> bool {
-        let (watch, detail) = (&mut self.watches[index], &mut self.details[index]);
+    /// Sets a watch's next deadline. False if the listener is outside its band.
+    #[inline]
+    fn wind(&mut self, survey: &Survey, index: usize) -> bool {
+        let watch = &mut self.watches[index];
         let Spot { position, odometer } = survey.spots[watch.slot as usize];
-        let distance_m = nearest_m(audit.live.ears(), position);
-        let is_unchanged =
-            !reconsider && survey.gauges[watch.slot as usize].reading == detail.odometer;
-        if !is_unchanged || detail.band.leeway_m(distance_m) <= 0.0 {
-            let Some(band) =
-                detail.told.and_then(|told| audit.revisit(watch.slot, &mut self.told[told.into()]))
-            else {
-                return false;
-            };
-            (detail.band, detail.odometer) = (band, odometer);
-        }
-        watch.due = self.odometer + odometer + Odometer::allowed(detail.band.leeway_m(distance_m));
-        true
+        let ears = &self.ears[..self.ear_count.unwrap_or_default()];
+        let squares = ears.iter().map(|&ear| position.distance_squared(ear));
+        let leeway_m = self.details[index].band.leeway_m(squares.reduce(f64::min).map(f64::sqrt));
+        watch.due = self.odometer + odometer + Odometer::allowed(leeway_m);
+        leeway_m > 0.0
     }
 
     /// Offers each candidate, and gives how many were fresh and spatial.
@@ -170,48 +218,33 @@ impl Interest {
             fresh_spatial += u64::from(
                 sound.news.fresh && sound.replay_for.is_none() && sound.cue.kind == Kind::Spatial,
             );
-            let Some((band, told)) =
-                audit.offer(slot, &mut self.next_id, self.told.len() < MAX_HEARD)
+            let Some((band, told)) = audit.offer(slot, &mut self.next_id, self.heard < MAX_HEARD)
             else {
                 continue;
             };
-            let Spot { position, odometer } = survey.spots[slot as usize];
-            let leeway = Odometer::allowed(band.leeway_m(nearest_m(audit.live.ears(), position)));
-            let told = told.map(|told| self.told.insert(told) as u16);
-            self.watches.push(Watch { slot, due: self.odometer + odometer + leeway });
-            self.details.push(Detail { band, odometer, told });
+            self.heard += usize::from(told.is_some());
+            self.watches.push(Watch { slot, due: self.odometer });
+            self.details.push(Detail {
+                band,
+                odometer: survey.spots[slot as usize].odometer,
+                told,
+            });
+            self.wind(survey, self.watches.len() - 1);
         }
         fresh_spatial
     }
 }
 
-/// Lists the sounds of a catalogue that are in reach and not being watched.
-fn search(
-    audit: &Audit<'_>,
-    catalogue: &Catalogue,
-    gauges: &mut [Gauge],
-    turn: u32,
-    candidates: &mut Vec<u32>,
-) {
-    let mut consider = |slot: u32| {
-        if std::mem::replace(&mut gauges[slot as usize].seen_by, turn) != turn {
-            candidates.push(slot);
-        }
-    };
-    let owners = [Some(audit.player), audit.live.followed()].into_iter().flatten();
-    let personal = owners.filter_map(|owner| catalogue.personal.get(&owner)).flatten();
-    personal.chain(&catalogue.global).for_each(|&slot| consider(slot));
-    for ear in audit.live.ears().iter().map(|ear| DVec3::from(ear.position())) {
-        let mut scan = |entries: &[Entry]| {
-            let in_reach = entries
-                .iter()
-                .filter(|entry| ear.distance_squared(entry.position) as f32 <= entry.reach_m2);
-            in_reach.for_each(|entry| consider(entry.slot));
-        };
-        if audit.test_every_pair {
-            scan(catalogue.placed.all())
+/// Lists the sounds of a catalogue that are in reach, some perhaps twice.
+fn search(outlook: &Outlook<'_>, catalogue: &Catalogue, found: &mut Vec<u32>) {
+    let owners = [Some(outlook.player), outlook.live.followed()].into_iter().flatten();
+    owners.filter_map(|owner| catalogue.personal.get(&owner)).for_each(|own| found.extend(own));
+    found.extend(&catalogue.global);
+    for ear in outlook.live.ears().iter().map(|ear| DVec3::from(ear.position())) {
+        if outlook.test_every_pair {
+            catalogue.placed.test_all(ear, found);
         } else {
-            catalogue.placed.near(ear, scan)
+            catalogue.placed.find(ear, found);
         }
     }
 }

@@ -6,60 +6,39 @@ mod interest;
 mod outbox;
 mod reports;
 mod requests;
+mod table;
+mod telling;
+mod turn;
 
-use cuecast_shared::hearing::Hearer;
-use cuecast_shared::stage::Changes;
-use cuecast_shared::wire::down::{Ears, Preface, Record, Writer};
-use cuecast_shared::wire::{self, Channel, Header, KEEPALIVE_S, Playout, Session, up};
+use cuecast_shared::wire::down::{Ears, Record};
+use cuecast_shared::wire::{self, Channel, Header, Playout, Session, up};
 use cuecast_shared::{Bucket, Context, PlayId, PlayerId};
 use glam::DVec3;
 pub use glossary::Numbering;
-pub use interest::Scratch;
 pub use outbox::Traffic;
+pub use turn::{Scratch, Tick};
 
-use self::audit::Audit;
 use self::glossary::Glossary;
 use self::interest::Interest;
-use self::outbox::{Item, Outbox, Topic, Urgency};
+use self::outbox::{Item, Outbox, Urgency};
 use self::reports::Reported;
 use self::requests::{Requester, Requests};
 use crate::Settings;
 use crate::calls::Calls;
 use crate::replay::Replay;
-use crate::survey::Survey;
 
-/// A client that has been silent this long is sent no events, which would be stale by the time
-/// that it read them.
-const UNANSWERED_S: f64 = 3.0;
 /// A client that has been silent this long is forgotten, and must say hello again.
 const TIMEOUT_S: f64 = 15.0;
 /// A link this young gives way to no other. A client that really has restarted says hello again.
 const NEW_S: f64 = 0.5;
 /// A request is never scheduled further ahead than this, whatever its stamp claims.
 const MAX_LEAD_S: f64 = 0.25;
-/// A link may save up this many seconds of its byte budget.
-const BURST_S: f64 = 0.1;
-/// Headers alone take about a third of this.
-const MIN_BYTES_PER_SECOND: u32 = 1000;
-/// Rules for a client whose bank differs are queued only while the outbox is shorter than this.
-const RULES_IN_FLIGHT: usize = 48;
-
-/// What every link is given at a tick.
-pub struct Tick<'a> {
-    pub settings: &'a Settings,
-    pub calls: &'a Calls,
-    pub survey: &'a mut Survey,
-    pub scratch: Scratch,
-    /// The time between ticks as it really is, which a slow game loop stretches.
-    pub interval_s: f64,
-    pub changes: &'a Changes,
-}
 
 /// One connected client.
 pub struct Link {
     pub session: Session,
     pub replay: Option<Replay>,
-    player: PlayerId,
+    pub player: PlayerId,
     channel: Channel,
     opened_at_s: f64,
     heard_at_s: f64,
@@ -79,6 +58,8 @@ pub struct Link {
     rules_told: usize,
     time_scale_told: f32,
     ears_told: Option<Ears>,
+    /// The position that its datagrams' others are cheapest near.
+    origin: DVec3,
 }
 
 impl Link {
@@ -112,6 +93,7 @@ impl Link {
             rules_told,
             time_scale_told: 1.0,
             ears_told: None,
+            origin: DVec3::ZERO,
         }
     }
 
@@ -121,6 +103,11 @@ impl Link {
 
     pub fn traffic(&self) -> Traffic {
         self.outbox.traffic
+    }
+
+    /// Where its client last heard from.
+    pub fn listener(&self) -> DVec3 {
+        self.origin
     }
 
     /// Whether a hello for another session could be an older one that this link's overtook.
@@ -180,7 +167,7 @@ impl Link {
             Urgency { expires_at_s: context.now_s + wire::EVENT_LIFE_S, ..Urgency::steady(1.0) };
         self.requests.run(context, calls, from, |number| {
             if !outbox.is_full() {
-                outbox.add(Topic::Other, Item::Plain(Record::Denied(number)), urgency);
+                outbox.add(Item::plain(Record::Denied(number)), urgency);
             }
         });
     }
@@ -189,51 +176,6 @@ impl Link {
     pub fn forget_rules(&mut self) {
         self.outbox.glossary.forget_cues();
         self.rules_told = 0;
-    }
-
-    /// Works out the client's news, and writes its datagram if one is due.
-    pub fn tick(
-        &mut self,
-        context: &mut Context,
-        tick: &mut Tick<'_>,
-        bytes_per_second: u32,
-    ) -> Option<Vec<u8>> {
-        self.fastest_s.take().into_iter().for_each(|transit_s| self.playout.sample(transit_s));
-        let listener = self.gather_news(context, tick);
-        let now_s = context.now_s;
-        let has_news = self.outbox.review(context, self.player, &self.channel);
-        if !has_news && now_s - self.sent_at_s < KEEPALIVE_S - tick.interval_s / 2.0 {
-            return None;
-        }
-        let rate = f64::from(bytes_per_second.max(MIN_BYTES_PER_SECOND));
-        let allowance = self.budget.available(now_s, rate, rate * BURST_S.max(tick.interval_s));
-        if allowance <= 0.0 {
-            return None;
-        }
-        let header = self.channel.send(now_s);
-        let interval_ms = (1000.0 * tick.interval_s).round() as u8;
-        let preface = Preface { interval_ms, wants_reports: tick.settings.trust_clients };
-        let mut writer = Writer::new(
-            (self.session, &header),
-            preface,
-            now_s,
-            listener,
-            self.outbox.glossary.cue_count(),
-        );
-        // An acknowledgement waits for the client's next send and then for our next tick.
-        let retry_s = self.channel.rtt_s() + tick.interval_s.max(1.0 / 30.0);
-        self.outbox.write(
-            context,
-            &mut writer,
-            &self.channel,
-            (allowance as usize).min(wire::MAX_DATAGRAM_BYTES),
-            retry_s,
-        );
-        let datagram = writer.finish();
-        self.budget.spend(datagram.len() as f64);
-        self.outbox.traffic.bytes += datagram.len() as u64;
-        self.sent_at_s = now_s;
-        Some(datagram)
     }
 
     pub fn prune(&mut self, now_s: f64) {
@@ -247,56 +189,5 @@ impl Link {
         if let Some(replay) = self.replay {
             replay.end(context.now_s, &mut calls.sounds);
         }
-    }
-
-    /// Fills the outbox, and gives the position that the datagram's others are cheapest near.
-    fn gather_news(&mut self, context: &mut Context, tick: &mut Tick<'_>) -> DVec3 {
-        let Context { now_s, ref bank, ref stage, ref mut trace } = *context;
-        let live = Hearer::new(stage, self.player);
-        let replay_ears = self.replay.as_ref().and_then(|replay| replay.ears(now_s));
-        let subject = self
-            .replay
-            .as_ref()
-            .map(|replay| Hearer::following(stage, self.player, Some(replay.subject)));
-        let has_changed = |player: PlayerId| tick.changes.players.contains(&player);
-        let mut audit = Audit {
-            now_s,
-            player: self.player,
-            session: self.session,
-            live,
-            replay: subject.map(|subject| (subject, replay_ears.as_slice())),
-            reconsider: tick.changes.everybody
-                || has_changed(self.player)
-                || live.followed().is_some_and(has_changed),
-            first_event: (now_s - self.heard_at_s < UNANSWERED_S).then_some(self.first_play),
-            test_every_pair: tick.settings.test_every_pair,
-            sounds: &tick.calls.sounds,
-            outbox: &mut self.outbox,
-            trace,
-        };
-        self.interest.update(&mut audit, tick.survey, &mut tick.scratch);
-
-        let pose = if subject.is_some() { replay_ears } else { live.ears().first().copied() };
-        let is_borrowed = subject.is_some() || live.followed().is_some();
-        let ears = is_borrowed.then_some(Ears { at_s: 0.0, pose, replay: subject.is_some() });
-        if std::mem::replace(&mut self.ears_told, ears) != ears {
-            let record = Record::Ears(ears.map(|ears| Ears { at_s: now_s, ..ears }));
-            self.outbox.replace(Topic::Ears, Item::Plain(record), Urgency::VITAL);
-        }
-        let scale = tick.calls.time_scale;
-        if std::mem::replace(&mut self.time_scale_told, scale) != scale {
-            self.outbox.replace(
-                Topic::TimeScale,
-                Item::Plain(Record::TimeScale(scale)),
-                Urgency::VITAL,
-            );
-        }
-        while let Some(&cue) =
-            bank.ids().get(self.rules_told).filter(|_| self.outbox.len() < RULES_IN_FLIGHT)
-        {
-            self.outbox.add(Topic::Other, Item::Rule(cue), Urgency::steady(0.0));
-            self.rules_told += 1;
-        }
-        pose.map_or(DVec3::ZERO, |pose| pose.position().into())
     }
 }

@@ -1,13 +1,15 @@
 //! What one client has yet to acknowledge, and which of it fits the next datagram.
 
-use std::collections::VecDeque;
+use std::sync::Arc;
 
 use cuecast_shared::trace::{Decision, Reason};
-use cuecast_shared::wire::down::{Record, Writer};
+use cuecast_shared::wire::down::{self, Record, Writer};
 use cuecast_shared::wire::{Channel, Delivery};
-use cuecast_shared::{Context, CueId, PlayId, PlayerId};
+use cuecast_shared::{Context, CueId, PlayerId};
 
-use super::glossary::{Glossary, Name};
+use super::glossary::Glossary;
+use super::telling::Telling;
+use crate::cache::{prefetch, prefetch_shared};
 
 /// With this many records waiting, a client is offered no more sounds until it catches up.
 const MAX_PENDING: usize = 4096;
@@ -15,25 +17,49 @@ const MAX_PENDING: usize = 4096;
 pub const URGENT_COPIES: u8 = 3;
 /// Few records are longer than this, definitions included.
 const LARGE_RECORD_BYTES: usize = 48;
+/// A backlog is longer than this, and little of it fits the next datagram.
+const MOST_PREFETCHED: usize = 32;
 
-/// One thing to tell a client.
+/// One thing to tell a client. Each is small, since an outbox is walked at every tick.
 pub enum Item {
-    /// A record that is complete as it is.
-    Plain(Record),
-    /// A sound record, whose cue and emitter get their numbers when it is written.
-    Sound { record: Record, play: PlayId, cue: CueId, emitter: Option<Name> },
+    /// A sound's whole state. Its cue and emitter get their numbers when it is written.
+    Sound {
+        id: u64,
+        telling: Arc<Telling>,
+        /// Its emitter's number, once that need not be looked up again.
+        emitter: Option<u32>,
+    },
+    /// A sound's position alone.
+    Move { id: u64, telling: Arc<Telling> },
+    /// A sound's end.
+    Stop { id: u64, at_s: f64 },
     /// The rules for a cue, for a client whose bank differs.
     Rule(CueId),
+    /// Any rarer record.
+    Plain(Box<Record>),
 }
 
-/// Of two items with one topic, only the newer is worth sending.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Topic {
-    Sound(u64),
-    Move(u64),
-    TimeScale,
-    Ears,
-    Other,
+impl Item {
+    pub fn sound(id: u64, telling: Arc<Telling>) -> Self {
+        Self::Sound { id, telling, emitter: None }
+    }
+
+    pub fn plain(record: Record) -> Self {
+        Self::Plain(Box::new(record))
+    }
+
+    /// Whether it leaves an older item not worth sending.
+    fn supersedes(&self, older: &Self) -> bool {
+        match (self, older) {
+            (Self::Sound { id, .. }, Self::Sound { id: older, .. })
+            | (Self::Move { id, .. }, Self::Move { id: older, .. }) => id == older,
+            (Self::Plain(record), Self::Plain(older)) => matches!(
+                (&**record, &**older),
+                (Record::TimeScale(_), Record::TimeScale(_)) | (Record::Ears(_), Record::Ears(_))
+            ),
+            _ => false,
+        }
+    }
 }
 
 /// How hard to try.
@@ -58,13 +84,24 @@ impl Urgency {
     }
 }
 
+/// An item and its [`Urgency`], laid flat to fit one cache line.
 struct Pending {
-    topic: Topic,
-    urgency: Urgency,
-    delivery: Delivery,
+    item: Item,
+    importance: f32,
+    copies: u8,
     sends: u8,
     due_at_s: f64,
-    item: Item,
+    expires_at_s: f64,
+    delivery: Delivery,
+}
+
+/// What is to go in one datagram.
+#[derive(Default)]
+pub struct Draft {
+    /// Places in the outbox.
+    due: Vec<usize>,
+    /// What the item being written needs before it.
+    definitions: Vec<Record>,
 }
 
 /// How the bytes of one or more datagrams were spent.
@@ -82,8 +119,7 @@ pub struct Traffic {
 /// The unacknowledged records of one link.
 #[derive(Default)]
 pub struct Outbox {
-    pending: VecDeque<Pending>,
-    due: Vec<usize>,
+    pending: Vec<Pending>,
     pub glossary: Glossary,
     pub traffic: Traffic,
 }
@@ -97,25 +133,57 @@ impl Outbox {
         self.pending.len() >= MAX_PENDING
     }
 
-    /// Queues an item on a topic that nothing pending has.
-    pub fn add(&mut self, topic: Topic, item: Item, urgency: Urgency) {
-        let (delivery, due_at_s) = (Delivery::default(), f64::NEG_INFINITY);
-        self.pending.push_back(Pending { topic, urgency, delivery, sends: 0, due_at_s, item });
+    pub fn prefetch(&self) {
+        prefetch(self.pending.as_slice());
     }
 
-    /// Queues an item in place of any on its topic.
-    pub fn replace(&mut self, topic: Topic, item: Item, urgency: Urgency) {
-        if let Some(index) = self.pending.iter().position(|pending| pending.topic == topic) {
-            self.pending.swap_remove_back(index);
+    /// Asks for what its items share with other links.
+    pub fn prefetch_tellings(&self) {
+        for pending in self.pending.iter().take(MOST_PREFETCHED) {
+            if let Item::Sound { telling, .. } | Item::Move { telling, .. } = &pending.item {
+                prefetch_shared(telling);
+            }
         }
-        self.add(topic, item, urgency);
+    }
+
+    /// Asks for the numbers that its newest items have yet to be given.
+    pub fn prefetch_names(&self) {
+        for pending in self.pending.iter().rev().take(MOST_PREFETCHED) {
+            if let Item::Sound { telling, emitter: None, .. } = &pending.item {
+                telling.emitter.into_iter().for_each(|name| self.glossary.prefetch(name));
+            }
+        }
+    }
+
+    /// Queues an item that supersedes nothing.
+    pub fn add(&mut self, item: Item, urgency: Urgency) {
+        let Urgency { importance, copies, expires_at_s } = urgency;
+        self.pending.push(Pending {
+            item,
+            importance,
+            copies,
+            sends: 0,
+            due_at_s: f64::NEG_INFINITY,
+            expires_at_s,
+            delivery: Delivery::default(),
+        });
+    }
+
+    /// Queues an item in place of any that it supersedes.
+    pub fn replace(&mut self, item: Item, urgency: Urgency) {
+        if let Some(index) = self.pending.iter().position(|older| item.supersedes(&older.item)) {
+            self.pending.remove(index);
+        }
+        self.add(item, urgency);
     }
 
     /// Gives up on a sound's start and moves by some time, because it is over.
-    pub fn expire(&mut self, id: u64, at_s: f64) {
-        let topics = [Topic::Sound(id), Topic::Move(id)];
-        for pending in self.pending.iter_mut().filter(|pending| topics.contains(&pending.topic)) {
-            pending.urgency.expires_at_s = pending.urgency.expires_at_s.min(at_s);
+    pub fn expire(&mut self, sound: u64, at_s: f64) {
+        for pending in &mut self.pending {
+            if matches!(pending.item, Item::Sound { id, .. } | Item::Move { id, .. } if id == sound)
+            {
+                pending.expires_at_s = pending.expires_at_s.min(at_s);
+            }
         }
     }
 
@@ -129,27 +197,30 @@ impl Outbox {
     }
 
     /// Drops what has arrived or expired, and says whether anything is due.
-    pub fn review(&mut self, context: &mut Context, player: PlayerId, channel: &Channel) -> bool {
+    pub fn review(
+        &mut self,
+        context: &mut Context,
+        player: PlayerId,
+        channel: &Channel,
+        draft: &mut Draft,
+    ) -> bool {
         let now_s = context.now_s;
-        let mut is_open = |pending: &Pending| {
-            let expired = now_s > pending.urgency.expires_at_s;
-            if let (true, 0, Item::Sound { play, cue, .. }) =
-                (expired, pending.sends, &pending.item)
+        self.pending.retain(|pending| {
+            let expired = now_s > pending.expires_at_s;
+            if let (true, 0, Item::Sound { telling, .. }) = (expired, pending.sends, &pending.item)
             {
-                let name = context.bank.cue(*cue).map_or("", |cue| &cue.name);
+                let name = context.bank.cue(telling.cue).map_or("", |cue| &cue.name);
                 let decision =
                     Decision::Withheld { player, reason: Reason::OverBudget, distance_m: None };
-                context.trace.record(now_s, *play, name, decision);
+                context.trace.record(now_s, telling.play, name, decision);
             }
             !expired && !channel.has_delivered(pending.delivery)
-        };
-        // Acknowledgements mostly come in order, and taking from the front moves nothing.
-        while self.pending.pop_front_if(|pending| !is_open(pending)).is_some() {}
-        self.pending.retain(is_open);
-        self.due.clear();
-        self.due
+        });
+        draft.due.clear();
+        draft
+            .due
             .extend((0..self.pending.len()).filter(|&index| self.pending[index].due_at_s <= now_s));
-        !self.due.is_empty()
+        !draft.due.is_empty()
     }
 
     /// Writes what is due, most important first if `allowance` bytes may not hold it all. The
@@ -157,37 +228,36 @@ impl Outbox {
     pub fn write(
         &mut self,
         context: &Context,
+        draft: &mut Draft,
         writer: &mut Writer,
         channel: &Channel,
         allowance: usize,
         retry_s: f64,
     ) {
-        let Self { pending, due, glossary, traffic } = self;
+        let (Self { pending, glossary, traffic }, Draft { due, definitions }) = (self, draft);
         if due.len() * LARGE_RECORD_BYTES > allowance {
             // A copy of what is probably on its way matters less than something never sent.
-            let worth = |pending: &Pending| {
-                pending.urgency.importance / f32::from(pending.sends.min(3) + 1)
-            };
+            let worth =
+                |pending: &Pending| pending.importance / f32::from(pending.sends.min(3) + 1);
             due.sort_by(|&a, &b| worth(&pending[b]).total_cmp(&worth(&pending[a])));
         }
         for &index in &*due {
             let pending = &mut pending[index];
             let bits_before = writer.len_bits();
-            if !write_item(&mut pending.item, context, writer, glossary, channel) {
+            if !write_item(&mut pending.item, context, writer, glossary, channel, definitions) {
                 break;
             }
             writer.limit_to(allowance);
-            if let (0, Item::Sound { record: Record::Sound(sound), .. }) =
-                (pending.sends, &pending.item)
-                && sound.fix.is_some()
-                && !sound.lasting
+            if let (0, Item::Sound { telling, .. }) = (pending.sends, &pending.item)
+                && telling.record.fix.is_some()
+                && !telling.record.lasting
             {
                 traffic.placed_events += 1;
                 traffic.placed_event_bits += (writer.len_bits() - bits_before) as u64;
             }
             channel.carry(&mut pending.delivery);
             pending.sends = pending.sends.saturating_add(1);
-            if pending.sends >= pending.urgency.copies {
+            if pending.sends >= pending.copies {
                 pending.due_at_s = context.now_s + retry_s;
             }
         }
@@ -201,36 +271,38 @@ fn write_item(
     writer: &mut Writer,
     glossary: &mut Glossary,
     channel: &Channel,
+    definitions: &mut Vec<Record>,
 ) -> bool {
-    let (mut rule, mut name) = (None, None);
-    let record = match item {
-        Item::Plain(record) => Some(&*record),
-        Item::Rule(cue) => {
-            rule = glossary.cue(*cue, &context.bank, channel).and_then(|(_, rule)| rule);
-            None
-        }
-        Item::Sound { record, cue, emitter, .. } => {
-            let (Record::Sound(sound), Some(term)) =
-                (&mut *record, glossary.cue(*cue, &context.bank, channel))
-            else {
+    definitions.clear();
+    let record = match *item {
+        Item::Sound { id, ref telling, emitter: ref mut settled } => {
+            let Some(cue) = glossary.cue(telling.cue, &context.bank, channel, definitions) else {
                 // Its cue was unloaded, so the sound has been stopped.
                 return true;
             };
-            (sound.cue, rule) = term;
-            if let Some(term) =
-                emitter.map(|emitter| glossary.emitter(context.now_s, emitter, channel))
-            {
-                (sound.emitter, name) = (Some(term.number), term.definition);
+            let mut emitter = *settled;
+            if let (None, Some(name)) = (emitter, telling.emitter) {
+                let mention = glossary.emitter(context.now_s, name, channel, definitions);
+                emitter = Some(mention.number);
                 // An event is over long before its emitter's number can be freed.
-                emitter.take_if(|_| term.is_known && !sound.lasting);
+                *settled = emitter.filter(|_| mention.is_known && !telling.record.lasting);
             }
-            Some(&*record)
+            Some(&Record::Sound(down::Sound { id, cue, emitter, ..telling.record }))
         }
+        Item::Move { id, ref telling } => {
+            let Some(fix) = telling.record.fix else { return true };
+            Some(&Record::Move(id, fix))
+        }
+        Item::Stop { id, at_s } => Some(&Record::Stop { id, at_s }),
+        Item::Rule(cue) => {
+            glossary.cue(cue, &context.bank, channel, definitions);
+            None
+        }
+        Item::Plain(ref record) => Some(&**record),
     };
-    let definitions = || rule.iter().chain(&name);
-    let fits = writer.push(definitions().chain(record));
+    let fits = writer.push(definitions.iter().chain(record));
     if fits {
-        definitions().for_each(|definition| glossary.defined(definition, channel));
+        definitions.iter().for_each(|definition| glossary.defined(definition, channel));
     }
     fits
 }

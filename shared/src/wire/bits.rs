@@ -8,33 +8,38 @@ const MAX_BITS: u32 = 56;
 /// Appends fields to a datagram.
 #[derive(Default)]
 pub struct BitWriter {
+    /// What has been written, and then room for more.
     bytes: Vec<u8>,
-    pending: u64,
-    pending_bits: u32,
+    end: Mark,
 }
 
 /// A place to go back to.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Mark {
-    bytes: usize,
-    pending: u64,
-    pending_bits: u32,
+    bits: usize,
+    /// The bits that do not yet fill a byte.
+    partial: u64,
 }
 
 impl BitWriter {
     pub fn with_capacity(bytes: usize) -> Self {
-        Self { bytes: Vec::with_capacity(bytes), ..Self::default() }
+        Self { bytes: vec![0; bytes], end: Mark::default() }
     }
 
     /// The low `bits` bits of a value.
     #[inline]
     pub fn bits(&mut self, value: u64, bits: u32) {
         debug_assert!(bits <= MAX_BITS);
-        if self.pending_bits + bits > 63 {
-            self.spill();
+        // Storing a whole word every time is cheaper than guessing when one has filled.
+        let (byte, used) = (self.end.bits / 8, self.end.bits as u32 % 8);
+        let word = self.end.partial | (value & ((1 << bits) - 1)) << used;
+        let end =
+            Mark { bits: self.end.bits + bits as usize, partial: word >> ((used + bits) & !7) };
+        match self.bytes.get_mut(byte..byte + 8) {
+            Some(room) => room.copy_from_slice(&word.to_le_bytes()),
+            None => self.grow(byte, word),
         }
-        self.pending |= (value & ((1 << bits) - 1)) << self.pending_bits;
-        self.pending_bits += bits;
+        self.end = end;
     }
 
     /// One bit, which is handed back so that the caller can branch on it.
@@ -49,8 +54,13 @@ impl BitWriter {
     pub fn unsigned(&mut self, value: u64, order: u32) {
         let shifted = value.min((1 << (MAX_BITS - 1)) - 1) + (1 << order);
         let width = shifted.ilog2();
-        self.bits(1 << (width - order), width - order + 1);
-        self.bits(shifted, width);
+        let (prefix, prefix_bits) = (1 << (width - order), width - order + 1);
+        if prefix_bits + width <= MAX_BITS {
+            self.bits(prefix | shifted << prefix_bits, prefix_bits + width);
+        } else {
+            self.bits(prefix, prefix_bits);
+            self.bits(shifted, width);
+        }
     }
 
     /// As [`Self::unsigned`], with small numbers of either sign the shortest.
@@ -71,35 +81,29 @@ impl BitWriter {
 
     /// How many bits have been written.
     pub fn len(&self) -> usize {
-        8 * self.bytes.len() + self.pending_bits as usize
+        self.end.bits
     }
 
     pub fn mark(&self) -> Mark {
-        Mark { bytes: self.bytes.len(), pending: self.pending, pending_bits: self.pending_bits }
+        self.end
     }
 
     pub fn rewind(&mut self, mark: Mark) {
-        self.bytes.truncate(mark.bytes);
-        (self.pending, self.pending_bits) = (mark.pending, mark.pending_bits);
+        self.end = mark;
     }
 
     /// Pads the last byte with zeros.
     pub fn finish(mut self) -> Vec<u8> {
-        self.spill();
-        if self.pending_bits > 0 {
-            self.bytes.push(self.pending as u8);
-        }
+        // Clears what a rewind may have left in that byte.
+        self.bits(0, 0);
+        self.bytes.truncate(self.end.bits.div_ceil(8));
         self.bytes
     }
 
-    #[inline]
-    fn spill(&mut self) {
-        let whole = self.pending_bits / 8;
-        let length = self.bytes.len() + whole as usize;
-        self.bytes.extend_from_slice(&self.pending.to_le_bytes());
-        self.bytes.truncate(length);
-        self.pending >>= 8 * whole;
-        self.pending_bits %= 8;
+    #[cold]
+    fn grow(&mut self, byte: usize, word: u64) {
+        self.bytes.resize(2 * (byte + 8), 0);
+        self.bytes[byte..][..8].copy_from_slice(&word.to_le_bytes());
     }
 }
 
