@@ -41,9 +41,6 @@ pub fn channels(files: &Files, file: FileId) -> Option<u16> {
 
 fn read_channels(clip: &mut (impl Read + Seek)) -> io::Result<u16> {
     let mut head = read_at(clip, 0, HEAD_BYTES)?;
-    if head.starts_with(b"version https://git-lfs") {
-        return Err(io::Error::other("large-file pointer"));
-    }
     // A tag with cover art can run to megabytes, so it is stepped over.
     let mut start = 0;
     for _ in 0..MAX_CHUNKS {
@@ -185,9 +182,7 @@ mod tests {
     }
 
     #[test]
-    fn pointers_and_endless_chunks_are_refused() {
-        let pointer = b"version https://git-lfs.github.com/spec/v1\n";
-        assert_eq!(count(pointer), Err("large-file pointer".into()));
+    fn too_many_chunks_are_refused() {
         let wav = |chunks| {
             let junk = b"JUNK\0\0\0\0".repeat(chunks);
             [b"RIFF\0\0\0\0WAVE".as_slice(), &junk, b"fmt \x10\0\0\0\x01\0\x02\0"].concat()

@@ -9,9 +9,6 @@ use crate::Name;
 use crate::files::{FileId, Files};
 use crate::scene::Data;
 
-/// Scenes with baked meshes reach tens of megabytes. A larger file than this is unread.
-const MAX_FILE_BYTES: u64 = 128 << 20;
-
 #[derive(Default)]
 pub struct Document {
     pub nodes: Vec<Entry>,
@@ -52,18 +49,18 @@ pub struct Resource {
 impl Document {
     /// `None` once the file is listed as unread.
     pub fn read(files: &Files, paths: &Paths, file: FileId) -> Option<Self> {
-        let size = files.or_unread(file, files.open(file)?.metadata())?.len();
-        if size > MAX_FILE_BYTES {
-            files.mark_unread(file, format!("it is over {} MB", MAX_FILE_BYTES >> 20));
-            return None;
+        let mut text = files.text(file)?;
+        if let Some((line, ours)) = syntax::without_conflicts(&text) {
+            files.mark_unread(
+                file,
+                format!("a merge conflict at line {line}; only its first side was read"),
+            );
+            text = ours;
         }
-        files.or_unread(file, Self::parse(files, paths, file, &files.text(file)?))
+        files.or_unread(file, Self::parse(files, paths, file, &text))
     }
 
     fn parse(files: &Files, paths: &Paths, file: FileId, text: &str) -> Result<Self, String> {
-        if text.starts_with("version https://git-lfs") {
-            return Err("large-file pointer".into());
-        }
         let mut sections = Sections::new(text);
         let header = sections.next().transpose()?;
         let header = header.filter(|header| matches!(header.tag, "gd_scene" | "gd_resource"));

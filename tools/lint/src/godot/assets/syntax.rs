@@ -78,8 +78,6 @@ impl<'a> Sections<'a> {
             self.skip_blanks_and_comments();
         }
         while !self.rest.is_empty() && !self.rest.starts_with('[') {
-            // A merge conflict's markers would otherwise pass for a key.
-            (!self.rest.starts_with("=======")).then_some(())?;
             section.properties.push(self.pair(b"\n;")?);
             self.skip_blanks_and_comments();
         }
@@ -94,12 +92,35 @@ impl<'a> Iterator for Sections<'a> {
         self.skip_blanks_and_comments();
         (!self.rest.is_empty()).then(|| {
             self.section().ok_or_else(|| {
-                let is_conflict = std::mem::take(&mut self.rest).starts_with("<<<<<<<");
-                let fault = if is_conflict { "a merge conflict" } else { "a syntax error" };
-                format!("{fault} at line {}", self.line)
+                self.rest = "";
+                format!("a syntax error at line {}", self.line)
             })
         })
     }
+}
+
+/// The line of a text's first merge conflict, and the text with only the first side of each. The
+/// other lines are left blank, so that the rest keep their numbers.
+pub fn without_conflicts(text: &str) -> Option<(usize, String)> {
+    text.contains("<<<<<<< ").then_some(())?;
+    let first = text.lines().position(|line| line.starts_with("<<<<<<< "))?;
+    let mut ours = String::with_capacity(text.len());
+    // Conflicts that were committed can end up inside later ones.
+    let (mut depth, mut dropped_from) = (0_usize, None);
+    for line in text.lines() {
+        match line.split(' ').next() {
+            Some("<<<<<<<") => depth += 1,
+            Some("=======" | "|||||||") if depth > 0 => dropped_from = dropped_from.or(Some(depth)),
+            Some(">>>>>>>") if depth > 0 => {
+                dropped_from = dropped_from.filter(|&from| from < depth);
+                depth -= 1;
+            }
+            _ if dropped_from.is_none() => ours += line,
+            _ => {}
+        }
+        ours.push('\n');
+    }
+    Some((first + 1, ours))
 }
 
 /// The index past the closing quote of the string that opens at `start`.

@@ -9,7 +9,7 @@ use crate::files::FileId;
 
 /// The largest ordinary objects are fonts of a few megabytes. A larger one is unread.
 const MAX_DOCUMENT_BYTES: usize = 16 << 20;
-/// The values in one file, with its prefabs merged in. A scene of 100 MB has under half as many.
+/// The values in one file, with its prefabs merged in. More would take over 300 MB.
 pub const MAX_FILE_VALUES: usize = 4_000_000;
 /// What an object costs in memory besides its fields, counted in values.
 pub const VALUES_PER_OBJECT: usize = 3;
@@ -83,10 +83,15 @@ impl Document {
 /// A file's documents. Any that is damaged is left out, and the file listed as unread.
 pub fn read(project: &Project, file: FileId) -> Option<Vec<Document>> {
     let files = project.files;
+    // Baked lighting, navigation meshes and terrain are binary in every project, and are often kept
+    // as large-file pointers.
+    let may_be_baked = || extension(files.path(file)) == "asset" && !meta::is_scripted(files, file);
+    if crate::files::open(&files.location(file)).is_err() && may_be_baked() {
+        return None;
+    }
     let mut lines = Lines::open(files, file)?;
     if let Some(reason) = lines.not_yaml() {
-        // Baked lighting, navigation meshes and terrain are binary in every project.
-        if extension(files.path(file)) != "asset" || meta::is_scripted(files, file) {
+        if !may_be_baked() {
             files.mark_unread(file, reason);
         }
         return None;

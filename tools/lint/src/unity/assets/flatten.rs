@@ -45,6 +45,8 @@ pub struct Flat {
     /// Whether it holds a model or an absent prefab, whose objects are unknown.
     has_opaque_part: bool,
     values: usize,
+    /// How many of its values overrides made or copied, which it shares with no other file.
+    overridden_values: usize,
 }
 
 /// Every prefab in a project, flattened.
@@ -96,7 +98,8 @@ impl Prefabs {
         }
         self.waiting.pop();
         let flat = self.flatten(project, file, documents);
-        if project.reserve(file, flat.objects.len() * 2 + flat.ids.len()).is_some() {
+        let values = flat.objects.len() + flat.ids.len() + flat.overridden_values;
+        if project.reserve(file, values).is_some() {
             self.flats.insert(file, flat);
         }
     }
@@ -293,7 +296,7 @@ impl<'a> Builder<'a> {
             let line = document.line;
             files.mark_unread(
                 self.file,
-                format!("the prefab {prefab}, used at line {line}, is missing"),
+                format!("the prefab {prefab}, used at line {line}, is not in the project"),
             );
         }
         let name = Value::Text(path.map_or(guid, |path| stem(path).into()));
@@ -433,8 +436,14 @@ impl<'a> Builder<'a> {
             yaml::field(fields, "m_Resource").is_some_and(|clip| *clip != Value::Null);
         let is_clip = path == "m_audioClip" && has_resource && value != Value::Null;
         let path = if is_clip { "m_Resource" } else { path };
+        if Arc::strong_count(fields) > 1 {
+            self.flat.overridden_values +=
+                fields.iter().map(|(_, value)| value.count()).sum::<usize>();
+        }
         let fields = Arc::make_mut(&mut self.flat.objects[index as usize].fields);
         let added = overrides::apply(fields, path, value);
-        self.flat.values += self.project.files.or_unread(self.file, added).unwrap_or(0);
+        let added = self.project.files.or_unread(self.file, added).unwrap_or(0);
+        self.flat.values += added;
+        self.flat.overridden_values += added;
     }
 }

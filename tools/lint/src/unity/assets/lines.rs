@@ -33,7 +33,6 @@ impl Lines {
         let head = self.reader.fill_buf().unwrap_or_default();
         match head.trim_ascii_start() {
             [b'%', b'Y', ..] | [b'-', b'-', b'-', ..] => None,
-            text if text.starts_with(b"version https://git-lfs") => Some("large-file pointer"),
             _ if head.contains(&0) => {
                 Some("saved as binary; set Asset Serialization to Force Text")
             }

@@ -4,6 +4,8 @@ use super::yaml::{self, Fields, MAX_DEPTH, Value};
 
 /// Far above any list that is filled by hand. An override that asks for more is refused.
 const MAX_LIST_ITEMS: usize = 65_536;
+/// Far above any class. Fields are searched in turn, so overrides of a larger record are refused.
+const MAX_FIELDS: usize = 4096;
 
 /// Whether an override sets a list's length. Those go first, since items past the end are stale.
 pub fn is_resize(path: &str) -> bool {
@@ -57,6 +59,9 @@ fn set(slot: &mut Value, steps: &[&str], value: Value) -> Result<usize, String> 
             }
         }
         (["Array", ..], _) => {}
+        (_, Value::Map(fields)) if fields.len() > MAX_FIELDS => {
+            return Err(format!("an override is for an object of over {MAX_FIELDS} fields"));
+        }
         ([key, rest @ ..], Value::Map(fields)) => {
             let index = fields.iter().position(|(name, _)| name == key).unwrap_or_else(|| {
                 fields.push(((*key).into(), Value::Null));
