@@ -17,7 +17,8 @@ pub struct Lines {
 impl Lines {
     /// `None` once the file is listed as unread.
     pub fn open(files: &Files, file: FileId) -> Option<Self> {
-        let mut reader = BufReader::new(Box::new(files.open(file)?) as Box<dyn Read>);
+        let mut reader =
+            BufReader::with_capacity(64 * 1024, Box::new(files.open(file)?) as Box<dyn Read>);
         match files.or_unread(file, reader.fill_buf())? {
             [0xef, 0xbb, 0xbf, ..] => reader.consume(3),
             [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => {
@@ -61,9 +62,33 @@ impl Lines {
     /// Passes over indented lines, which is the rest of a document's body.
     pub fn skip_indented(&mut self) -> io::Result<()> {
         while self.reader.fill_buf()?.first() == Some(&b' ') {
+            let (bytes, lines) = indented_blocks(self.reader.buffer());
+            self.reader.consume(bytes);
             self.reader.skip_until(b'\n')?;
-            self.number = self.number.saturating_add(1);
+            self.number = self.number.saturating_add(lines + 1);
         }
         Ok(())
     }
+}
+
+/// The bytes and line endings in the leading blocks of `text` where every new line is indented.
+///
+/// Particle systems make up most of a large project, in very short lines. A block is tested without
+/// branches so that the compiler can use vector instructions.
+fn indented_blocks(text: &[u8]) -> (usize, u32) {
+    const BLOCK: usize = 128;
+    let (mut bytes, mut lines) = (0, 0);
+    while let Some(block) = text[bytes..].first_chunk::<{ BLOCK + 1 }>() {
+        let (mut endings, mut unindented) = (0_u8, false);
+        for at in 0..BLOCK {
+            endings += u8::from(block[at] == b'\n');
+            unindented |= (block[at] == b'\n') & (block[at + 1] != b' ');
+        }
+        if unindented {
+            break;
+        }
+        bytes += BLOCK;
+        lines += u32::from(endings);
+    }
+    (bytes, lines)
 }

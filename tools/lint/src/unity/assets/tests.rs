@@ -161,6 +161,20 @@ fn prefab_keeps_what_scripts_and_sources_reach() {
 }
 
 #[test]
+fn skipped_objects_of_any_length_keep_line_numbers_true() {
+    let (mut text, mut expected) = (String::new(), Vec::new());
+    for length in 1..300 {
+        text += "--- !u!198 &1\nParticleSystem:\n  m_GameObject: {fileID: 0}\n";
+        text += &"  rate: 10\n".repeat(length);
+        expected.push(text.lines().count() as u32 + 1);
+        text += &listener(length as i64 + 1, 0);
+    }
+    let game = Game::read(&[("a.unity", text)]);
+    let lines: Vec<u32> = game.nodes("a.unity").iter().map(|node| node.place.line).collect();
+    assert_eq!(lines, expected);
+}
+
+#[test]
 fn encoding_and_line_endings_change_nothing() {
     let windows = format!("\u{feff}{}", GUN.replace('\n', "\r\n"));
     let utf_16: Vec<u8> = windows.encode_utf16().flat_map(u16::to_le_bytes).collect();
