@@ -81,8 +81,8 @@ pub fn around<'a>(all: &'a [Conditional], from: usize, node: Node) -> Option<&'a
 /// A conditional that has not yet ended.
 struct Open {
     group: Conditional,
-    /// The scan's depth and last byte at the `#if`.
-    before: (isize, u8),
+    /// The scan's depth, last token and count of tokens at the `#if`.
+    before: (isize, u8, usize),
     /// Whether an arm was not whole, so that no later one can be parsed.
     split: bool,
     /// Whether an arm so far always holds.
@@ -117,7 +117,7 @@ impl Directives {
             Some(open) if open.skipped > 0 => open.skipped -= usize::from(word == "endif"),
             _ if opens => {
                 let group = Conditional { start, arms: Vec::new() };
-                let before = (scan.depth, scan.last);
+                let before = (scan.depth, scan.last, scan.kept);
                 let mut open =
                     Open { group, before, split: false, settled: false, dead: None, skipped: 0 };
                 open.start_arm(scan, start, word, rest..end);
@@ -171,13 +171,18 @@ impl Open {
         if let Some((start, line, possible)) = self.dead.take() {
             let text = &scan.source[start..end];
             if possible && text.contains(");") {
-                scan.prepared.dropped_line.get_or_insert(line);
+                let reason = "is in a directive's arm that cannot be read beside the first";
+                scan.prepared.loss.get_or_insert((line, reason));
             }
             scan.prepared.blank(start..end);
         } else if let Some(arm) = self.group.arms.last_mut() {
             arm.end = end;
-            let ends_well = scan.last == self.before.1 || b";}],:".contains(&scan.last);
-            self.split = scan.depth != self.before.0 || !ends_well;
+            let (depth, last, kept) = self.before;
+            let is_whole = match scan.last {
+                b';' | b'}' | b':' => b";{}]:".contains(&last),
+                last => b"],".contains(&last),
+            };
+            self.split = scan.depth != depth || scan.kept > kept && !is_whole;
         }
     }
 }

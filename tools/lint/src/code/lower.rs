@@ -82,13 +82,16 @@ impl<'a> Lowering<'a> {
     }
 
     pub fn lose(&mut self, line: u32, reason: &str) {
+        let line = self.prepared.original_line(line);
         self.loss.get_or_insert_with(|| format!("line {line} {reason}"));
     }
 
     /// Gives up a statement that an error left outside any function.
     pub fn stray(&mut self, node: Node) {
         let is_macro = |call: Node| !last_name(call).0.text().contains(char::is_lowercase);
-        let mut calls = node.subtree().filter(|node| node.kind() == Kind::Call);
+        let is_call =
+            |node: &Node| matches!(node.kind(), Kind::Call | Kind::LinkCall | Kind::BaseCall);
+        let mut calls = node.subtree().filter(is_call);
         if let Some(call) = calls.find(|call| !call.first().is_some_and(is_macro)) {
             self.lose(call.line(), "is outside any function, after a syntax error");
         }
@@ -99,7 +102,7 @@ impl<'a> Lowering<'a> {
     }
 
     pub fn line(&self, line: u32) -> Place {
-        Place::line(self.file, line)
+        Place::line(self.file, self.prepared.original_line(line))
     }
 
     /// Adds a class, and gives its index.
@@ -257,7 +260,11 @@ impl<'a> Lowering<'a> {
             Kind::Call => {
                 let callee = node.first()?;
                 let (name, type_argument) = last_name(callee);
-                let callee = self.expr(callee);
+                // A call is never parted from the name that it calls.
+                let callee = match callee.kind() {
+                    Kind::Call => self.expr(callee),
+                    _ => self.expr_here(callee),
+                };
                 let arguments = self.arguments(node.child(Kind::Arguments));
                 let place = self.place(name);
                 Expr::Call(Box::new(Call { callee, type_argument, arguments, place }))
@@ -302,13 +309,18 @@ impl<'a> Lowering<'a> {
         let inner = node.first()?;
         let prefix = node.slice(node.start(), inner.start());
         let operator = if prefix.is_empty() { node.slice(inner.end(), node.end()) } else { prefix };
-        Some(match (operator.trim(), self.expr(inner)) {
-            ("!" | "not", operand) if !prefix.is_empty() => not(operand),
-            ("++" | "--", operand) => assign(operand, UNKNOWN, false, self.place(node)),
-            ("-", Expr::Number(value)) => Expr::Number(-value),
-            ("!" | "*" | "&" | "+", operand) => operand,
-            (_, operand) => mix([operand]),
-        })
+        Some(
+            match (
+                operator.split([' ', '\t', '\n', '/']).find(|word| !word.is_empty())?,
+                self.expr(inner),
+            ) {
+                ("!" | "not", operand) if !prefix.is_empty() => not(operand),
+                ("++" | "--", operand) => assign(operand, UNKNOWN, false, self.place(node)),
+                ("-", Expr::Number(value)) => Expr::Number(-value),
+                ("!" | "*" | "&" | "+", operand) => operand,
+                (_, operand) => mix([operand]),
+            },
+        )
     }
 
     /// The index that a bracketed list gives.

@@ -3,14 +3,17 @@
 use std::cell::RefCell;
 use std::time::Duration;
 
+use rustc_hash::FxHashSet;
+
 use super::kinds::Kind;
 use super::lower::{Dialect, Lowering};
-use super::scan::Prepared;
+use super::scan::{Prepared, Tokens, is_word};
 use super::syntax::{Grammar, Node};
 use super::{Class, cpp, csharp, gdscript};
 use crate::files::{FileId, Files};
 
-/// A tree takes up to a hundred times its text's size. Written code stays under a tenth of this.
+/// A tree is many times the size of its text, and each thread holds one. Even a generated binding
+/// seldom passes half a mebibyte.
 pub(super) const MAX_SOURCE_BYTES: u64 = 4 << 20;
 
 /// Several times what the largest file needs. Only recovery from errors gets near it.
@@ -82,36 +85,57 @@ pub(super) fn lower(text: &str, file: FileId, language: Language) -> (Vec<Class>
     let prepared = (dialect.prepare)(text);
     let syntax = language.with_grammar(|grammar| {
         let tree = grammar.parse(&prepared.text, MAX_PARSE_TIME)?;
-        Some(grammar.flatten(tree, text))
+        Some(grammar.flatten(tree, prepared.rewritten.as_deref().unwrap_or(text)))
     });
     let Some(syntax) = syntax else {
         let reason = format!("it took over {} s to parse", MAX_PARSE_TIME.as_secs());
         return (Vec::new(), Some(reason));
     };
     let mut lowering = Lowering::new(file, dialect, &prepared);
+    if let Some((line, reason)) = prepared.loss {
+        lowering.lose(line, reason);
+    }
     (dialect.file)(&mut lowering, syntax.root());
     if let Some(line) = syntax.has_errors.then(|| lost_call(syntax.root(), &prepared)).flatten() {
         lowering.lose(line, "has a syntax error");
-    }
-    if let Some(line) = prepared.dropped_line {
-        lowering.lose(line, "is in a directive's arm that cannot be read beside the first");
     }
     lowering.finish()
 }
 
 /// The line of the first call or function that an error kept out of the result.
+///
+/// It is sought in the text, since an error may hide its tokens from the tree.
 fn lost_call(root: Node, prepared: &Prepared) -> Option<u32> {
-    let mut broken_until = 0;
-    let lost = root.subtree().find(|node| {
-        if node.kind() == Kind::Error {
-            broken_until = broken_until.max(node.end());
+    const KEYWORDS: &[&str] = &[
+        "if", "elif", "for", "foreach", "while", "switch", "return", "catch", "using", "lock",
+        "new", "sizeof", "typeof", "base", "this", "super", "func", "not", "and", "or", "void",
+    ];
+    // A name that lies loose in an error is read, but not as a call.
+    let is_loose = |node: &Node| node.parent().is_some_and(|parent| parent.kind() == Kind::Error);
+    let read = root.subtree().filter(|node| node.was_read() && !is_loose(node));
+    let read: FxHashSet<_> = read.map(Node::end).collect();
+    let mut searched = 0;
+    root.subtree().filter(|node| node.kind() == Kind::Error).find_map(|error| {
+        if error.start() < searched {
+            return None;
         }
-        node.kind() == Kind::Identifier
-            && node.start() < broken_until
-            && !node.was_read()
-            && prepared.text.get(node.end()) == Some(&b'(')
-            // Otherwise it is a macro, which would not have been followed anyway.
-            && node.text().bytes().any(|byte| byte.is_ascii_lowercase())
-    });
-    lost.map(Node::line)
+        searched = error.end();
+        // Without its arguments, a call has been taken for a plain name.
+        if let [.., last] = prepared.text.get(..error.start())?
+            && is_word(*last)
+            && prepared.text.get(error.start()) == Some(&b'(')
+        {
+            return Some(error.line());
+        }
+        let text = String::from_utf8_lossy(prepared.text.get(error.start()..error.end())?);
+        let lost = Tokens::new(&text).find(|token| {
+            let (word, end) = (text.get(token.clone()).unwrap_or(""), error.start() + token.end);
+            prepared.text.get(end) == Some(&b'(')
+                && !read.contains(&end)
+                && !KEYWORDS.contains(&word)
+                // Otherwise it is a macro, which would not have been followed anyway.
+                && word.contains(char::is_lowercase)
+        })?;
+        Some(error.line() + text[..lost.start].matches('\n').count() as u32)
+    })
 }

@@ -12,8 +12,11 @@ pub struct Prepared {
     pub conditionals: Vec<Conditional>,
     /// In the order of the text.
     pub marks: Vec<Mark>,
-    /// Where statements were blanked that some build would compile.
-    pub dropped_line: Option<u32>,
+    /// The first line of code that had to be blanked, and why.
+    pub loss: Option<(u32, &'static str)>,
+    /// What stands for the source if lines had to be broken, and which of its lines are new.
+    pub rewritten: Option<String>,
+    pub added_lines: Vec<u32>,
 }
 
 /// A blanked macro or keyword that still means something.
@@ -28,6 +31,10 @@ pub struct Mark {
 impl Prepared {
     pub fn new(text: &str) -> Self {
         Self { text: text.into(), ..Self::default() }
+    }
+
+    pub fn original_line(&self, line: u32) -> u32 {
+        line - self.added_lines.partition_point(|added| *added <= line) as u32
     }
 
     pub fn blank(&mut self, range: Range<usize>) {
@@ -125,8 +132,9 @@ pub struct Scan<'a> {
     pub source: &'a str,
     pub tokens: Tokens<'a>,
     pub prepared: Prepared,
-    /// The last byte of the last token that was kept.
+    /// The first byte of the last token that was kept, and how many have been.
     pub last: u8,
+    pub kept: usize,
     /// How many brackets of any kind are open.
     pub depth: isize,
     /// An offset and its line, from which the next is counted.
@@ -137,14 +145,17 @@ impl<'a> Scan<'a> {
     /// Blanks the directives, and each other token for which `keep` says no.
     pub fn run(source: &'a str, mut keep: impl FnMut(&mut Self, Range<usize>) -> bool) -> Prepared {
         let (tokens, prepared) = (Tokens::new(source), Prepared::new(source));
-        let mut scan = Self { source, tokens, prepared, last: b';', depth: 0, counted: (0, 1) };
+        let mut scan =
+            Self { source, tokens, prepared, last: b';', kept: 0, depth: 0, counted: (0, 1) };
         let mut directives = Directives::default();
         while let Some(token) = scan.tokens.next() {
             if source.as_bytes()[token.start] == b'#' && scan.starts_line(token.start) {
                 directives.read(&mut scan, token.start);
             } else if directives.is_dead() {
             } else if keep(&mut scan, token.clone()) {
-                scan.last = source.as_bytes()[token.end - 1];
+                // `keep` may have respelled it.
+                scan.last = scan.prepared.text[token.start];
+                scan.kept += 1;
                 match scan.last {
                     b'(' | b'[' | b'{' => scan.depth += 1,
                     b')' | b']' | b'}' => scan.depth -= 1,

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{declared, macros, path, unwrap_declarator};
+use super::{declared, macros, path, reflection, unwrap_declarator};
 use crate::Name;
 use crate::code::build::*;
 use crate::code::kinds::{Field, Kind};
@@ -42,7 +42,7 @@ pub fn file<'a>(lowering: &mut Lowering<'a>, root: Node<'a>) {
         if !root.slice(mark.name.start, mark.name.end).starts_with(macros::TAG_DEFINITION) {
             continue;
         }
-        let arguments = macros::arguments(root.slice(mark.arguments.start, mark.arguments.end));
+        let arguments = reflection::arguments(root.slice(mark.arguments.start, mark.arguments.end));
         if let [name, tag, ..] = &arguments[..]
             && let (Expr::Name(name), Expr::Name(tag)) = (&name.value, &tag.value)
         {
@@ -89,20 +89,20 @@ pub fn class_definition<'a>(lowering: &mut Lowering<'a>, node: Node<'a>) {
     let mut class = class(name.unwrap_or_default(), lowering.place(node));
     let bases = node.all(Kind::Bases).flat_map(Node::children).map(|base| last_name(base).0);
     class.bases.extend(bases.filter(|base| base.kind() == Kind::Identifier).map(Node::name));
-    class.attributes.extend(reflection(lowering, node).chain([flag("partial")]));
+    class.attributes.extend(reflected(lowering, node).chain([flag("partial")]));
     let access = if node.text().starts_with("class") { "private" } else { "public" };
     let mut scope = Scope { class: Some((lowering.add_class(class), access)), ..Scope::default() };
     members(lowering, body, &mut scope);
 }
 
 /// The reflection macros ahead of a declaration.
-fn reflection<'a>(
+fn reflected<'a>(
     lowering: &Lowering<'a>,
     node: Node<'a>,
 ) -> impl Iterator<Item = Attribute> + use<'a> {
     lowering.prepared.marks_on(node.start()).filter_map(move |mark| {
         let name = node.slice(mark.name.start, mark.name.end);
-        let arguments = macros::arguments(node.slice(mark.arguments.start, mark.arguments.end));
+        let arguments = reflection::arguments(node.slice(mark.arguments.start, mark.arguments.end));
         (!name.starts_with(macros::TAG_DEFINITION))
             .then(|| Attribute { name: name.into(), arguments })
     })
@@ -118,7 +118,7 @@ fn declaration<'a>(lowering: &mut Lowering<'a>, node: Node<'a>, scope: &mut Scop
         let trailing = signature.into_iter().flat_map(|signature| signature.all(Kind::Modifier));
         let words = modifiers.iter().copied().chain(trailing).map(Node::text);
         let words = scope.class.map(|(_, access)| access).into_iter().chain(words);
-        let attributes = shrunk(reflection(lowering, node).chain(words.map(flag)));
+        let attributes = shrunk(reflected(lowering, node).chain(words.map(flag)));
         if node.kind() != Kind::Function
             && (signature.is_none() || declarator.kind() == Kind::InitDeclarator)
         {

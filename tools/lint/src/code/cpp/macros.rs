@@ -1,10 +1,8 @@
-//! Blanks the macros that C++ cannot be parsed with, and reads those that describe a declaration.
+//! Blanks the macros that C++ cannot be parsed with, and notes those that describe a declaration.
 
 use std::ops::Range;
 
-use crate::code::build::{UNKNOWN, number, shrunk};
 use crate::code::scan::{Mark, Prepared, Scan, Tokens, is_word};
-use crate::code::{Argument, Expr};
 
 /// How far a macro's closing bracket is looked for, so that unclosed ones cost little.
 const MAX_MACRO_TOKENS: usize = 1000;
@@ -59,10 +57,14 @@ fn is_decoration(name: &str) -> bool {
 
 /// Whether a name is written as macros are. Unreal's may end like `_OneParam`.
 fn is_macro(name: &str) -> bool {
-    let head = name.split('_').next().unwrap_or(name);
+    let is_declarer = || ["DECLARE_", "DEFINE_", "IMPLEMENT_"].iter().any(|s| name.starts_with(s));
     let is_upper = |text: &str| !text.bytes().any(|byte| byte.is_ascii_lowercase() || byte >= 0x80);
-    name.starts_with(|c: char| c.is_ascii_uppercase())
-        && (is_upper(name) || matches!(head, "DECLARE" | "DEFINE" | "IMPLEMENT"))
+    name.starts_with(|c: char| c.is_ascii_uppercase()) && (is_upper(name) || is_declarer())
+        || is_assertion(name)
+}
+
+fn is_assertion(name: &str) -> bool {
+    matches!(name, "check" | "checkf" | "checkSlow" | "checkNoEntry" | "verify" | "verifyf")
 }
 
 /// Tells the braces of classes and namespaces from those of functions and values.
@@ -76,6 +78,7 @@ struct Scopes {
 
 pub fn prepare(source: &str) -> Prepared {
     let mut scopes = Scopes::default();
+    let mut previous = "";
     Scan::run(source, |scan, token| {
         let word = source.get(token.clone()).unwrap_or("");
         match word {
@@ -86,13 +89,81 @@ pub fn prepare(source: &str) -> Prepared {
                     usize::from(!std::mem::take(&mut scopes.heading) || scopes.in_code > 0)
             }
             "}" => scopes.in_code = scopes.in_code.saturating_sub(1),
-            _ if word.len() > 1 && is_macro(word) => {
-                return keep_macro(scan, token, scopes.in_code > 0);
-            }
             _ => {}
         }
-        true
+        let before = std::mem::replace(&mut previous, word);
+        let in_code = scopes.in_code > 0;
+        match word {
+            "TEXT" => unwrap_text(scan, token),
+            _ if is_unparsable(scan, before, word, in_code) => false,
+            _ if word.len() > 1 && is_macro(word) => keep_macro(scan, token, in_code),
+            _ => true,
+        }
     })
+}
+
+/// Leaves only the string of `TEXT("..")`, since the grammar can join strings but not calls.
+fn unwrap_text(scan: &mut Scan, token: Range<usize>) -> bool {
+    if scan.source[token.end..].starts_with("(\"")
+        && let Some(inner) = bracketed(scan.source, &mut scan.tokens)
+    {
+        scan.prepared.blank(token.start..inner.start);
+        scan.prepared.blank(inner.end..inner.end + 1);
+    }
+    true
+}
+
+/// Whether a token is valid C++ that the grammar lacks, and that the meaning can do without.
+fn is_unparsable(scan: &mut Scan, before: &str, word: &str, in_code: bool) -> bool {
+    let mut ahead = scan.tokens.clone();
+    let source = scan.source;
+    let mut next = || ahead.next().and_then(|token| source.get(token)).unwrap_or("");
+    let is_name = |word: &str| word.bytes().next().is_some_and(is_word);
+    match (before, word) {
+        ("new", "const") | (_, "__cdecl" | "__stdcall") => true,
+        // `a->*b`, and `new T*[n]`.
+        (_, "*") => {
+            source[..scan.tokens.at].ends_with("->*") || source[scan.tokens.at..].starts_with('[')
+        }
+        // A macro's empty argument.
+        (_, ",") => next() == ")",
+        // A bit field's width, which cannot be followed by a value.
+        (_, ":") if !in_code && next().starts_with(|c: char| c.is_ascii_digit()) => {
+            scan.tokens = ahead;
+            true
+        }
+        // `if ensure(x)`, whose brackets come with the macro.
+        ("if", _) => word.starts_with("ensure"),
+        ("class" | "struct", _) if is_macro(word) => {
+            let name = next();
+            is_name(name) && name != "final" && matches!(next(), ":" | "{" | "final")
+        }
+        (";" | "{" | "}" | "", _) if !in_code && is_name(word) && !is_macro(word) => {
+            skip_lone_call(scan)
+        }
+        // A macro ahead of a type and a name.
+        _ if !in_code && word.contains('_') && is_macro(word) => {
+            let class = next();
+            is_name(class) && !matches!(class, "const" | "operator") && is_name(next())
+        }
+        _ => false,
+    }
+}
+
+/// Passes the brackets of a macro in lower case that has a line to itself, outside any function.
+/// Left there, it would swallow the next declaration.
+fn skip_lone_call(scan: &mut Scan) -> bool {
+    let mut ahead = scan.tokens.clone();
+    let Some(inner) = bracketed(scan.source, &mut ahead) else { return false };
+    let Some(next) = ahead.next() else { return false };
+    let word = scan.source.get(next.clone()).unwrap_or("");
+    let is_alone = scan.source[inner.end..next.start].contains('\n')
+        && word.bytes().all(is_word)
+        && !matches!(word, "const" | "noexcept" | "override" | "requires" | "throw" | "try");
+    if is_alone {
+        scan.tokens.at = inner.end + 1;
+    }
+    is_alone
 }
 
 /// Says whether a macro stays. If it does not, the scan is left at its end.
@@ -100,7 +171,13 @@ fn keep_macro(scan: &mut Scan, token: Range<usize>, in_code: bool) -> bool {
     let source = scan.source;
     let name = &source[token.clone()];
     let starts_statement = b";{}:".contains(&scan.last) && !source[..token.start].ends_with("::");
-    if !(is_kept(name) || is_decoration(name) || starts_statement && name.contains('_')) {
+    let may_be_statement = match in_code {
+        true => {
+            (starts_statement || scan.last == b')') && (name.contains('_') || is_assertion(name))
+        }
+        false => starts_statement && name.contains('_'),
+    };
+    if !(may_be_statement || is_kept(name) || is_decoration(name)) {
         return true;
     }
     let mut ahead = scan.tokens.clone();
@@ -108,16 +185,22 @@ fn keep_macro(scan: &mut Scan, token: Range<usize>, in_code: bool) -> bool {
     let end = ahead.at;
     let next = ahead.next().unwrap_or(source.len()..source.len());
     let following = source.as_bytes().get(next.start).copied().unwrap_or(b'}');
-    let ends_line = source[end..next.start].contains('\n');
+    let ends_line = source[end..next.start].contains('\n') || next.is_empty();
     let stands_alone = ends_line && (is_word(following) || b"}#~[".contains(&following));
     if is_kept(name) {
         let (line, arguments) = (scan.line(token.start), arguments.unwrap_or(end..end));
         scan.prepared.marks.push(Mark { name: token, arguments, line, target: usize::MAX });
+    } else if name == "PURE_VIRTUAL" && following != b';' {
+        // It stands for a body, so it ends the declaration.
+        scan.prepared.blank(token.start..end);
+        scan.prepared.text[token.start] = b';';
+        scan.tokens.at = end;
+        return true;
     } else if is_decoration(name) {
         // A constant may have such a name too.
         let is_operand =
             arguments.is_none() && !is_word(following) && !b"*&~}#[".contains(&following);
-        if is_operand || in_code && arguments.is_some() && following == b';' {
+        if is_operand || in_code && arguments.is_some() && b";)".contains(&following) {
             return true;
         }
     } else if in_code && arguments.is_some() {
@@ -127,6 +210,8 @@ fn keep_macro(scan: &mut Scan, token: Range<usize>, in_code: bool) -> bool {
         if let Some(byte) = space.find(|byte| stands_alone && **byte != b'\n') {
             *byte = b';';
         }
+        return true;
+    } else if in_code && !starts_statement {
         return true;
     } else if !in_code
         && arguments.is_none()
@@ -160,29 +245,4 @@ fn bracketed(source: &str, tokens: &mut Tokens) -> Option<Range<usize>> {
     })?;
     *tokens = ahead;
     Some(open.end..close.start)
-}
-
-/// The arguments of a macro such as `UPROPERTY`, where quotes make no difference.
-pub fn arguments(text: &str) -> Vec<Argument> {
-    let mut items = vec![Vec::new()];
-    let mut depth = 0;
-    for word in Tokens::new(text).filter_map(|token| text.get(token)) {
-        depth += i32::from(word == "(") - i32::from(word == ")");
-        match items.last_mut() {
-            Some(item) if word != "," || depth > 0 => item.push(word),
-            _ => items.push(Vec::new()),
-        }
-    }
-    let value = |words: &[&str]| match *words {
-        [word @ ("true" | "false")] => Expr::Bool(word == "true"),
-        [word] if word.starts_with(|c: char| c.is_ascii_digit()) => number(word),
-        [word] | ["TEXT", "(", word, ")"] | [.., ":", ":", word] => {
-            Expr::Name(word.trim_matches('"').into())
-        }
-        _ => UNKNOWN,
-    };
-    shrunk(items.iter().filter(|item| !item.is_empty()).map(|item| match &item[..] {
-        [name, "=", rest @ ..] => Argument { name: Some((*name).into()), value: value(rest) },
-        words => Argument { name: None, value: value(words) },
-    }))
 }

@@ -2,6 +2,7 @@
 
 mod declarations;
 mod macros;
+mod reflection;
 
 use super::build::*;
 use super::kinds::{Field, Kind};

@@ -99,6 +99,7 @@ fn control_flow_keeps_its_tests() {
                 "match a:\n\t1, E.B: b()\n\tvar z when z > 1: c()\n\t_: d()",
                 "if ((a == 1) || (a == E.B)) {b()} else {let z = a; if (1 < z) {c()} else {d()}}",
             ),
+            ("if a:\n\tb()\n# c()\n#region R\n\td()", "if a {b(); d()}"),
             ("for i in all: await i.go()", "loop {let i = all[~()]; i.go()}"),
             ("t.connect(func(q): Foo.new().play())", "t.connect(fn (q) {Foo.new().play()})"),
         ],

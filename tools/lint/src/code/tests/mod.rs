@@ -1,7 +1,9 @@
 mod cpp;
 mod csharp;
 mod gdscript;
+mod limits;
 mod print;
+mod recovery;
 
 use super::{Class, Language};
 use crate::files::FileId;
