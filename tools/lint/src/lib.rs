@@ -9,29 +9,32 @@
 //! # Ok::<(), cuecast_lint::Error>(())
 //! ```
 
-// The readers are not yet joined to the rules.
+// Some readers are not yet joined to the benchmark and the fuzzer.
 #![allow(dead_code)]
 
 mod clip;
 mod code;
 mod config;
+mod engines;
 mod files;
 mod findings;
 mod godot;
 mod output;
+mod program;
 mod report;
 mod rules;
 mod scene;
 mod target;
+mod trace;
 mod unity;
 mod unreal;
 mod waivers;
+mod words;
 
 use std::path::{Path, PathBuf};
 
 use config::Config;
 pub use cuecast_assets::Error;
-use files::Files;
 use findings::Findings;
 pub use findings::Severity;
 pub use output::Format;
@@ -72,7 +75,7 @@ fn run(path: &Path, options: &Options) -> Result<Report, Error> {
 
     let files = target.files(&|path, is_folder| config.exclude.contain(path, is_folder));
     let mut findings = Findings::default();
-    audit_engines(&files, &mut findings);
+    engines::audit(&files, &mut findings);
 
     let mut report = Report::new(target.root.clone(), &files, findings);
     if target.is_alone() && report.is_empty() {
@@ -90,6 +93,3 @@ fn run(path: &Path, options: &Options) -> Result<Report, Error> {
     }
     Ok(report)
 }
-
-/// Audits every Unreal, Unity and Godot project among the files.
-fn audit_engines(_files: &Files, _findings: &mut Findings) {}

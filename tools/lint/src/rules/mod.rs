@@ -1,6 +1,18 @@
 //! One file for each rule.
 
 pub mod bad_suppression;
+pub mod borrowed_cue;
+pub mod cue_without_location;
+pub mod doubled_sound;
+pub mod echoed_sound;
+pub mod first_person_sound;
+pub mod flat_sound_for_everyone;
+pub mod flat_sound_on_host;
+pub mod no_attenuation;
+pub mod owner_only_world_sound;
+pub mod server_only_sound;
+pub mod stereo_on_positional;
+pub mod unused_attenuation;
 pub mod unused_suppression;
 
 use std::fmt;
@@ -22,15 +34,31 @@ pub struct Rule {
     pub explanation: &'static str,
 }
 
-/// The rules for Unreal, Unity and Godot projects.
-pub const ENGINE_RULES: &[&Rule] = &[];
+/// Applies a rule to a traced project.
+type Check = fn(&crate::engines::Audit<'_, '_>);
+
+/// The rules for Unreal, Unity and Godot projects. The later ones leave earlier ones' sites alone.
+pub(crate) const ENGINE_RULES: &[(&Rule, Check)] = &[
+    (cue_without_location::RULE, cue_without_location::check),
+    (flat_sound_for_everyone::RULE, flat_sound_for_everyone::check),
+    (flat_sound_on_host::RULE, flat_sound_on_host::check),
+    (server_only_sound::RULE, server_only_sound::check),
+    (doubled_sound::RULE, doubled_sound::check),
+    (echoed_sound::RULE, echoed_sound::check),
+    (no_attenuation::RULE, no_attenuation::check),
+    (first_person_sound::RULE, first_person_sound::check),
+    (unused_attenuation::RULE, unused_attenuation::check),
+    (owner_only_world_sound::RULE, owner_only_world_sound::check),
+    (stereo_on_positional::RULE, stereo_on_positional::check),
+    (borrowed_cue::RULE, borrowed_cue::check),
+];
 
 /// The rules for Cuecast's banks, call sites and traces, and for suppressions.
 const OWN_RULES: &[&Rule] = &[bad_suppression::RULE, unused_suppression::RULE];
 
 /// Every rule.
 pub fn all() -> impl Iterator<Item = &'static Rule> {
-    ENGINE_RULES.iter().chain(OWN_RULES).copied()
+    ENGINE_RULES.iter().map(|(rule, _)| rule).chain(OWN_RULES).copied()
 }
 
 /// The rule of that name.

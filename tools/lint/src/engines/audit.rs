@@ -1,0 +1,137 @@
+//! What the engine rules are given, and how they report.
+
+use std::cell::{Ref, RefCell};
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashSet;
+
+use crate::code::Expr;
+use crate::files::Place;
+use crate::findings::{Finding, Severity};
+use crate::program::{Program, TypeId};
+use crate::trace::{Cause, Engine, Play, Step, Traced};
+
+/// The most places that one finding points to besides its own.
+const MAX_RELATED: usize = 24;
+
+/// One traced project.
+pub struct Audit<'a, 't> {
+    pub program: &'a Program<'a>,
+    pub engine: &'t dyn Engine<'a>,
+    pub plays: &'t [Play],
+    pub unreached: &'t [(Place, Option<crate::Name>)],
+    /// Whether any of it sends a message, or tests which machine it is on.
+    pub is_multiplayer: bool,
+    findings: RefCell<BTreeMap<(Place, &'static str), Finding>>,
+    faults: RefCell<FxHashSet<Place>>,
+}
+
+impl<'a, 't> Audit<'a, 't> {
+    pub fn new(program: &'a Program<'a>, engine: &'t dyn Engine<'a>, traced: &'t Traced) -> Self {
+        Self {
+            program,
+            engine,
+            plays: &traced.plays,
+            unreached: &traced.unreached,
+            is_multiplayer: engine.is_multiplayer(),
+            findings: RefCell::default(),
+            faults: RefCell::default(),
+        }
+    }
+
+    /// Reports a finding about some plays, and points to every step of theirs. Findings of one rule
+    /// at one place become one.
+    pub fn report(&self, plays: &[&Play], mut finding: Finding) {
+        for play in plays {
+            let last = play.steps.len() - 1;
+            for (index, step) in play.steps.iter().enumerate().rev() {
+                let role = match play.steps.get(index + 1) {
+                    _ if index == last => "played here".to_owned(),
+                    Some(next) if next.cause.is_some() => {
+                        format!("`{}` is sent from here", next.function)
+                    }
+                    _ => format!("called from `{}`", step.function),
+                };
+                finding.related.push((step.place, role));
+            }
+            finding.related.extend(play.sound.evidence.iter().take(4).cloned());
+            if finding.severity > Severity::Note {
+                self.faults.borrow_mut().insert(play.site().place);
+            }
+        }
+        let related = std::mem::take(&mut finding.related);
+        let mut findings = self.findings.borrow_mut();
+        let key = (finding.place, finding.rule.name);
+        if findings.get(&key).is_none_or(|known| known.severity < finding.severity) {
+            findings.insert(key, finding);
+        } else if findings[&key].severity > finding.severity {
+            return;
+        }
+        let Some(known) = findings.get_mut(&key) else { return };
+        for (place, role) in related {
+            let is_new = place != known.place && known.related.iter().all(|(old, _)| *old != place);
+            if is_new && known.related.len() < MAX_RELATED {
+                known.related.push((place, role));
+            }
+        }
+    }
+
+    /// The sites that have a warning or an error so far.
+    pub fn faults(&self) -> Ref<'_, FxHashSet<Place>> {
+        self.faults.borrow()
+    }
+
+    pub fn into_findings(self) -> impl Iterator<Item = Finding> + use<> {
+        self.findings.into_inner().into_values()
+    }
+
+    /// Whether a step's object is replicated. One with no class is only listed if it is.
+    pub fn is_replicated(&self, step: &Step) -> bool {
+        step.class.is_none_or(|class| self.engine.is_networked(class))
+    }
+
+    /// Whether a path has to do with the networked game, and not with a menu or a sample.
+    pub fn is_in_match(&self, play: &Play) -> bool {
+        let mut classes = play.steps.iter().filter_map(|step| step.class);
+        self.is_multiplayer && classes.any(|class| self.meets_the_network(class))
+    }
+
+    fn meets_the_network(&self, class: TypeId) -> bool {
+        let (program, file) = (self.program, self.program[class].place().file);
+        let is_networked =
+            |name| program.find(name, file).is_some_and(|other| self.engine.is_networked(other));
+        let parameters = program[class].functions().flat_map(|function| &function.parameters);
+        let mut meets = self.engine.is_networked(class)
+            || program[class]
+                .fields()
+                .chain(parameters)
+                .filter_map(|variable| variable.class)
+                .any(is_networked);
+        program[class].visit(&mut |expression| {
+            meets |= match expression {
+                Expr::Cast(name, _) => is_networked(*name),
+                Expr::Call(call) => call.type_argument.is_some_and(is_networked),
+                _ => false,
+            };
+        });
+        meets || program[class].instances.iter().any(|&node| self.engine.is_in_level(node))
+    }
+
+    /// How a step comes to run on every machine, to end a sentence.
+    pub fn because(&self, step: &Step, cause: Cause) -> String {
+        let function = step.function;
+        match cause {
+            Cause::Spawn if function.is_empty() => {
+                "it starts with its object on every machine".into()
+            }
+            Cause::Spawn => format!("`{function}` runs on every machine as the object appears"),
+            Cause::Despawn => format!("`{function}` runs on every machine as the object goes"),
+            Cause::Overlap => format!("every machine sees the overlap and runs `{function}`"),
+            Cause::Animation => {
+                format!("every machine plays the animation that calls `{function}`")
+            }
+            Cause::Prediction => format!("`{function}` is predicted, so the server runs it too"),
+            _ => format!("`{function}` runs on each of their machines"),
+        }
+    }
+}

@@ -1,0 +1,161 @@
+//! Godot's remote calls and machine tests, in versions 3 and 4.
+
+use rustc_hash::FxHashSet;
+
+use crate::code::{Attribute, Expr};
+use crate::files::FileId;
+use crate::program::{MethodId, NodeId, Program, TypeId};
+use crate::scene::Data;
+use crate::trace::{Datum, Invocation, Machines, Peer, Route, Value, Walk};
+use crate::words;
+
+pub struct Network {
+    /// Whether any node is ever given to a player. If not, the authority is always the server.
+    delegates_authority: bool,
+    /// Scenes that a spawner lists, or that hold a synchronizer.
+    replicated: FxHashSet<FileId>,
+    /// Nodes whose `playing` a synchronizer replicates.
+    pub synchronised: FxHashSet<NodeId>,
+}
+
+impl Network {
+    pub fn new(program: &Program<'_>) -> Self {
+        let mut network = Self {
+            delegates_authority: false,
+            replicated: FxHashSet::default(),
+            synchronised: FxHashSet::default(),
+        };
+        for class in program.types() {
+            program[class].visit(&mut |expression| {
+                let name =
+                    if let Expr::Call(call) = expression { call.callee.word() } else { None };
+                network.delegates_authority |= name.is_some_and(|name| {
+                    name == "set_multiplayer_authority" || name == "set_network_master"
+                });
+            });
+        }
+        for id in program.scenes.nodes() {
+            let node = program.scenes.node(id);
+            let list = |name| node.get(name).map_or(&[][..], Data::items);
+            let spawned = list("_spawnable_scenes").iter();
+            network.replicated.extend(
+                spawned.filter_map(
+                    |scene| if let Data::File(file) = scene { Some(*file) } else { None },
+                ),
+            );
+            if node.class == "MultiplayerSynchronizer" {
+                network.replicated.insert(node.place.file);
+            }
+            let playing = list("synced").iter().filter(|record| {
+                record.get("property").and_then(Data::text).is_some_and(|name| name == "playing")
+            });
+            network.synchronised.extend(
+                playing.filter_map(|record| program.scenes.follow(id, record.get("node")?)),
+            );
+        }
+        network
+    }
+
+    pub fn is_replicated(&self, scene: FileId) -> bool {
+        self.replicated.contains(&scene)
+    }
+
+    pub fn has(&self, program: &Program<'_>, class: TypeId) -> bool {
+        let mut functions =
+            program[class].lineage.iter().flat_map(|&class| program[class].functions());
+        functions
+            .any(|function| function.attributes.iter().any(|attribute| mode(attribute).is_some()))
+            || program[class]
+                .instances
+                .iter()
+                .any(|&node| self.is_replicated(program.scenes.file(node)))
+    }
+
+    pub fn call<'a>(&self, walk: &mut Walk<'a, '_>, call: &Invocation<'a>) -> Option<Value<'a>> {
+        let Invocation { receiver, name, .. } = call;
+        let is_servers = || {
+            !self.delegates_authority
+                || receiver.ty.is_some_and(|class| words::CREATURE.is_in(&walk.program[class].name))
+        };
+        Some(match name.as_str() {
+            "is_server" | "is_network_server" => Value::gate(*name, Machines::SERVER),
+            "is_multiplayer_authority" | "is_network_master" => {
+                Value::gate(*name, if is_servers() { Machines::SERVER } else { Machines::OWNER })
+            }
+            "get_unique_id" | "get_network_unique_id" => Value::local_peer(*name),
+            "get_multiplayer_authority" | "get_network_master" if is_servers() => {
+                Datum::Number(1.0).into()
+            }
+            "get_multiplayer_authority" | "get_network_master" => Datum::Peer(Peer::Owner).into(),
+            // Who may send a message says nothing of who gets it.
+            "get_remote_sender_id" | "get_rpc_sender_id" => Value::default(),
+            "is_playing" => Value::latch(),
+            "is_action_pressed"
+            | "is_action_just_pressed"
+            | "is_action_just_released"
+            | "is_key_pressed"
+            | "is_mouse_button_pressed" => Value::pressed(),
+            "rpc" | "rpc_unreliable" => send(walk, call, false)?,
+            "rpc_id" | "rpc_unreliable_id" => send(walk, call, true)?,
+            _ => return None,
+        })
+    }
+}
+
+/// An annotation only makes a function callable, and the call chooses its audience.
+fn send<'a>(
+    walk: &mut Walk<'a, '_>,
+    call: &Invocation<'a>,
+    is_addressed: bool,
+) -> Option<Value<'a>> {
+    let Invocation { receiver, arguments, place, .. } = call;
+    let first = usize::from(is_addressed);
+    let program = walk.program;
+    let is_remote = |name| {
+        program.methods_named(name).iter().any(|&id| {
+            program[id].definition.attributes.iter().any(|attribute| mode(attribute).is_some())
+        })
+    };
+    let (object, function, skipped) = match (receiver.as_method(), receiver.label) {
+        (Some((object, function)), _) => (object.clone(), function, first),
+        (None, Some(function)) if receiver.ty.is_none() && is_remote(function) => {
+            (Value::default(), function, first)
+        }
+        (None, _) => (receiver.clone(), arguments.get(first, "")?.text()?, first + 1),
+    };
+    let address = arguments.first().filter(|_| is_addressed);
+    let route = |method: MethodId| {
+        let mut route = program[method].definition.attributes.iter().find_map(mode)?;
+        let receivers = match address.map(|address| &address.datum) {
+            None | Some(Datum::Number(0.0)) => return Some(route),
+            Some(Datum::Number(1.0)) => Machines::SERVER,
+            Some(Datum::Symbol(_, name)) if name.contains("SERVER") => Machines::SERVER,
+            Some(_) => {
+                route.has_one_sender = true;
+                Machines::OWNER
+            }
+        };
+        Some(Route { receivers, runs_on_sender: None, ..route })
+    };
+    walk.invoke(&object, function, &arguments.after(skipped), *place, Some(&route));
+    Some(Value::default())
+}
+
+/// Where a broadcast goes, if the attribute makes a function remote.
+fn mode(attribute: &Attribute) -> Option<Route> {
+    let (receivers, is_local) = match attribute.name.as_str() {
+        "rpc" => (Machines::ALL, attribute.has("call_local")),
+        "remote" | "puppet" | "slave" => (Machines::ALL, false),
+        "remotesync" | "sync" | "puppetsync" => (Machines::ALL, true),
+        "master" => (Machines::OWNER, false),
+        "mastersync" => (Machines::OWNER, true),
+        _ => return None,
+    };
+    let is_open = attribute.has("any_peer")
+        || !matches!(attribute.name.as_str(), "rpc" | "puppet" | "puppetsync" | "slave");
+    Some(Route {
+        runs_on_sender: Some(is_local),
+        has_one_sender: !is_open,
+        ..Route::new(Machines::ALL, receivers)
+    })
+}

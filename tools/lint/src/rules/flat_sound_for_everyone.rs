@@ -1,0 +1,119 @@
+//! One player's sound, or one place's, played flat on every machine.
+
+use super::Rule;
+use crate::engines::Audit;
+use crate::findings::{Finding, Severity};
+use crate::program::TypeId;
+use crate::trace::{Cause, Placement, Play, Role};
+use crate::words::{self, Vocabulary};
+
+pub const RULE: &Rule = &Rule {
+    name: "flat-sound-for-everyone",
+    severity: Severity::Warning,
+    summary: "A sound from one player or one place is played flat on every machine",
+    explanation: "\
+A flat (2D) sound has no position and no falloff. Played in code that every machine runs, such as a \
+multicast, a replication callback, an overlap or an object's start, it puts one player's gunshot or \
+pickup inside everybody's head, from any distance.
+
+If others should hear it, play it at a position, with attenuation. If it is for the player alone, \
+test for the owner first. For both, play it flat for the owner and placed for the rest.
+
+Sounds of the interface and of the match as a whole are left alone, as are those named like music \
+or an announcement. If another is meant for everybody, suppress the finding and say why. In a 2D \
+game, where one screen may show everything, this is only a note.",
+};
+
+/// Who a sound seems to be meant for.
+pub enum Intent {
+    /// One player, or those near one place.
+    Personal,
+    /// Whoever is at the machine, for this reason.
+    Shared(&'static str),
+    Unclear(&'static str),
+}
+
+pub fn check(audit: &Audit<'_, '_>) {
+    let flat = audit.plays.iter().filter(|play| play.sound.placement == Placement::Flat);
+    for play in flat.filter(|play| audit.is_multiplayer && play.reaches_others()) {
+        let Intent::Personal = intent(audit, play) else { continue };
+        let ((source, cause), name) = (play.source(), play.name());
+        let (audience, because) = (play.machines().audience(), audit.because(source, cause));
+        let (message, fix) = if cause == Cause::Spawn && source.role == Role::Player {
+            (
+                format!("{audience} hears one flat copy of {name} for each player: {because}"),
+                "start it only for the local player, or move it off the player's object",
+            )
+        } else {
+            (
+                format!("{audience} hears {name} flat, at any distance: {because}"),
+                "play it at a position with attenuation, or only for the player that it concerns",
+            )
+        };
+        let mut finding = Finding::new(RULE, play.site().place, message, fix);
+        if play.steps.iter().filter_map(|step| step.class).any(|class| is_planar(audit, class)) {
+            finding.severity = Severity::Note;
+        }
+        audit.report(&[play], finding);
+    }
+}
+
+pub fn intent(audit: &Audit<'_, '_>, play: &Play) -> Intent {
+    let (site, (source, cause)) = (play.site(), play.source());
+    let is_named = |vocabulary: Vocabulary| {
+        let assets = play
+            .sound
+            .assets
+            .iter()
+            .map(|&asset| audit.program.stem(audit.program.scenes.file(asset)));
+        play.sound
+            .label
+            .iter()
+            .map(|label| label.as_str())
+            .chain(assets)
+            .any(|name| vocabulary.is_in(name))
+    };
+    let is_action = play.sound.label.is_some_and(|label| words::ACTION.is_in(&label));
+    let mut since = play.steps[..=play.chooser]
+        .iter()
+        .rev()
+        .take_while(|step| !std::ptr::eq(*step, source))
+        .chain([source]);
+    if since.clone().any(|step| step.role == Role::Interface) {
+        return Intent::Shared("it belongs to the interface");
+    }
+    if cause == Cause::Spawn && source.role == Role::Player && audit.is_replicated(source) {
+        return Intent::Personal;
+    }
+    if !is_action
+        && (is_named(words::ANNOUNCEMENT)
+            || since.any(|step| words::OCCASION.is_in(&step.function)))
+    {
+        return Intent::Shared("it is named like music or an announcement");
+    }
+    if cause != Cause::Overlap && is_named(words::AMBIENCE) {
+        return Intent::Shared("it is named like ambience");
+    }
+    match (site.role, source.role, cause) {
+        (Role::Match, Role::Match, _) if !is_action => {
+            Intent::Shared("it belongs to the match as a whole")
+        }
+        (Role::Controller, ..) => Intent::Unclear("it is played by a controller"),
+        (Role::Match, ..) | (_, Role::Match, _) if !is_action || cause != Cause::Message => {
+            Intent::Unclear("it may be meant for everybody")
+        }
+        (.., Cause::Message) => Intent::Personal,
+        (.., Cause::Spawn | Cause::Despawn) if audit.is_replicated(source) => Intent::Personal,
+        (.., Cause::Overlap | Cause::Animation) if audit.is_in_match(play) => Intent::Personal,
+        _ => Intent::Unclear("its object is not known to be on other machines"),
+    }
+}
+
+fn is_planar(audit: &Audit<'_, '_>, class: TypeId) -> bool {
+    let class = &audit.program[class];
+    class.natives.iter().any(|base| base.ends_with("2D"))
+        || class.fields().any(|field| field.class.is_some_and(|class| class == "Rigidbody2D"))
+        || class
+            .functions()
+            .any(|function| function.name.starts_with("On") && function.name.ends_with("2D"))
+}

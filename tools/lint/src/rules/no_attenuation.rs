@@ -1,0 +1,39 @@
+//! A placed sound that does not fall off.
+
+use super::Rule;
+use super::flat_sound_for_everyone::{Intent, intent};
+use crate::engines::Audit;
+use crate::findings::{Finding, Severity};
+use crate::trace::{Machines, Placement};
+
+pub const RULE: &Rule = &Rule {
+    name: "no-attenuation",
+    severity: Severity::Warning,
+    summary: "A positional sound has no attenuation, so it is as loud at any distance",
+    explanation: "\
+Giving a sound a position does not make it fall off. In Unreal, a sound with attenuation on neither \
+the call nor the asset is not even panned: it is flat, for everyone who plays it. A Godot player with \
+attenuation disabled, and a Unity source whose minimum distance spans the level, are nearly as bad.
+
+Give the asset attenuation settings, which puts right every call that plays it. This is a note where \
+no other player is known to hear the sound.",
+};
+
+pub fn check(audit: &Audit<'_, '_>) {
+    for play in audit.plays.iter().filter(|play| play.sound.placement == Placement::Unattenuated) {
+        let is_heard = play.machines().meets(Machines::BYSTANDERS) && audit.is_in_match(play);
+        let is_wrong = is_heard && !matches!(intent(audit, play), Intent::Shared(_));
+        let message = format!(
+            "{} is as loud at any distance: it has a position, but no attenuation",
+            play.name()
+        );
+        let finding = Finding::new(
+            RULE,
+            play.site().place,
+            message,
+            "give the sound attenuation, or play it flat if that is meant",
+        );
+        let severity = if is_wrong { Severity::Warning } else { Severity::Note };
+        audit.report(&[play], Finding { severity, ..finding });
+    }
+}

@@ -1,0 +1,458 @@
+//! Follows a call into the project's own functions, here or across the network.
+
+use std::hash::BuildHasher;
+
+use rustc_hash::FxBuildHasher;
+
+use super::engine::Invocation;
+use super::expressions::is_object;
+use super::machines::{Counts, Machines, Route, Truth};
+use super::play::{Cause, Doubt, Role, Step};
+use super::value::{Arguments, Callable, Datum, Locals, Peer, Value};
+use super::walk::{Frame, Mode, State, Walk};
+use crate::Name;
+use crate::code::{Call, Expr, Function, Stmt};
+use crate::files::Place;
+use crate::program::{MethodId, Program, TypeId};
+use crate::words::Vocabulary;
+
+/// The deepest chain of calls that is followed. Real ones reach about a dozen.
+const MAX_FRAMES: usize = 40;
+/// The same for calls that are followed only for their result.
+const MAX_PEEKS: usize = 3;
+/// The most statements in a function that is followed only for its result.
+const SHORT: usize = 8;
+/// A call on an unknown object goes to every function of its name, if there are this few.
+const MAX_NAMESAKES: usize = 8;
+
+/// Methods that give back the object that they are called on, or one of its elements.
+const PASSING: Vocabulary = Vocabulary(
+    "Get get LoadSynchronous pick_random duplicate front back First FirstOrDefault Last Find \
+     FindRef FindChecked ToList ToArray IsValid bind unbind",
+);
+
+/// Every function that a call on an object may run.
+pub(super) fn targets(program: &Program<'_>, receiver: &Value<'_>, name: Name) -> Vec<MethodId> {
+    let Some(ty) = receiver.ty else {
+        let namesakes = program.methods_named(name);
+        return if namesakes.len() <= MAX_NAMESAKES { namesakes.to_vec() } else { Vec::new() };
+    };
+    let mut found = program.overloads(&program[ty].lineage, name).to_vec();
+    let namesakes = program.methods_named(name);
+    if namesakes.len() > found.len() {
+        for &descendant in &program[ty].descendants {
+            found.extend(program.overloads(&[descendant], name));
+        }
+    }
+    found
+}
+
+impl<'a> Walk<'a, '_> {
+    pub(super) fn call(&mut self, call: &'a Call, needs_result: bool) -> Value<'a> {
+        let (receiver, name, is_bare) = match &call.callee {
+            Expr::Name(name) => (self.this(), *name, true),
+            Expr::Member(receiver, name) => (self.eval(receiver), *name, false),
+            Expr::Super => (
+                self.this(),
+                self.frames.last().map(|frame| frame.step.function).unwrap_or_default(),
+                false,
+            ),
+            other => (self.eval(other), Name::default(), false),
+        };
+        let is_super = match &call.callee {
+            Expr::Member(receiver, _) => matches!(**receiver, Expr::Super),
+            callee => matches!(callee, Expr::Super),
+        };
+        let arguments = self.arguments(&call.arguments);
+        let Call { type_argument, place, .. } = *call;
+        let spelled = (self.program.spelling.function)(&name);
+        // Calling a remote function's body by its own name sends nothing.
+        let is_direct = is_super || spelled.len() != name.len();
+        let name = if spelled.len() == name.len() { name } else { spelled.into() };
+        let call = Invocation { receiver, name, type_argument, arguments, place };
+        self.move_to(place);
+
+        let mut methods = match (is_super, self.class()) {
+            (true, Some(class)) => {
+                self.program.overloads(&self.program[class].lineage[1..], name).to_vec()
+            }
+            _ if call.receiver.ty.is_some() => targets(self.program, &call.receiver, name),
+            _ => Vec::new(),
+        };
+        if let (true, true, Some(globals)) =
+            (methods.is_empty(), is_bare, self.program.find(Name::default(), place.file))
+        {
+            methods = self.program.overloads(&[globals], name).to_vec();
+        }
+        let mut result = if !methods.is_empty() {
+            if !methods.iter().any(|method| self.survey.audible.contains(method)) {
+                self.lend(&call.arguments);
+            }
+            self.hand_over(&call, Some(Doubt { place, reason: "this is a callback" }));
+            self.invoke_any(&methods, &call, needs_result, |walk, method| {
+                walk.engine.route(method, &call.arguments).filter(|_| !is_direct)
+            })
+        } else if let Some(result) = self.engine.call(self, &call) {
+            result
+        } else if is_super {
+            Value::default()
+        } else {
+            self.call_unknown(&call, is_bare, needs_result)
+        };
+        if call.receiver.is_local() && result.gate.is_some() {
+            result = Value { truth: Truth::UNKNOWN, gate: None, ..result };
+        }
+        result
+    }
+
+    /// A call that neither the project's types nor the engine explain.
+    fn call_unknown(
+        &mut self,
+        call: &Invocation<'a>,
+        is_bare: bool,
+        needs_result: bool,
+    ) -> Value<'a> {
+        let Invocation { receiver, name, arguments, place, .. } = call;
+        if is_bare
+            && let Some(callee) = Some(self.look_up(*name))
+                .filter(|callee| callee.holder.is_some() || callee.is_callable())
+        {
+            self.raise(&callee, arguments, *place);
+            return Value::default();
+        }
+        if PASSING.has(name) && !is_bare {
+            return match arguments.first().filter(|_| !receiver.is_callable()) {
+                Some(key) => self.element(receiver.clone(), key),
+                None => receiver.clone(),
+            };
+        }
+        self.hand_over(call, None);
+        let is_typed = receiver.class.is_some_and(|class| receiver.label == Some(class));
+        if !is_bare && !is_typed && receiver.saved.is_none() {
+            let unknown = Value { ty: None, ..receiver.clone() };
+            let methods = targets(self.program, &unknown, *name);
+            // A name that only the project would choose is no guess.
+            let is_distinct = crate::words::split(name).len() > 1 || receiver.class.is_none();
+            if !methods.is_empty() && is_distinct {
+                let reason = "the class of this object is not known";
+                let is_guess = methods.len() > 1 || receiver.class.is_some();
+                let doubt = is_guess.then_some(Doubt { place: *place, reason });
+                return self.doubting(doubt, |walk| {
+                    walk.invoke_any(&methods, call, needs_result, |walk, method| {
+                        walk.engine.route(method, arguments)
+                    })
+                });
+            }
+        }
+        self.lend(arguments);
+        let mut result = Value::derived(Truth::UNKNOWN, arguments.values());
+        let is_local = receiver.is_local() || arguments.values().any(Value::is_local);
+        result.is_check =
+            call.type_argument.is_some() || name.starts_with("Get") || name.starts_with("get_");
+        result.is_suspect = self.sounds_suspect(*name, result.is_check) || is_local;
+        result.gate = None;
+        result.label = arguments.values().find_map(Value::word);
+        if let Some(class) = call.type_argument.filter(|class| is_object(class)) {
+            (result.class, result.ty) = (Some(class), self.program.find(class, place.file));
+        }
+        if receiver.is_local() {
+            result.datum = receiver.datum.clone();
+        }
+        result
+    }
+
+    /// Calls an object's function by name, and sends it if there is a route.
+    pub fn invoke(
+        &mut self,
+        receiver: &Value<'a>,
+        name: Name,
+        arguments: &Arguments<'a>,
+        place: Place,
+        route: Option<&dyn Fn(MethodId) -> Option<Route>>,
+    ) {
+        let methods = targets(self.program, receiver, name);
+        let (receiver, arguments) = (receiver.clone(), arguments.clone());
+        let call = Invocation { receiver, name, type_argument: None, arguments, place };
+        let methods: Vec<_> = methods
+            .into_iter()
+            .filter(|&id| route.is_none_or(|route| route(id).is_some()))
+            .collect();
+        self.invoke_any(&methods, &call, false, |walk, method| match route {
+            Some(route) => route(method),
+            None => walk.engine.route(method, &call.arguments),
+        });
+    }
+
+    fn invoke_any(
+        &mut self,
+        methods: &[MethodId],
+        call: &Invocation<'a>,
+        needs_result: bool,
+        route: impl Fn(&Self, MethodId) -> Option<Route>,
+    ) -> Value<'a> {
+        let misfit = |&id: &MethodId| self.misfit(id, &call.arguments);
+        let best = methods.iter().map(misfit).min();
+        let methods: Vec<_> =
+            methods.iter().copied().filter(|id| Some(misfit(id)) == best).collect();
+        let Some(&first) = methods.first() else { return Value::default() };
+        self.move_to(call.place);
+        match self.mode {
+            Mode::Survey => self.notes.calls.extend(&methods),
+            Mode::Trace => {
+                let audible = methods.iter().copied().filter(|id| self.survey.audible.contains(id));
+                self.one_of(audible.collect::<Vec<_>>(), |walk, method| {
+                    let route = route(walk, method);
+                    walk.descend(method, call, route);
+                });
+            }
+            Mode::Peek => {}
+        }
+        if needs_result {
+            self.result_of(first, methods.len() == 1, call)
+        } else {
+            Value::default()
+        }
+    }
+
+    /// How badly some arguments fit an overload.
+    fn misfit(&self, method: MethodId, arguments: &Arguments<'a>) -> usize {
+        let parameters = &self.program[method].declaration.parameters;
+        let required = parameters.iter().filter(|parameter| parameter.value.is_none()).count();
+        let has_arity = (required..=parameters.len()).contains(&arguments.0.len());
+        let clashes = parameters.iter().zip(arguments.values()).filter(|(parameter, given)| {
+            let wants_object = parameter.class.is_some_and(|class| is_object(&class));
+            wants_object && matches!(given.datum, Datum::Text(_) | Datum::Number(_))
+                || parameter.class.is_some() && !wants_object && given.class.is_some()
+        });
+        let is_running = self.frames.iter().any(|frame| frame.method == Some(method));
+        100 * usize::from(!has_arity) + 2 * clashes.count() + usize::from(is_running)
+    }
+
+    fn result_of(&mut self, id: MethodId, is_only: bool, call: &Invocation<'a>) -> Value<'a> {
+        let method = &self.program[id];
+        let is_short = matches!(method.body().len(), 1..=SHORT);
+        let peeks = self
+            .frames
+            .iter()
+            .rev()
+            .take_while(|frame| frame.step.cause == Some(Cause::Unknown))
+            .count();
+        let mut result = Value::default();
+        if is_only && is_short && peeks < MAX_PEEKS + 1 {
+            let this = self.receiver_for(id, &call.receiver);
+            result = self.peek(|walk| walk.enter(id, this, &call.arguments, Some(Cause::Unknown)));
+            // A stub that returns a constant is there to be overridden.
+            if result.gate.is_none() && result.truth.is_settled() {
+                result = Value::default();
+            }
+        }
+        let returns = method.declaration.returns.filter(|class| is_object(class));
+        if let (None, Some(class)) = (result.ty, returns) {
+            result.ty = self.program.find(class, method.declaration.place.file);
+            (result.class, result.is_check) = (result.class.or(returns), true);
+        }
+        result.is_suspect |=
+            result.gate.is_none() && self.sounds_suspect(method.name, result.is_check);
+        result.label = call.arguments.values().find_map(Value::word).or(result.label);
+        result.depth = call.arguments.values().map(|given| given.depth).min().unwrap_or(u16::MAX);
+        if result.class.is_some() && call.arguments.values().any(Value::is_local) {
+            result.datum = Datum::Peer(Peer::Local);
+        }
+        result
+    }
+
+    fn receiver_for(&self, method: MethodId, receiver: &Value<'a>) -> Value<'a> {
+        let owner = self.program[method].owner;
+        let this = match receiver.ty {
+            Some(ty) if self.program[ty].lineage.contains(&owner) => receiver.clone(),
+            _ => self.instance(owner),
+        };
+        let datum = if receiver.is_local() { receiver.datum.clone() } else { Datum::Unknown };
+        Value {
+            class: this.class,
+            ty: this.ty,
+            saved: this.saved,
+            datum,
+            is_check: true,
+            ..Value::default()
+        }
+    }
+
+    fn descend(&mut self, method: MethodId, call: &Invocation<'a>, route: Option<Route>) {
+        let before = self.state;
+        let (mut arguments, mut receiver) = (call.arguments.clone(), call.receiver.clone());
+        let presence = self.engine.presence(method);
+        if receiver.is_local() && self.machines().meets(Machines::BYSTANDERS) {
+            let reason = "each machine calls this on its own player";
+            self.state.doubt = Some(Doubt { place: call.place, reason });
+        } else if receiver.gate.is_some() {
+            self.state.counts = before.counts.only(receiver.truth.holds);
+        }
+        if let Some(route) = route {
+            let senders = self.machines() & route.senders;
+            let values = arguments.0.iter_mut().map(|(_, value)| value);
+            values.chain([&mut receiver]).for_each(|value| value.arrive_from(senders));
+            let counts = route.carry(self.state.counts, self.state.doubt.is_none());
+            self.state = State { counts, doubt: None };
+        }
+        if !receiver.is_local() {
+            self.state.counts = self.state.counts.only(presence);
+        }
+        let labels: Vec<_> = arguments.values().map(|given| (given.label, given.word())).collect();
+        let sends =
+            self.frames.iter().filter(|frame| frame.step.cause == Some(Cause::Message)).count();
+        // Each caller of a wrapper is a site of its own, so the key reaches a little way back.
+        let callers: Vec<_> =
+            self.frames.iter().rev().take(3).map(|frame| frame.step.place).collect();
+        let key = (
+            method,
+            callers,
+            self.state.counts,
+            self.state.doubt.is_some(),
+            labels,
+            sends,
+            self.event,
+        );
+        if self.visited.insert(FxBuildHasher.hash_one(key)) {
+            let this = self.receiver_for(method, &receiver);
+            self.enter(method, this, &arguments, route.map(|_| Cause::Message));
+        }
+        self.state = before;
+    }
+
+    /// Runs a function's body, and gives its result.
+    pub(super) fn enter(
+        &mut self,
+        id: MethodId,
+        this: Value<'a>,
+        arguments: &Arguments<'a>,
+        cause: Option<Cause>,
+    ) -> Value<'a> {
+        let method = &self.program[id];
+        let place = method.definition.place;
+        if self.frames.iter().any(|frame| std::ptr::eq(frame.body, method.body())) {
+            return Value::default();
+        }
+        let mut frame = self.frame(method.owner, method.name, place, this);
+        (frame.method, frame.body, frame.step.cause) = (Some(id), method.body(), cause);
+        self.run_frame(frame, [method.definition, method.declaration], arguments)
+    }
+
+    pub(super) fn enter_lambda(
+        &mut self,
+        lambda: &Callable<'a>,
+        arguments: &Arguments<'a>,
+        cause: Option<Cause>,
+    ) {
+        let Callable::Lambda { function, home, this, locals } = lambda else { return };
+        let method = &self.program[*home];
+        let mut frame = self.frame(method.owner, method.name, function.place, this.clone());
+        (frame.method, frame.locals, frame.step.cause) = (Some(*home), locals.clone(), cause);
+        frame.body = function.body.as_deref().unwrap_or_default();
+        frame.locals.iter_mut().for_each(|(_, value)| value.depth = u16::MAX);
+        if !self.frames.iter().any(|running| std::ptr::eq(running.body, frame.body)) {
+            self.run_frame(frame, [function; 2], arguments);
+        }
+    }
+
+    fn frame(&self, class: TypeId, function: Name, place: Place, this: Value<'a>) -> Frame<'a> {
+        let role = if self.mode == Mode::Trace { self.engine.role(class) } else { Role::Match };
+        let body: &[Stmt] = &[];
+        Frame {
+            step: Step {
+                place,
+                class: Some(class),
+                role,
+                function,
+                cause: None,
+                counts: self.state.counts,
+            },
+            method: None,
+            body,
+            this,
+            locals: Locals::new(),
+            nesting: 0,
+            result: None,
+            constant: None,
+            takes_arguments: false,
+        }
+    }
+
+    fn run_frame(
+        &mut self,
+        mut frame: Frame<'a>,
+        [definition, declaration]: [&'a Function; 2],
+        arguments: &Arguments<'a>,
+    ) -> Value<'a> {
+        if self.frames.len() >= MAX_FRAMES {
+            self.effort = self.effort.max(u32::MAX / 2);
+            return Value::default();
+        }
+        let (before, turns, body) = (self.state, self.turns.len(), frame.body);
+        let is_called = !self.frames.is_empty();
+        frame.constant = arguments.values().find_map(Value::word);
+        frame.takes_arguments = !definition.parameters.is_empty();
+        self.frames.push(frame);
+        for (index, parameter) in definition.parameters.iter().enumerate() {
+            let declared = declaration.parameters.get(index).unwrap_or(parameter);
+            let given = arguments.get(index, &declared.name).cloned();
+            let default = declared.value.as_ref().filter(|_| is_called);
+            let value = given.or_else(|| default.map(|default| self.eval(default)));
+            let is_unknown = value
+                .as_ref()
+                .is_none_or(|value| value.truth == Truth::UNKNOWN && value.label.is_none());
+            let mut value = self.typed(value.unwrap_or_default(), parameter);
+            value.is_suspect |= is_unknown && self.sounds_suspect(parameter.name, value.is_check);
+            value.holder = value.holder.filter(|_| !value.is_callable());
+            self.frames.iter_mut().next_back().into_iter().for_each(|frame| {
+                frame.locals.push((parameter.name, value.clone()));
+            });
+        }
+        self.run(body);
+        self.state = before;
+        self.turns.truncate(turns);
+        self.frames.pop().and_then(|frame| frame.result).unwrap_or_default()
+    }
+
+    /// Works out a value as any machine would, with no effect on the path.
+    pub(super) fn peek(&mut self, work: impl FnOnce(&mut Self) -> Value<'a>) -> Value<'a> {
+        let everywhere = State { counts: Counts::once(Machines::ALL), doubt: None };
+        let before = (self.mode, self.state, std::mem::take(&mut self.turns));
+        (self.mode, self.state) = (Mode::Peek, everywhere);
+        let value = if self.frames.len() + 1 < MAX_FRAMES { work(self) } else { Value::default() };
+        (self.mode, self.state, self.turns) = before;
+        value
+    }
+
+    /// Works out a field's initial value.
+    pub(super) fn peek_in(
+        &mut self,
+        class: TypeId,
+        this: &Value<'a>,
+        place: Place,
+        expression: &'a Expr,
+    ) -> Value<'a> {
+        self.peek(|walk| {
+            let this = Value { label: None, depth: u16::MAX, ..this.clone() };
+            walk.frames.push(walk.frame(class, Name::default(), place, this));
+            let value = walk.eval(expression);
+            walk.frames.pop();
+            value
+        })
+    }
+}
+
+impl Value<'_> {
+    /// Becomes what the receivers of a message see: the sender's answer, and not their own.
+    fn arrive_from(&mut self, senders: Machines) {
+        let spread = |machines: Machines| {
+            if machines.meets(senders) { Machines::ALL } else { Machines::NONE }
+        };
+        if self.gate.take().is_some() {
+            self.truth = Truth { holds: spread(self.truth.holds), fails: spread(self.truth.fails) };
+        }
+        if self.is_local() {
+            self.datum = Datum::Peer(Peer::Owner);
+        }
+    }
+}

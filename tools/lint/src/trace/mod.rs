@@ -1,0 +1,70 @@
+//! Works out which machines run each play.
+//!
+//! The tracer runs a game's code in the abstract, from each place where the engine enters it. It
+//! carries a count for every [machine](machines) through tests, calls and messages, and values
+//! through arguments and fields, so a wrapper means whatever its body does with its caller's sound.
+
+mod dispatch;
+mod engine;
+mod events;
+mod expressions;
+mod fields;
+mod machines;
+mod play;
+mod survey;
+mod value;
+mod walk;
+
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+
+pub use self::engine::{Engine, Entry, Invocation};
+pub use self::machines::{Counts, Machines, Route};
+pub use self::play::{Cause, Doubt, Placement, Play, Role, Sound, Step, Turn, TurnKind};
+use self::survey::Survey;
+pub use self::value::{Arguments, Datum, Peer, Value};
+pub use self::walk::Walk;
+use crate::Name;
+use crate::files::Place;
+use crate::program::{MethodId, Program};
+
+/// Every play in a project.
+pub struct Traced {
+    pub plays: Vec<Play>,
+    /// Play calls that no path reaches, each with the name of its sound.
+    pub unreached: Vec<(Place, Option<Name>)>,
+}
+
+pub fn trace<'a>(program: &'a Program<'a>, engine: &dyn Engine<'a>) -> Traced {
+    let survey = Survey::take(program, engine);
+    let follow = |starts: Vec<(MethodId, Entry)>| -> Vec<Play> {
+        let follow = |walk: &mut Walk<'a, '_>, (method, entry)| walk.follow(method, entry);
+        let starts = starts.into_par_iter();
+        starts.map_init(|| Walk::new(program, engine, &survey), follow).flatten_iter().collect()
+    };
+    let uncalled = |method: MethodId| match engine.route(method, &Arguments::default()) {
+        Some(route) => (method, Entry { cause: Cause::Message, machines: route.receivers }),
+        None => (method, Entry::everywhere(Cause::Unknown)),
+    };
+    let audible = program.methods().filter(|method| survey.audible.contains(method));
+    let starts = audible.filter_map(|method| match engine.entry(method) {
+        Some(entry) => Some((method, entry)),
+        None => (!survey.called.contains(&method)).then(|| uncalled(method)),
+    });
+    let mut plays = follow(starts.collect());
+
+    // Some functions are called only in a cycle, or from where no path leads.
+    let unreached = |plays: &[Play]| {
+        let reached: FxHashSet<Place> =
+            plays.iter().flat_map(|play| &play.steps).map(|step| step.place).collect();
+        survey.plays.iter().filter(move |(_, place, _)| !reached.contains(place))
+    };
+    let mut missed: Vec<MethodId> = unreached(&plays).map(|&(method, ..)| method).collect();
+    missed.dedup();
+    missed.retain(|&method| survey.called.contains(&method) && engine.entry(method).is_none());
+    plays.extend(follow(missed.into_iter().map(uncalled).collect()));
+
+    let unreached = unreached(&plays).map(|&(_, place, label)| (place, label)).collect();
+    plays.extend(engine.standing_plays(&mut Walk::new(program, engine, &survey)));
+    Traced { plays, unreached }
+}

@@ -1,0 +1,354 @@
+//! One run through a game's code: its state, its statements and its plays.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::engine::{Engine, Entry};
+use super::machines::{Counts, Machines, Truth};
+use super::play::{Cause, Doubt, Play, Sound, Step, Turn, TurnKind};
+use super::survey::{Notes, Survey};
+use super::value::{Arguments, Datum, Locals, Value};
+use crate::code::{If, Stmt};
+use crate::files::{FileId, Place};
+use crate::program::{MethodId, NodeId, Program, TypeId};
+use crate::{Name, words};
+
+/// The most expressions that are worked out from one entry. A large game's busiest takes a few
+/// tens of thousands.
+const MAX_EFFORT: u32 = 1_000_000;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Mode {
+    /// Notes what one function does, on every branch, and follows no calls.
+    Survey,
+    /// Follows calls, and records plays.
+    Trace,
+    /// Works out a value, and nothing else.
+    Peek,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct State {
+    pub counts: Counts,
+    pub doubt: Option<Doubt>,
+}
+
+pub(super) struct Frame<'a> {
+    pub step: Step,
+    /// The function, or the one that a lambda is written in.
+    pub method: Option<MethodId>,
+    pub body: &'a [Stmt],
+    pub this: Value<'a>,
+    pub locals: Locals<'a>,
+    /// How many branches enclose the present statement.
+    pub nesting: u32,
+    pub result: Option<Value<'a>>,
+    /// The first string or enumerator that it was called with.
+    pub constant: Option<Name>,
+    pub takes_arguments: bool,
+}
+
+pub struct Walk<'a, 'w> {
+    pub program: &'a Program<'a>,
+    pub(super) engine: &'w dyn Engine<'a>,
+    pub(super) survey: &'w Survey<'a>,
+    pub(super) mode: Mode,
+    pub(super) state: State,
+    pub(super) frames: Vec<Frame<'a>>,
+    pub(super) turns: Vec<Turn>,
+    /// Properties that were set on the way here: the object's label, the property and its value.
+    pub(super) memory: Vec<(Name, Name, Value<'a>)>,
+    /// Replicated fields that were set on the way here, and by whom.
+    pub(super) predicted: Vec<(Name, Machines)>,
+    /// Hashes of the calls that have been followed, so that no path is walked twice.
+    pub(super) visited: FxHashSet<u64>,
+    pub(super) notes: Notes<'a>,
+    pub(super) effort: u32,
+    pub(super) event: (u32, u32),
+    pub(super) fields: FxHashMap<(TypeId, Name, Option<NodeId>, usize), Value<'a>>,
+    pub(super) suspect_names: FxHashMap<(Name, bool), bool>,
+    serial: u32,
+    plays: Vec<Play>,
+}
+
+impl<'a, 'w> Walk<'a, 'w> {
+    pub(super) fn new(
+        program: &'a Program<'a>,
+        engine: &'w dyn Engine<'a>,
+        survey: &'w Survey<'a>,
+    ) -> Self {
+        Self {
+            program,
+            engine,
+            survey,
+            mode: Mode::Peek,
+            state: State::default(),
+            frames: Vec::new(),
+            turns: Vec::new(),
+            memory: Vec::new(),
+            predicted: Vec::new(),
+            visited: FxHashSet::default(),
+            notes: Notes::default(),
+            effort: 0,
+            event: (0, 0),
+            fields: FxHashMap::default(),
+            suspect_names: FxHashMap::default(),
+            serial: 0,
+            plays: Vec::new(),
+        }
+    }
+
+    pub(super) fn survey(&mut self, method: MethodId) -> Notes<'a> {
+        let route = self.engine.route(method, &Arguments::default());
+        let entry = self.engine.entry(method).map(|entry| entry.machines);
+        let machines = entry.or(route.map(|route| route.receivers)).unwrap_or(Machines::ALL);
+        self.start(Mode::Survey, method, Entry { cause: Cause::Message, machines });
+        std::mem::take(&mut self.notes)
+    }
+
+    pub(super) fn follow(&mut self, method: MethodId, entry: Entry) -> Vec<Play> {
+        self.start(Mode::Trace, method, entry);
+        std::mem::take(&mut self.plays)
+    }
+
+    fn start(&mut self, mode: Mode, id: MethodId, entry: Entry) {
+        let method = &self.program[id];
+        let place = method.definition.place;
+        (self.mode, self.effort, self.event) = (mode, 0, (id.0 + 1, 0));
+        self.memory.clear();
+        self.predicted.clear();
+        self.visited.clear();
+        self.state = State {
+            counts: Counts::once(entry.machines & self.engine.presence(id)),
+            doubt: entry.cause.doubt(place),
+        };
+        let this = self.instance(method.owner);
+        self.enter(id, this, &Arguments::default(), Some(entry.cause));
+        if self.is_spent() {
+            let reason = format!("`{}` has too many paths to follow them all", method.name);
+            self.program.files.mark_unread(place.file, reason);
+        }
+    }
+
+    pub(super) fn is_spent(&self) -> bool {
+        self.effort > MAX_EFFORT
+    }
+
+    pub(super) fn next_serial(&mut self) -> u32 {
+        self.serial = self.serial.wrapping_add(1);
+        self.serial
+    }
+
+    /// The object whose code is running.
+    pub fn this(&self) -> Value<'a> {
+        self.frames.last().map(|frame| frame.this.clone()).unwrap_or_default()
+    }
+
+    /// The class whose code is running.
+    pub fn class(&self) -> Option<TypeId> {
+        self.frames.last()?.step.class
+    }
+
+    pub(super) fn file(&self) -> FileId {
+        self.frames.last().map_or(FileId(0), |frame| frame.step.place.file)
+    }
+
+    pub fn machines(&self) -> Machines {
+        self.state.counts.machines()
+    }
+
+    /// Does something that may run on fewer machines than have been counted.
+    pub fn doubting<T>(&mut self, doubt: Option<Doubt>, act: impl FnOnce(&mut Self) -> T) -> T {
+        let before = self.state;
+        self.state.doubt = doubt.or(before.doubt);
+        let result = act(self);
+        self.state = before;
+        result
+    }
+
+    /// Does something on only some of the machines, because of a gate.
+    pub fn only_on(&mut self, gate: Name, machines: Machines, act: impl FnOnce(&mut Self)) {
+        let (before, branch) = (self.state, self.next_serial());
+        self.state.counts = before.counts.only(machines);
+        let length = self.turns.len();
+        if self.state.counts != before.counts {
+            self.turns.push(Turn { branch, arm: 0, kind: TurnKind::Gate(gate, machines) });
+        }
+        act(self);
+        self.turns.truncate(length);
+        self.state = before;
+    }
+
+    /// Does something for each of several cases, of which only one happens.
+    pub fn one_of<T>(
+        &mut self,
+        cases: impl IntoIterator<Item = T>,
+        mut act: impl FnMut(&mut Self, T),
+    ) {
+        let branch = self.next_serial();
+        for (case, arm) in cases.into_iter().zip(0..u16::MAX) {
+            self.turns.push(Turn { branch, arm, kind: TurnKind::Check });
+            act(self, case);
+            self.turns.pop();
+        }
+    }
+
+    /// The [`Value::depth`] of what the running function chooses.
+    pub fn depth(&self) -> u16 {
+        self.frames.len().saturating_sub(1) as u16
+    }
+
+    /// Notes that the running function may lead to a sound, depending on its arguments.
+    pub fn may_play(&mut self) {
+        self.notes.may_play |= self.mode == Mode::Survey;
+    }
+
+    /// Records that the running code plays a sound.
+    pub fn play(&mut self, mut sound: Sound, place: Place) {
+        if self.mode == Mode::Survey {
+            self.notes.plays.push((place, sound.label));
+        }
+        if self.mode != Mode::Trace || self.machines().is_empty() {
+            return;
+        }
+        self.move_to(place);
+        let last = self.frames.len() - 1;
+        let begun = self
+            .frames
+            .iter()
+            .rposition(|frame| frame.step.cause.is_some_and(|cause| cause != Cause::Message));
+        let first = begun.unwrap_or(0);
+        let mut chooser = usize::from(sound.depth).clamp(first, last);
+        while chooser > first && self.is_wrapper(&self.frames[chooser]) {
+            chooser -= 1;
+        }
+        // A wrapper that looks its sound up by name leaves no better trace of it than that name.
+        let given = self.frames.get(chooser + 1).and_then(|frame| frame.constant);
+        sound.label = given.map(|name| crate::program::stem(&name).into()).or(sound.label);
+        self.plays.push(Play {
+            sound,
+            steps: self.frames[first..].iter().map(|frame| frame.step).collect(),
+            chooser: chooser - first,
+            counts: self.state.counts,
+            doubt: self.state.doubt,
+            turns: self.turns.clone(),
+            event: self.event,
+        });
+    }
+
+    /// Whether a function only plays sounds for others.
+    fn is_wrapper(&self, frame: &Frame<'a>) -> bool {
+        let Step { class, function, .. } = frame.step;
+        class.is_some_and(|class| words::AUDIO.is_in(&self.program[class].name))
+            || frame.takes_arguments && !function.is_empty() && words::WRAPPER.covers(&function)
+    }
+
+    pub(super) fn move_to(&mut self, place: Place) {
+        if let Some(frame) = self.frames.last_mut() {
+            frame.step.place = place;
+        }
+    }
+
+    pub(super) fn run(&mut self, body: &'a [Stmt]) {
+        for statement in body {
+            if self.is_spent() || self.machines().is_empty() && self.mode != Mode::Survey {
+                return;
+            }
+            match statement {
+                Stmt::Eval(expression) => self.perform(expression),
+                Stmt::Let(variable) => self.declare(variable),
+                Stmt::If(branch) => self.branch(branch),
+                Stmt::Loop(body) => {
+                    let (before, length) = (self.state, self.turns.len());
+                    self.nested(|walk| walk.run(body));
+                    self.state = before;
+                    self.turns.truncate(length);
+                }
+                Stmt::Break => self.state.counts = Counts::default(),
+                Stmt::Return(result) => {
+                    let result = result.as_ref().map(|result| self.eval(result));
+                    self.give_back(result.unwrap_or_else(|| Datum::Null.into()));
+                }
+            }
+        }
+    }
+
+    fn give_back(&mut self, mut value: Value<'a>) {
+        value.truth = value.truth.only(self.machines());
+        value.is_suspect |= self.state.doubt.is_some() && self.mode == Mode::Peek;
+        self.state.counts = Counts::default();
+        let gate = self.turns.iter().rev().find_map(|turn| match turn.kind {
+            TurnKind::Gate(name, _) if self.mode == Mode::Peek => Some(name),
+            _ => None,
+        });
+        value.gate = value.gate.or(gate);
+        if let Some(Frame { result, .. }) = self.frames.last_mut() {
+            *result = Some(result.take().map_or_else(|| value.clone(), |old| old.either(&value)));
+        }
+    }
+
+    pub(super) fn nested<T>(&mut self, act: impl FnOnce(&mut Self) -> T) -> T {
+        self.frames.iter_mut().next_back().into_iter().for_each(|frame| frame.nesting += 1);
+        let result = act(self);
+        self.frames.iter_mut().next_back().into_iter().for_each(|frame| frame.nesting -= 1);
+        result
+    }
+
+    fn branch(&mut self, branch: &'a If) {
+        self.move_to(branch.place);
+        let mut test = self.eval(&branch.condition);
+        let (before, length, serial) = (self.state, self.turns.len(), self.next_serial());
+        test.is_latch |= self.mode == Mode::Trace && self.is_own_flag(&branch.condition);
+        let arms = [(true, &branch.then), (false, &branch.otherwise)].map(|(arm, body)| {
+            self.state = before;
+            self.take_arm(&test, arm, serial, branch.place);
+            let entered = self.state.counts;
+            self.nested(|walk| walk.run(body));
+            (entered, self.state, self.turns.split_off(length))
+        });
+        match arms {
+            [(_, left, _), (_, state, turns)] | [(_, state, turns), (_, left, _)]
+                if left.counts.machines().is_empty() =>
+            {
+                self.state = state;
+                self.turns.extend(turns);
+            }
+            [(entered_a, a, _), (entered_b, b, _)] => {
+                self.state.counts = a.counts.max(b.counts);
+                // An arm that turned some machines away may be the only one that is ever taken.
+                let turned_away = entered_a.machines() & !a.counts.machines()
+                    | entered_b.machines() & !b.counts.machines();
+                let doubt = Doubt { place: branch.place, reason: WEAK_GATE };
+                self.state.doubt =
+                    turned_away.meets(self.machines()).then_some(doubt).or(before.doubt);
+            }
+        }
+    }
+
+    /// Goes one way at a test.
+    pub(super) fn take_arm(&mut self, test: &Value<'a>, arm: bool, branch: u32, place: Place) {
+        let Truth { holds: machines, fails } = if arm { test.truth } else { !test.truth };
+        let before = self.machines();
+        self.state.counts = self.state.counts.only(machines);
+        if test.is_latch {
+            self.state.counts = Counts::once(self.machines());
+        }
+        let is_narrowed = self.machines() != before;
+        // Some machines must come this way and others may, so it is no proof that all do.
+        let is_lopsided = (before & fails) != before && self.machines().meets(fails);
+        let reason = if test.is_suspect {
+            Some("a test here may tell players apart")
+        } else {
+            (test.gate.is_some() && is_lopsided).then_some(WEAK_GATE)
+        };
+        self.state.doubt = reason.map(|reason| Doubt { place, reason }).or(self.state.doubt);
+        let kind = match test.gate {
+            Some(name) if is_narrowed => TurnKind::Gate(name, machines),
+            _ if test.is_latch => TurnKind::Latch,
+            _ if test.is_check || test.truth.is_settled() => TurnKind::Check,
+            _ => TurnKind::Open,
+        };
+        self.turns.push(Turn { branch, arm: arm.into(), kind });
+    }
+}
+
+const WEAK_GATE: &str = "a gate here depends on more than the machine";
