@@ -1,5 +1,7 @@
 //! The sizes that an engine is built with.
 
+use crate::kernels::Kernels;
+
 /// The output format and the fixed capacities. A value outside its range is clamped to it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Config {
@@ -14,8 +16,29 @@ pub struct Config {
     pub max_voices: usize,
     /// How many buses there are, counting the master, from 1 to 1,024.
     pub buses: usize,
-    /// Uses the portable kernels even where the processor has faster ones.
-    pub force_portable: bool,
+    /// The widest vectors to use, if the processor has them. Narrowing it is for comparisons.
+    pub instructions: Instructions,
+}
+
+/// An instruction set that the mixer's kernels are compiled for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Instructions {
+    /// Four lanes on any processor: SSE2, NEON, or plain numbers.
+    Portable,
+    /// Eight lanes.
+    Avx2,
+    /// Sixteen lanes, from Ice Lake and Zen 4 on.
+    Avx512,
+}
+
+impl Instructions {
+    /// Every one, from the narrowest.
+    pub const ALL: [Self; 3] = [Self::Portable, Self::Avx2, Self::Avx512];
+
+    /// Whether this processor has it.
+    pub fn is_available(self) -> bool {
+        Kernels::with(self).is_some()
+    }
 }
 
 impl Default for Config {
@@ -25,7 +48,7 @@ impl Default for Config {
             channels: 2,
             max_voices: 256,
             buses: 64,
-            force_portable: false,
+            instructions: Instructions::Avx512,
         }
     }
 }

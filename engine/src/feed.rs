@@ -73,7 +73,9 @@ impl Feed {
     pub fn push(&mut self, interleaved: &[f32]) -> usize {
         let frames = self.free_frames().min(interleaved.len() / self.channels);
         let Ok(room) = self.samples.write_chunk_uninit(frames * self.channels) else { return 0 };
-        let clean = |&sample: &f32| if sample.is_normal() { sample.clamp(-1e3, 1e3) } else { 0.0 };
+        // At -300 dB a sample is silence, and its products would be slow denormal numbers.
+        let is_sound = |sample: f32| sample.is_finite() && sample.abs() > 1e-15;
+        let clean = |&sample: &f32| if is_sound(sample) { sample.clamp(-1e3, 1e3) } else { 0.0 };
         room.fill_from_iter(interleaved.iter().map(clean)) / self.channels
     }
 }

@@ -38,7 +38,7 @@ mod speakers;
 mod time;
 mod voice;
 
-pub use config::Config;
+pub use config::{Config, Instructions};
 pub use counters::Counters;
 pub use device::{DeviceInfo, DeviceState, devices};
 pub use feed::{Feed, FeedError};

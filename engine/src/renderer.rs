@@ -33,7 +33,7 @@ pub struct Renderer {
 impl Renderer {
     pub(crate) fn new(config: &Config, link: RendererEnd) -> Self {
         let RendererEnd { messages, returns, shared } = link;
-        let kernels = Kernels::select(config.force_portable);
+        let kernels = Kernels::select(config.instructions);
         let rate_hz = f64::from(config.sample_rate_hz);
         let mixer = Mixer::new(config, kernels, returns, Arc::clone(&shared));
         Self {
@@ -103,8 +103,10 @@ impl Renderer {
         let messages = self.messages.read_chunk(self.messages.slots());
         self.now.offset_s = self.shared.offset_s.get();
         self.now.drift_frames = drift::follow(self.now.drift_frames, &self.now);
-        for message in messages.into_iter().flatten() {
-            self.mixer.handle(message, &self.now);
+        if let Ok(messages) = messages {
+            for message in messages {
+                self.mixer.handle(message, &self.now);
+            }
         }
         let mix = self.mixer.mix(&self.now).unwrap_or_default();
         let mut peak = if mix.is_empty() { 0.0 } else { (self.kernels.peak)(mix) };

@@ -1,11 +1,11 @@
 //! The listener, and where each voice is. Voices are named by their slot.
 
 use cuecast_shared::command::Path;
-use cuecast_shared::{Falloff, Pose, Rolloff};
+use cuecast_shared::{Falloff, Pose};
 use glam::{DVec3, Mat3, Quat};
 
 use crate::CHUNK;
-use crate::kernels::{Glide, Hearing, Kernels, PLACE_LANES, Places};
+use crate::kernels::{Glide, Hearing, Kernels, PLACE_LANES, Places, ROLLOFFS};
 use crate::speakers::Panning;
 use crate::voice::Entrance;
 
@@ -18,7 +18,9 @@ const LISTENER_JUMP_M: f64 = 10.0;
 pub(crate) struct Space {
     groups: Vec<Places>,
     /// For each group, a bit for each lane whose voice is playing.
-    playing: Vec<u8>,
+    playing: Vec<u16>,
+    /// For each group, whether anything that its aim follows from has changed.
+    moved: Vec<bool>,
     listener: Option<Pose>,
     /// The listener's rotation after each smoothing stage.
     rotation: [Quat; 2],
@@ -38,6 +40,7 @@ impl Space {
         Self {
             groups: vec![Places::default(); groups],
             playing: vec![0; groups],
+            moved: vec![false; groups],
             listener: None,
             rotation: [Quat::IDENTITY; 2],
             easing: 1.0 - (-(CHUNK as f64) / rate_hz / EASING_S).exp() as f32,
@@ -51,6 +54,9 @@ impl Space {
     pub fn set_listener(&mut self, listener: Option<Pose>) {
         let before = std::mem::replace(&mut self.listener, listener);
         let Some(pose) = listener else { return };
+        if before.is_none_or(|before| before.position() != pose.position()) {
+            self.moved.fill(true);
+        }
         let moved_m =
             |before: Pose| DVec3::from(before.position()).distance(pose.position().into());
         if before.is_none_or(|before| moved_m(before) > LISTENER_JUMP_M) {
@@ -65,10 +71,8 @@ impl Space {
         group.spread_m[lane] = entrance.spread_m;
         group.min_distance_m[lane] = falloff.min_distance_m;
         group.per_span[lane] = 1.0 / (falloff.max_distance_m - falloff.min_distance_m).max(1e-9);
-        let named = [Rolloff::Natural, Rolloff::Linear, Rolloff::Inverse, Rolloff::Exponential];
-        for (flags, rolloff) in group.rolloff.iter_mut().zip(named) {
-            flags[lane] = f32::from(falloff.rolloff == rolloff);
-        }
+        let rolloff = ROLLOFFS.iter().position(|named| *named == falloff.rolloff);
+        group.rolloff[lane] = rolloff.unwrap_or(0) as f32;
         self.set_path(slot, None);
         self.set_position(slot, entrance.position, true);
     }
@@ -78,7 +82,7 @@ impl Space {
         let (group, lane) = self.lane(slot);
         group.jumps[lane] = 1.0;
         let bits = &mut self.playing[slot / PLACE_LANES];
-        *bits = *bits & !(1 << lane) | u8::from(playing) << lane;
+        *bits = *bits & !(1 << lane) | u16::from(playing) << lane;
     }
 
     #[inline]
@@ -128,11 +132,21 @@ impl Space {
             rotation = *stage;
         }
         let axes = Mat3::from_quat(rotation).to_cols_array_2d();
-        let hearing = Hearing { position: listener.position(), axes, easing: self.easing, panning };
-        for (group, _) in self.groups.iter_mut().zip(&self.playing).filter(|(_, bits)| **bits != 0)
+        let hearing = Hearing { axes, easing: self.easing, panning };
+        for ((group, moved), &playing) in
+            self.groups.iter_mut().zip(&mut self.moved).zip(&self.playing)
         {
-            (kernels.locate)(group, &hearing);
+            if playing != 0 {
+                if std::mem::take(moved) {
+                    (kernels.aim)(group, &listener.position());
+                }
+                (kernels.locate)(group, &hearing);
+            }
         }
+    }
+
+    pub fn groups(&self) -> &[Places] {
+        &self.groups
     }
 
     #[inline]
@@ -140,21 +154,23 @@ impl Space {
         Place { group: &self.groups[slot / PLACE_LANES], lane: slot % PLACE_LANES }
     }
 
+    #[inline]
     fn lane(&mut self, slot: usize) -> (&mut Places, usize) {
+        self.moved[slot / PLACE_LANES] = true;
         (&mut self.groups[slot / PLACE_LANES], slot % PLACE_LANES)
     }
 }
 
 impl Place<'_> {
-    /// The gain for the distance.
+    /// The gain for the distance, with one of [`ROLLOFFS`].
     #[inline]
-    pub fn reach(self, falloff: &Falloff) -> f32 {
-        match falloff.rolloff {
-            Rolloff::Natural | Rolloff::Linear | Rolloff::Inverse | Rolloff::Exponential => {
-                self.group.reach[self.lane]
-            }
-            _ => falloff.gain(self.group.distance_m(self.lane)),
-        }
+    pub fn reach(self) -> f32 {
+        self.group.reach[self.lane]
+    }
+
+    /// The smoothed distance, for any other rolloff.
+    pub fn distance_m(self) -> f32 {
+        self.group.distance_m(self.lane)
     }
 
     /// One speaker's gain. A voice in its first chunk has no earlier one to glide from.

@@ -64,6 +64,16 @@ impl Ramp {
         self.to
     }
 
+    /// Whether it is at its target by the end of this chunk.
+    pub fn has_arrived(&self, now: &Now) -> bool {
+        now.end() >= self.end
+    }
+
+    /// Whether it is 0, and staying so.
+    pub fn is_off(&self, now: &Now) -> bool {
+        self.to == 0.0 && self.at(now.frame) == 0.0
+    }
+
     /// Heads for a new value from wherever it is now.
     pub fn aim(&mut self, to: f32, over_s: f32, now: &Now) {
         let frames = now.fade_frames(over_s);

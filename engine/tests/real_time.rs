@@ -55,7 +55,9 @@ fn play(engine: &mut Engine, number: u64, now_s: f64) {
     let (voice, earlier) = (VoiceId(number), VoiceId(number.saturating_sub(9)));
     let mut start = Start::new(source(engine, number), now_s + (number % 4) as f64 / 100.0);
     if !number.is_multiple_of(5) {
-        let rolloff = Rolloff::Curve([[0.0, 1.0], [44.0, 0.0]].into());
+        let curve = Rolloff::Curve([[0.0, 1.0], [44.0, 0.0]].into());
+        // Only the named rolloffs take the road on which the mixer holds a clip of its own.
+        let rolloff = if number % 17 < 6 { curve } else { Rolloff::Natural };
         let falloff = Falloff { rolloff, ..Falloff::default() };
         start.placement = Placement::Placed { position: [1.0, 0.0, (number % 50) as f64], falloff };
     }

@@ -106,7 +106,7 @@ impl Buses {
         self.bus(into);
         self.is_ordered = false;
         let sends = &mut self.bus(bus).sends;
-        sends.retain(|(_, gain)| gain.at(now.frame) != 0.0 || gain.target() != 0.0);
+        sends.retain(|(_, gain)| !gain.is_off(now));
         if !sends.iter().any(|send| send.0 == into) {
             sends.try_push((into, Ramp::steady(0.0))).ok();
         }
@@ -233,10 +233,8 @@ impl Buses {
             return;
         }
         for ([left, right], out) in bus.samples.iter().zip(into.input()) {
-            let taps = [
-                Tap { samples: left, gains: [gain, Glide::SILENT] },
-                Tap { samples: right, gains: [Glide::SILENT, gain] },
-            ];
+            let taps =
+                [Tap::new(left, [gain, Glide::SILENT]), Tap::new(right, [Glide::SILENT, gain])];
             (kernels.mix_pair)(&taps, out);
         }
     }

@@ -2,10 +2,10 @@
 
 use std::collections::HashMap;
 
+use cuecast_shared::WORLD_RADIUS_M;
 use cuecast_shared::command::{
     BusId, Command, FeedId, Parameter, Path, Placement, Source, Start, VoiceId,
 };
-use cuecast_shared::is_in_world;
 use glam::Vec3;
 
 use super::streams::Streams;
@@ -147,8 +147,9 @@ fn duration(seconds: f32) -> Option<f32> {
 }
 
 #[inline]
-fn place(position: [f64; 3]) -> Option<[f64; 3]> {
-    is_in_world(position.into()).then_some(position)
+pub(super) fn place(position: [f64; 3]) -> Option<[f64; 3]> {
+    // NaN fails the comparison too.
+    position.iter().all(|metres| metres.abs() <= WORLD_RADIUS_M).then_some(position)
 }
 
 fn path(path: Path) -> Option<Path> {

@@ -12,7 +12,7 @@ use cuecast_shared::command::{Command, Fate, FeedId, VoiceId};
 use rtrb::PushError;
 
 use crate::device::{Device, DeviceState};
-use crate::link::{self, HandleEnd, Message, RendererEnd, Spent};
+use crate::link::{self, Change, HandleEnd, Message, RendererEnd, Spent};
 use crate::voice::{Input, Voice};
 use crate::{Config, Counters, Feed, FeedError, Renderer};
 use backlog::Backlog;
@@ -93,8 +93,24 @@ impl Engine {
     ///
     /// A command with a number that is not finite, or an unknown bus or feed, is ignored and counted
     /// in [`Counters::refused`]. A stop never is.
-    #[inline]
+    #[inline(always)]
     pub fn send(&mut self, command: Command) {
+        // Most commands are moves, which can go straight into the queue. They own nothing, and
+        // dropping one would be a call.
+        let Command::Move { voice, position, teleport } = command else {
+            return self.send_any(command);
+        };
+        std::mem::forget(command);
+        let message = || Message::Change(voice, Change::Move { position, teleport });
+        let is_sent = check::place(position).is_some()
+            && self.backlog.messages.is_empty()
+            && self.link.messages.push(message()).map_err(std::mem::forget).is_ok();
+        if !is_sent {
+            self.send_any(Command::Move { voice, position, teleport });
+        }
+    }
+
+    fn send_any(&mut self, command: Command) {
         let taken = matches!(&command, Command::Start(id, _) if self.active.contains(id));
         let message = if taken { None } else { self.checker.check(command) };
         match message {

@@ -6,22 +6,14 @@
 
 use std::arch::x86_64::*;
 use std::mem::transmute;
-use std::ops::{Add, Div, Mul, Sub};
 
 use super::lanes::Lanes;
+use super::x86::{detected, operators};
 use super::*;
 
 /// These kernels, if the processor can run them.
 pub(super) fn detect() -> Option<&'static Kernels> {
     (is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma")).then_some(&KERNELS)
-}
-
-/// Evaluates intrinsics that work on values and touch no memory.
-macro_rules! avx2 {
-    ($value:expr) => {
-        // SAFETY: `detect` has found AVX2 and FMA, as the module's documentation explains.
-        unsafe { $value }
-    };
 }
 
 macro_rules! with_avx2 {
@@ -30,7 +22,7 @@ macro_rules! with_avx2 {
         fn $name($($argument: $type),*) $(-> $result)? {
             $module::$name::<8, Vector>($($argument),*)
         }
-        |$($argument),*| avx2!($name($($argument),*))
+        |$($argument),*| detected!($name($($argument),*))
     }};
 }
 
@@ -38,19 +30,6 @@ static KERNELS: Kernels = compile_kernels!(with_avx2);
 
 #[derive(Clone, Copy)]
 struct Vector(__m256);
-
-macro_rules! operators {
-    ($($operator:ident $method:ident $intrinsic:ident),*) => {$(
-        impl $operator for Vector {
-            type Output = Self;
-
-            #[inline(always)]
-            fn $method(self, other: Self) -> Self {
-                Self(avx2!($intrinsic(self.0, other.0)))
-            }
-        }
-    )*};
-}
 
 operators!(
     Add add _mm256_add_ps, Sub sub _mm256_sub_ps, Mul mul _mm256_mul_ps, Div div _mm256_div_ps
@@ -60,7 +39,7 @@ operators!(
 /// this three times as fast as a hardware gather.
 #[inline(always)]
 fn transpose_halves([a, b, c, d]: [Vector; 4]) -> [Vector; 4] {
-    avx2!({
+    detected!({
         let (ab_low, ab_high) = (_mm256_unpacklo_ps(a.0, b.0), _mm256_unpackhi_ps(a.0, b.0));
         let (cd_low, cd_high) = (_mm256_unpacklo_ps(c.0, d.0), _mm256_unpackhi_ps(c.0, d.0));
         [
@@ -77,7 +56,7 @@ impl Lanes<8> for Vector {
 
     #[inline(always)]
     fn splat(value: f32) -> Self {
-        Self(avx2!(_mm256_set1_ps(value)))
+        Self(detected!(_mm256_set1_ps(value)))
     }
 
     #[inline(always)]
@@ -94,28 +73,33 @@ impl Lanes<8> for Vector {
 
     #[inline(always)]
     fn mul_add(self, factor: Self, term: Self) -> Self {
-        Self(avx2!(_mm256_fmadd_ps(self.0, factor.0, term.0)))
+        Self(detected!(_mm256_fmadd_ps(self.0, factor.0, term.0)))
+    }
+
+    #[inline(always)]
+    fn mul_sub(self, factor: Self, term: Self) -> Self {
+        Self(detected!(_mm256_fmsub_ps(self.0, factor.0, term.0)))
     }
 
     #[inline(always)]
     fn min(self, other: Self) -> Self {
-        Self(avx2!(_mm256_min_ps(self.0, other.0)))
+        Self(detected!(_mm256_min_ps(self.0, other.0)))
     }
 
     #[inline(always)]
     fn max(self, other: Self) -> Self {
-        Self(avx2!(_mm256_max_ps(self.0, other.0)))
+        Self(detected!(_mm256_max_ps(self.0, other.0)))
     }
 
     #[inline(always)]
     fn sqrt(self) -> Self {
-        Self(avx2!(_mm256_sqrt_ps(self.0)))
+        Self(detected!(_mm256_sqrt_ps(self.0)))
     }
 
     #[inline(always)]
     fn if_below(self, limit: Self, then: Self, otherwise: Self) -> Self {
-        let below = avx2!(_mm256_cmp_ps::<_CMP_LT_OQ>(self.0, limit.0));
-        Self(avx2!(_mm256_blendv_ps(otherwise.0, then.0, below)))
+        let below = detected!(_mm256_cmp_ps::<_CMP_LT_OQ>(self.0, limit.0));
+        Self(detected!(_mm256_blendv_ps(otherwise.0, then.0, below)))
     }
 
     #[inline(always)]
@@ -150,13 +134,14 @@ impl Lanes<8> for Vector {
 
     #[inline(always)]
     fn advance(phases: __m256i, by: u32) -> __m256i {
-        avx2!(_mm256_add_epi32(phases, _mm256_set1_epi32(by.cast_signed())))
+        detected!(_mm256_add_epi32(phases, _mm256_set1_epi32(by.cast_signed())))
     }
 
     #[inline(always)]
     fn fractions(phases: __m256i) -> Self {
         // The top 23 bits become the mantissa of a number from 1 up to 2.
         let one = Self::splat(1.0);
-        Self(avx2!(_mm256_or_ps(_mm256_castsi256_ps(_mm256_srli_epi32::<9>(phases)), one.0))) - one
+        Self(detected!(_mm256_or_ps(_mm256_castsi256_ps(_mm256_srli_epi32::<9>(phases)), one.0)))
+            - one
     }
 }

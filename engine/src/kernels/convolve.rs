@@ -5,7 +5,7 @@ use super::mix::gain_at;
 use super::{Block, Glide};
 use crate::CHUNK;
 
-/// A filter's length must be a multiple of this: four of the widest vectors.
+/// A filter's length must be a multiple of this.
 pub(crate) const TAP_MULTIPLE: usize = 32;
 
 /// How many vectors of output stay in registers.
@@ -14,10 +14,24 @@ const SUMS: usize = 8;
 /// Adds a filtered signal to `out`. The signal holds as many frames of history as there are taps,
 /// then the chunk.
 ///
-/// Taps that lie a vector apart want the same unaligned loads for neighbouring outputs, so four
-/// such taps go together, and 11 loads feed 32 multiplications.
+/// Taps that lie a vector apart want the same unaligned loads for neighbouring outputs, so up to
+/// four such taps go together, and 11 loads feed 32 multiplications.
 #[inline(always)]
 pub(super) fn convolve<const W: usize, V: Lanes<W>>(
+    signal: &[f32],
+    taps: &[f32],
+    gain: Glide,
+    out: &mut Block,
+) {
+    if 4 * W <= TAP_MULTIPLE {
+        convolve_by::<W, V, 4>(signal, taps, gain, out);
+    } else {
+        convolve_by::<W, V, 2>(signal, taps, gain, out);
+    }
+}
+
+#[inline(always)]
+fn convolve_by<const W: usize, V: Lanes<W>, const PARTS: usize>(
     signal: &[f32],
     taps: &[f32],
     gain: Glide,
@@ -26,18 +40,20 @@ pub(super) fn convolve<const W: usize, V: Lanes<W>>(
     for tile in 0..CHUNK / (SUMS * W) {
         let first = tile * SUMS * W;
         let mut sums = [V::splat(0.0); SUMS];
-        for (index, group) in taps.chunks_exact(4 * W).enumerate() {
-            let oldest = first + taps.len() - (index + 1) * 4 * W;
-            let span = &signal[oldest..][..(SUMS + 4) * W];
+        for (index, group) in taps.chunks_exact(PARTS * W).enumerate() {
+            let oldest = first + taps.len() - (index + 1) * PARTS * W;
+            let span = &signal[oldest..][..(SUMS + PARTS) * W];
             for lag in 0..W {
-                let window = &span[W - lag..][..(SUMS + 3) * W];
-                let mut weights = [V::splat(0.0); 4];
+                let window = &span[W - lag..][..(SUMS + PARTS - 1) * W];
+                let mut weights = [V::splat(0.0); PARTS];
                 for (part, weight) in weights.iter_mut().enumerate() {
-                    *weight = V::splat(group[(3 - part) * W + lag]);
+                    *weight = V::splat(group[(PARTS - 1 - part) * W + lag]);
                 }
                 // Written out, because a loop here would keep the sums in memory.
                 macro_rules! each_load {
-                    ($($load:literal)*) => {$(accumulate::<W, V, $load>(window, weights, &mut sums);)*};
+                    ($($load:literal)*) => {
+                        $(accumulate::<W, V, PARTS, $load>(window, weights, &mut sums);)*
+                    };
                 }
                 each_load!(0 1 2 3 4 5 6 7 8 9 10);
             }
@@ -49,17 +65,16 @@ pub(super) fn convolve<const W: usize, V: Lanes<W>>(
     }
 }
 
-/// Adds one vector of the window to the four sums that use it.
+/// Adds one vector of the window to the sums that use it.
 #[inline(always)]
-fn accumulate<const W: usize, V: Lanes<W>, const LOAD: usize>(
+fn accumulate<const W: usize, V: Lanes<W>, const PARTS: usize, const LOAD: usize>(
     window: &[f32],
-    weights: [V; 4],
+    weights: [V; PARTS],
     sums: &mut [V; SUMS],
 ) {
-    let samples = V::load(window, LOAD * W);
     for (part, weight) in weights.into_iter().enumerate() {
         if let Some(sum) = sums.get_mut(LOAD.wrapping_sub(part)) {
-            *sum = samples.mul_add(weight, *sum);
+            *sum = V::load(window, LOAD * W).mul_add(weight, *sum);
         }
     }
 }

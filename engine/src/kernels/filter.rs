@@ -6,8 +6,9 @@ use super::lanes::Lanes;
 use super::{Block, PROGRESS};
 use crate::CHUNK;
 
-/// How many rows are filtered at once: two AVX2 vectors, so that one runs while the other waits.
-pub(crate) const FILTER_LANES: usize = 16;
+/// How many rows are filtered at once: two of the widest vectors, so that one runs while the other
+/// waits.
+pub(crate) const FILTER_LANES: usize = 32;
 
 /// The signals to filter in place, one for each lane.
 pub(crate) type Rows = [Block; FILTER_LANES];
@@ -16,7 +17,7 @@ pub(crate) type Rows = [Block; FILTER_LANES];
 #[derive(Default)]
 pub(crate) struct LowpassLanes {
     /// A bit for each lane in use. The others have no coefficients, so their outputs are 0.
-    used: u32,
+    used: u64,
     coefficients: [[f32; FILTER_LANES]; 3],
     state: [[f32; FILTER_LANES]; 2],
 }
@@ -61,12 +62,14 @@ pub(crate) struct BandLanes {
     pub weights: [[[f32; FILTER_LANES]; 3]; 2],
 }
 
-/// One vector of filters.
+/// One vector of filters. While it runs its state is scaled, which saves three multiplications.
 #[derive(Clone, Copy)]
-struct Filter<V> {
-    coefficients: [V; 3],
-    /// 1 in the unused lanes, whose rows must come through unchanged.
-    bypass: V,
+pub(super) struct Filter<V> {
+    /// The band's factor on itself, and the factors with which it and the error move the low.
+    factors: [V; 3],
+    /// What `band` has been divided by. It is 0 in the unused lanes, whose rows must not change.
+    scale: V,
+    /// Half of each integrator.
     band: V,
     low: V,
 }
@@ -79,37 +82,67 @@ impl<V> Filter<V> {
     {
         let ([a, b, c], [band, low]) = (&lanes.coefficients, &lanes.state);
         let coefficients = [V::load(a, first), V::load(b, first), V::load(c, first)];
-        let bypass = V::splat(0.0).if_below(coefficients[1], V::splat(0.0), V::splat(1.0));
-        Self { coefficients, bypass, band: V::load(band, first), low: V::load(low, first) }
+        Self::new(coefficients, [V::load(band, first), V::load(low, first)])
     }
 
-    /// Returns the band-pass and low-pass outputs.
     #[inline(always)]
-    fn step<const W: usize>(&mut self, input: V) -> [V; 2]
+    pub fn new<const W: usize>([a, scale, c]: [V; 3], [band, low]: [V; 2]) -> Self
     where
         V: Lanes<W>,
     {
-        let Self { coefficients: [a, b, c], band, low, .. } = *self;
-        let error = input - low;
-        self.band = b.mul_add(error, a * band);
-        self.low = c.mul_add(error, b.mul_add(band, low));
-        [(band + self.band) * V::splat(0.5), (low + self.low) * V::splat(0.5)]
+        let half = V::splat(0.5);
+        let band = band * half / scale.max(V::splat(f32::MIN_POSITIVE));
+        Self { factors: [a, scale * scale, c], scale, band, low: low * half }
     }
 
-    /// Saves the state, ending any decay before it reaches the slow denormal numbers.
+    /// Returns the band-pass output over `scale`, and the low-pass output.
+    #[inline(always)]
+    pub fn step<const W: usize>(&mut self, input: V) -> [V; 2]
+    where
+        V: Lanes<W>,
+    {
+        let Self { factors: [a, b, c], band, low, .. } = *self;
+        let error = input.mul_sub(V::splat(0.5), low);
+        self.band = a.mul_add(band, error);
+        self.low = c.mul_add(error, b.mul_add(band, low));
+        [band + self.band, low + self.low]
+    }
+
+    /// `output` in the lanes that are in use, and `input` in the rest.
+    #[inline(always)]
+    fn choose<const W: usize>(&self, output: V, input: V) -> V
+    where
+        V: Lanes<W>,
+    {
+        V::splat(0.0).if_below(self.scale, output, input)
+    }
+
+    /// The state to keep, with any decay ended before it reaches the slow denormal numbers.
+    #[inline(always)]
+    pub fn state<const W: usize>(&self) -> [V; 2]
+    where
+        V: Lanes<W>,
+    {
+        let mut state = [self.band * self.scale, self.low];
+        for half in &mut state {
+            *half = half.abs().if_below(V::splat(1e-12), V::splat(0.0), *half + *half);
+        }
+        state
+    }
+
     #[inline(always)]
     fn save<const W: usize>(self, lanes: &mut LowpassLanes, first: usize)
     where
         V: Lanes<W>,
     {
-        let (tiny, zero) = (V::splat(1e-12), V::splat(0.0));
-        self.band.abs().if_below(tiny, zero, self.band).store(&mut lanes.state[0], first);
-        self.low.abs().if_below(tiny, zero, self.low).store(&mut lanes.state[1], first);
+        for (state, lanes) in self.state().into_iter().zip(&mut lanes.state) {
+            state.store(lanes, first);
+        }
     }
 }
 
 #[inline(always)]
-fn read<const W: usize, V: Lanes<W>>(rows: &[Block], quad: usize) -> [V; 4] {
+pub(super) fn read<const W: usize, V: Lanes<W>>(rows: &[Block], quad: usize) -> [V; 4] {
     let mut quads = [&[0.0; 4]; W];
     for lane in 0..W {
         quads[lane] = &rows[lane].as_chunks().0[quad];
@@ -130,22 +163,41 @@ fn write<const W: usize, V: Lanes<W>>(rows: &mut [Block], quad: usize, frames: [
 pub(super) fn lowpass<const W: usize, V: Lanes<W>>(rows: &mut Rows, lanes: &mut LowpassLanes) {
     for (pass, rows) in rows.chunks_exact_mut(2 * W).enumerate() {
         let first = pass * 2 * W;
-        if !lanes.uses_any(first, 2 * W) {
-            continue;
+        if lanes.uses_any(first + W, W) {
+            lowpass_by::<W, V, 2>(rows, lanes, first);
+        } else if lanes.uses_any(first, W) {
+            lowpass_by::<W, V, 1>(rows, lanes, first);
         }
-        let (lower, upper) = rows.split_at_mut(W);
-        let [mut a, mut b] = [Filter::<V>::load(lanes, first), Filter::load(lanes, first + W)];
-        for quad in 0..CHUNK / 4 {
-            let (mut one, mut other) = (read::<W, V>(lower, quad), read::<W, V>(upper, quad));
-            for frame in 0..4 {
-                one[frame] = one[frame].mul_add(a.bypass, a.step(one[frame])[1]);
-                other[frame] = other[frame].mul_add(b.bypass, b.step(other[frame])[1]);
+    }
+}
+
+#[inline(always)]
+fn lowpass_by<const W: usize, V: Lanes<W>, const VECTORS: usize>(
+    rows: &mut [Block],
+    lanes: &mut LowpassLanes,
+    first: usize,
+) {
+    let mut filters = [Filter::<V>::load(lanes, first); VECTORS];
+    for (vector, filter) in filters.iter_mut().enumerate() {
+        *filter = Filter::load(lanes, first + vector * W);
+    }
+    for quad in 0..CHUNK / 4 {
+        let mut frames = [[V::splat(0.0); 4]; VECTORS];
+        for (vector, frames) in frames.iter_mut().enumerate() {
+            *frames = read::<W, V>(&rows[vector * W..], quad);
+        }
+        for frame in 0..4 {
+            for (frames, filter) in frames.iter_mut().zip(&mut filters) {
+                let [_, low] = filter.step(frames[frame]);
+                frames[frame] = filter.choose(low, frames[frame]);
             }
-            write(lower, quad, one);
-            write(upper, quad, other);
         }
-        a.save(lanes, first);
-        b.save(lanes, first + W);
+        for (vector, frames) in frames.iter().enumerate() {
+            write(&mut rows[vector * W..], quad, *frames);
+        }
+    }
+    for (vector, filter) in filters.iter().enumerate() {
+        filter.save(lanes, first + vector * W);
     }
 }
 
@@ -163,7 +215,8 @@ pub(super) fn bands<const W: usize, V: Lanes<W>>(rows: &mut Rows, lanes: &mut Ba
             from[part] = V::load(&lanes.weights[0][part], first);
             change[part] = V::load(&lanes.weights[1][part], first) - from[part];
         }
-        from[0] = from[0] + filter.bypass;
+        from[0] = filter.choose(from[0], V::splat(1.0));
+        (from[1], change[1]) = (from[1] * filter.scale, change[1] * filter.scale);
         for quad in 0..CHUNK / 4 {
             let mut frames = read::<W, V>(rows, quad);
             for (frame, sample) in frames.iter_mut().enumerate() {

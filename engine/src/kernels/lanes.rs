@@ -12,11 +12,16 @@ pub(super) trait Lanes<const W: usize>:
     /// `W` wrapping 32-bit fractions.
     type Phases: Copy;
 
+    /// How many vectors the processor can hold.
+    const REGISTERS: usize = 16;
+
     fn splat(value: f32) -> Self;
     fn from_array(values: [f32; W]) -> Self;
     fn to_array(self) -> [f32; W];
     /// `self * factor + term`, fused where that is faster.
     fn mul_add(self, factor: Self, term: Self) -> Self;
+    /// `self * factor - term`, likewise.
+    fn mul_sub(self, factor: Self, term: Self) -> Self;
     fn min(self, other: Self) -> Self;
     fn max(self, other: Self) -> Self;
     fn sqrt(self) -> Self;
@@ -30,6 +35,13 @@ pub(super) trait Lanes<const W: usize>:
     fn advance(phases: Self::Phases, by: u32) -> Self::Phases;
     /// Each phase as a number from 0 up to 1.
     fn fractions(phases: Self::Phases) -> Self;
+
+    /// Resamples the first vectors of `out`, if there is a faster way than loading a quad for each
+    /// lane, and returns how many.
+    #[inline(always)]
+    fn resample_from_windows(_: &[f32], _phase: u64, _step: u64, _out: &mut [[f32; W]]) -> usize {
+        0
+    }
 
     #[inline(always)]
     fn load(samples: &[f32], at: usize) -> Self {

@@ -1,12 +1,12 @@
 //! From positions to direction, distance gain and speaker gains, with voices in the lanes.
 
-use cuecast_shared::Falloff;
+use cuecast_shared::{Falloff, Rolloff};
 
 use super::lanes::Lanes;
 use crate::speakers::{MAX_SPEAKERS, Panning};
 
 /// How many voices share one [`Places`].
-pub(crate) const PLACE_LANES: usize = 8;
+pub(crate) const PLACE_LANES: usize = 16;
 
 /// Inside this distance a sound drifts to the centre, so that one at the listener's own position
 /// does not flit from ear to ear.
@@ -15,9 +15,13 @@ const HEAD_RADIUS_M: f32 = 0.25;
 /// This leaves it 16 dB down.
 pub(crate) const STEREO_WIDTH: f32 = 0.95;
 
+/// The rolloffs whose gains are worked out here.
+pub(crate) const ROLLOFFS: [Rolloff; 4] =
+    [Rolloff::Natural, Rolloff::Linear, Rolloff::Inverse, Rolloff::Exponential];
+
 type Lane<T = f32> = [T; PLACE_LANES];
 
-/// The geometry of eight voices. A flag is 1 where it holds and 0 elsewhere.
+/// The geometry of sixteen voices. A flag is 1 where it holds and 0 elsewhere.
 #[derive(Clone, Default)]
 #[repr(C, align(64))]
 pub(crate) struct Places {
@@ -29,19 +33,21 @@ pub(crate) struct Places {
     /// A direction on the world's axes, then a length.
     pub path: [Lane; 4],
     pub spread_m: Lane,
+    /// The direction and distance that follow from the fields above and the listener's position.
+    aim: [Lane; 4],
+    /// The same after each of two smoothing stages.
+    eased: [[Lane; 4]; 2],
     pub min_distance_m: Lane,
     /// One over the distance between full volume and silence.
     pub per_span: Lane,
-    /// Flags for the natural, linear, inverse and exponential rolloffs.
-    pub rolloff: [Lane; 4],
-    /// The direction and distance after each of two smoothing stages.
-    eased: [[Lane; 4]; 2],
-    /// Result: the direction on the listener's axes, shorter than 1 inside the head.
-    pub direction: [Lane; 3],
+    /// An index into [`ROLLOFFS`].
+    pub rolloff: Lane,
     /// Result: the gain for the distance.
     pub reach: Lane,
     /// Result: each speaker's gain a chunk ago, and now.
     pub pan: [[Lane; 2]; MAX_SPEAKERS],
+    /// Result: the direction on the listener's axes, shorter than 1 inside the head.
+    pub direction: [Lane; 3],
 }
 
 impl Places {
@@ -53,7 +59,6 @@ impl Places {
 
 /// The listener during one chunk.
 pub(crate) struct Hearing<'a> {
-    pub position: [f64; 3],
     /// Its right, up and back, on the world's axes.
     pub axes: [[f32; 3]; 3],
     /// The share of the remaining way that each smoothing stage covers in a chunk.
@@ -61,7 +66,7 @@ pub(crate) struct Hearing<'a> {
     pub panning: &'a Panning,
 }
 
-/// Advances eight voices by one chunk.
+/// Advances sixteen voices by one chunk.
 #[inline(always)]
 pub(super) fn locate<const W: usize, V: Lanes<W>>(places: &mut Places, hearing: &Hearing<'_>) {
     for vector in 0..PLACE_LANES / W {
@@ -78,36 +83,55 @@ pub(super) fn locate<const W: usize, V: Lanes<W>>(places: &mut Places, hearing: 
     }
 }
 
-/// Smooths direction and distance. Both are relative to the listener, so whatever travels with the
-/// listener stays still.
+/// Takes in new positions. Direction and distance are relative to the listener, so whatever travels
+/// with the listener stays still.
+#[inline(always)]
+pub(super) fn aim<const W: usize, V: Lanes<W>>(places: &mut Places, listener: &[f64; 3]) {
+    let (zero, half) = (V::splat(0.0), V::splat(0.5));
+    for vector in 0..PLACE_LANES / W {
+        let at = vector * W;
+        let mut offset = [zero; 3];
+        for (axis, offset) in offset.iter_mut().enumerate() {
+            let mut relative = [0.0; W];
+            for (lane, relative) in relative.iter_mut().enumerate() {
+                *relative = (places.position[axis][at + lane] - listener[axis]) as f32;
+            }
+            *offset = V::from_array(relative);
+        }
+        let [x, y, z] = offset;
+        let square = x.mul_add(x, y.mul_add(y, z * z));
+        let (distance, spread) = (square.sqrt(), V::load(&places.spread_m, at));
+        // The mean direction to a ring of that radius, which shortens as the listener nears it.
+        let radius = spread.mul_add(spread, square).sqrt().max(V::splat(HEAD_RADIUS_M));
+        let scale = V::splat(1.0) / radius;
+
+        let (has_path, jumps) = (V::load(&places.has_path, at), V::load(&places.jumps, at));
+        zero.store(&mut places.jumps, at);
+        for (part, straight) in [x * scale, y * scale, z * scale, distance].into_iter().enumerate()
+        {
+            let value = has_path.if_below(half, straight, V::load(&places.path[part], at));
+            // Rounding leaves traces whose powers, in the harmonics, would be denormal.
+            let value = value.abs().if_below(V::splat(1e-6), zero, value);
+            value.store(&mut places.aim[part], at);
+            for stage in &mut places.eased {
+                jumps.if_below(half, V::load(&stage[part], at), value).store(&mut stage[part], at);
+            }
+        }
+    }
+}
+
+/// Smooths direction and distance.
 #[inline(always)]
 fn ease<const W: usize, V: Lanes<W>>(
     places: &mut Places,
     hearing: &Hearing<'_>,
     at: usize,
 ) -> [V; 4] {
-    let (zero, half) = (V::splat(0.0), V::splat(0.5));
-    let mut offset = [zero; 3];
-    for (axis, offset) in offset.iter_mut().enumerate() {
-        let mut relative = [0.0; W];
-        for (lane, relative) in relative.iter_mut().enumerate() {
-            *relative = (places.position[axis][at + lane] - hearing.position[axis]) as f32;
-        }
-        *offset = V::from_array(relative);
-    }
-    let [x, y, z] = offset;
-    let square = x.mul_add(x, y.mul_add(y, z * z));
-    let (distance, spread) = (square.sqrt(), V::load(&places.spread_m, at));
-    // The mean direction to a ring of that radius, which shortens as the listener nears it.
-    let scale = V::splat(1.0) / spread.mul_add(spread, square).sqrt().max(V::splat(HEAD_RADIUS_M));
-    let mut values = [x * scale, y * scale, z * scale, distance];
-
-    let has_path = V::load(&places.has_path, at);
     // A step smaller than this arrives at once, so that the approach never turns denormal.
-    let snap = V::load(&places.jumps, at).if_below(half, V::splat(1e-5), V::splat(f32::MAX));
-    zero.store(&mut places.jumps, at);
+    let snap = V::splat(1e-5);
+    let mut values = [snap; 4];
     for (part, value) in values.iter_mut().enumerate() {
-        *value = has_path.if_below(half, *value, V::load(&places.path[part], at));
+        *value = V::load(&places.aim[part], at);
         for stage in &mut places.eased {
             let before = V::load(&stage[part], at);
             let way = *value - before;
@@ -119,7 +143,7 @@ fn ease<const W: usize, V: Lanes<W>>(
     values
 }
 
-/// [`Falloff::gain`] for the four named rolloffs.
+/// [`Falloff::gain`] for each of [`ROLLOFFS`].
 #[inline(always)]
 fn reach<const W: usize, V: Lanes<W>>(places: &Places, distance: V, at: usize) -> V {
     let (zero, one) = (V::splat(0.0), V::splat(1.0));
@@ -131,20 +155,24 @@ fn reach<const W: usize, V: Lanes<W>>(places: &Places, distance: V, at: usize) -
 
     // The floor to the power of `along`: a series for its eighth root, squared three times.
     let exponent = along * V::splat(Falloff::NATURAL_FLOOR.ln() / 8.0);
-    let mut power = V::splat(1.0 / 720.0);
-    for factorial in [120.0, 24.0, 6.0, 2.0, 1.0, 1.0] {
-        power = power.mul_add(exponent, V::splat(1.0 / factorial));
-    }
+    let square = exponent * exponent;
+    let last = square.mul_add(
+        V::splat(1.0 / 720.0),
+        exponent.mul_add(V::splat(1.0 / 120.0), V::splat(1.0 / 24.0)),
+    );
+    let first =
+        square.mul_add(exponent.mul_add(V::splat(1.0 / 6.0), V::splat(0.5)), exponent + one);
+    let mut power = (square * square).mul_add(last, first);
     for _ in 0..3 {
         power = power * power;
     }
     let floor = Falloff::NATURAL_FLOOR;
     let natural = (power - V::splat(floor)) * V::splat(1.0 / (1.0 - floor));
 
-    let mut gain = zero;
-    let shapes = [natural, linear, edge * ratio, edge * ratio * ratio];
-    for (shape, flags) in shapes.into_iter().zip(&places.rolloff) {
-        gain = shape.mul_add(V::load(flags, at), gain);
+    let rolloff = V::load(&places.rolloff, at);
+    let mut gain = natural;
+    for (index, shape) in [linear, edge * ratio, edge * ratio * ratio].into_iter().enumerate() {
+        gain = rolloff.if_below(V::splat(index as f32 + 0.5), gain, shape);
     }
     linear.if_below(V::splat(1e-6), zero, gain)
 }

@@ -1,42 +1,97 @@
 //! Gains and sums, with time in the lanes.
 
 use super::lanes::Lanes;
-use super::{Block, Glide, PROGRESS};
+use super::{Block, Glide, PROGRESS, prefetch};
 use crate::CHUNK;
+
+/// How many taps ahead samples are asked for.
+const AHEAD: usize = 4;
+/// The first of them is asked for sooner, because its page may have to be looked up.
+const FAR_AHEAD: usize = 10;
+
+/// Each of two channels' first gain, and then the change in each over the chunk.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Gains(pub(super) [f32; 4]);
+
+impl Gains {
+    #[inline]
+    pub fn is_silent(&self) -> bool {
+        let [first, change] = wide::bytemuck::cast::<_, [u64; 2]>(self.0);
+        first | change == 0
+    }
+}
 
 /// A signal and its gains into a pair of channels.
 #[derive(Clone, Copy)]
 pub(crate) struct Tap<'a> {
     pub samples: &'a [f32; CHUNK],
-    pub gains: [Glide; 2],
+    pub gains: Gains,
 }
 
-/// Adds every tap to a pair of channels.
-///
-/// The taps are summed once at their first gains and once at their last, in registers, and only the
-/// two sums are crossfaded. So a gliding gain costs one more multiplication, and no more memory.
+impl<'a> Tap<'a> {
+    #[inline]
+    pub fn new(samples: &'a [f32; CHUNK], [left, right]: [Glide; 2]) -> Self {
+        let gains = [left.from, right.from, left.to - left.from, right.to - right.from];
+        Self { samples, gains: Gains(gains) }
+    }
+}
+
+/// Adds every tap to a pair of channels, with the sums in half of the registers.
 #[inline(always)]
 pub(super) fn mix_pair<const W: usize, V: Lanes<W>>(taps: &[Tap<'_>], out: &mut [Block; 2]) {
-    for tile in 0..CHUNK / (2 * W) {
-        let at = [2 * W * tile, 2 * W * tile + W];
-        let mut from = [[V::splat(0.0); 2]; 2];
-        let mut to = from;
-        for tap in taps {
-            let samples = [V::load(tap.samples, at[0]), V::load(tap.samples, at[1])];
+    if V::REGISTERS >= 32 {
+        mix_tiles::<W, V, 8>(taps, out);
+    } else {
+        // There are several passes, so few enough go together to stay in the nearest cache.
+        for taps in taps.chunks(32) {
+            mix_tiles::<W, V, 4>(taps, out);
+        }
+    }
+}
+
+/// A gain is stepped from one vector to the next by adding, which on most processors runs beside
+/// the multiplications.
+#[inline(always)]
+fn mix_tiles<const W: usize, V: Lanes<W>, const TILE: usize>(
+    taps: &[Tap<'_>],
+    out: &mut [Block; 2],
+) {
+    // If the compiler knew that its lanes are equal, it would multiply first and then shuffle.
+    let stride = std::hint::black_box(V::splat(W as f32 / CHUNK as f32));
+    for tap in taps.iter().take(AHEAD) {
+        prefetch(tap.samples.as_ptr().addr(), CHUNK / 16 + 1);
+    }
+    for tile in 0..CHUNK / (TILE * W) {
+        let first = tile * TILE * W;
+        let progress = V::load(&*PROGRESS, first);
+        let mut sums = [[V::splat(0.0); 2]; TILE];
+        for (index, tap) in taps.iter().enumerate() {
+            if let Some(later) = taps.get(index + AHEAD) {
+                prefetch(later.samples[first..].as_ptr().addr() + 64, TILE * W / 16);
+            }
+            if tile == 0
+                && let Some(later) = taps.get(index + FAR_AHEAD)
+            {
+                prefetch(later.samples.as_ptr().addr(), 1);
+            }
+            let (mut gains, mut steps) = ([progress; 2], [progress; 2]);
             for channel in 0..2 {
-                let gain = tap.gains[channel];
-                for half in 0..2 {
-                    let (from, to) = (&mut from[channel][half], &mut to[channel][half]);
-                    *from = samples[half].mul_add(V::splat(gain.from), *from);
-                    *to = samples[half].mul_add(V::splat(gain.to), *to);
+                let change = V::splat(tap.gains.0[2 + channel]);
+                gains[channel] = progress.mul_add(change, V::splat(tap.gains.0[channel]));
+                steps[channel] = change * stride;
+            }
+            for (index, sums) in sums.iter_mut().enumerate() {
+                let samples = V::load(tap.samples, first + index * W);
+                for channel in 0..2 {
+                    sums[channel] = samples.mul_add(gains[channel], sums[channel]);
+                    gains[channel] = gains[channel] + steps[channel];
                 }
             }
         }
-        for channel in 0..2 {
-            for half in 0..2 {
-                let (from, to, at) = (from[channel][half], to[channel][half], at[half]);
-                let sum = (to - from).mul_add(V::load(&*PROGRESS, at), from);
-                (V::load(&*out[channel], at) + sum).store(&mut *out[channel], at);
+        for (index, sums) in sums.iter().enumerate() {
+            let at = first + index * W;
+            for channel in 0..2 {
+                (V::load(&*out[channel], at) + sums[channel]).store(&mut *out[channel], at);
             }
         }
     }

@@ -6,27 +6,37 @@
 
 #[cfg(target_arch = "x86_64")]
 mod avx2;
+#[cfg(target_arch = "x86_64")]
+mod avx512;
 mod convolve;
 mod encode;
 mod filter;
 mod lanes;
+mod level;
 mod locate;
 mod mix;
 mod portable;
 mod prefetch;
 mod resample;
+mod strip;
+#[cfg(test)]
+mod tests;
+#[cfg(target_arch = "x86_64")]
+mod x86;
 
 use std::ops::{Deref, DerefMut};
 
 pub(crate) use convolve::TAP_MULTIPLE;
 pub(crate) use encode::HARMONICS;
 pub(crate) use filter::{BandLanes, FILTER_LANES, LowpassLanes, Rows};
-pub(crate) use locate::{Hearing, PLACE_LANES, Places, STEREO_WIDTH};
-pub(crate) use mix::Tap;
+pub(crate) use level::{INAUDIBLE, Levels};
+pub(crate) use locate::{Hearing, PLACE_LANES, Places, ROLLOFFS, STEREO_WIDTH};
+pub(crate) use mix::{Gains, Tap};
 pub(crate) use prefetch::prefetch;
 pub(crate) use resample::{PHASE_BITS, PHASE_ONE};
+pub(crate) use strip::{LaneSums, Stretch, Strip};
 
-use crate::CHUNK;
+use crate::{CHUNK, Instructions};
 
 /// One channel of one chunk, aligned so that no vector straddles two cache lines.
 #[derive(Clone, Copy)]
@@ -118,22 +128,37 @@ declare_kernels! {
     resample::resample(source: &[f32], phase: u64, step: u64, out: &mut [f32]);
     filter::lowpass(rows: &mut Rows, lanes: &mut LowpassLanes);
     filter::bands(rows: &mut Rows, lanes: &mut BandLanes);
+    strip::resample_rows(stretches: &[Stretch<'_>], rows: &mut Rows);
+    strip::lowpass_and_pan(rows: &Rows, stretches: &[Stretch<'_>], strips: &mut [Strip], sums: &mut LaneSums);
+    strip::drain(sums: &mut LaneSums, out: &mut [Block; 2]);
     mix::mix_pair(taps: &[Tap<'_>], out: &mut [Block; 2]);
     mix::scale(samples: &Block, gain: Glide, out: &mut [f32; CHUNK]);
     mix::peak(blocks: &[Block]) -> f32;
     convolve::convolve(signal: &[f32], taps: &[f32], gain: Glide, out: &mut Block);
     convolve::blend(filters: [&[f32]; 4], weights: [f32; 4], out: &mut [f32]);
     encode::encode(signals: &[Block], gains: &[[f32; HARMONICS]], field: &mut [Block; HARMONICS]);
+    level::level(places: &Places, levels: &mut Levels);
+    locate::aim(places: &mut Places, listener: &[f64; 3]);
     locate::locate(places: &mut Places, hearing: &Hearing<'_>);
 }
 
 impl Kernels {
-    /// The fastest that this processor runs, unless `portable` is asked for.
-    pub fn select(portable: bool) -> &'static Self {
-        #[cfg(target_arch = "x86_64")]
-        let native = avx2::detect();
-        #[cfg(not(target_arch = "x86_64"))]
-        let native = None;
-        native.filter(|_| !portable).unwrap_or(&portable::KERNELS)
+    /// Those for an instruction set, if this processor has it.
+    pub fn with(instructions: Instructions) -> Option<&'static Self> {
+        match instructions {
+            Instructions::Portable => Some(&portable::KERNELS),
+            #[cfg(target_arch = "x86_64")]
+            Instructions::Avx2 => avx2::detect(),
+            #[cfg(target_arch = "x86_64")]
+            Instructions::Avx512 => avx512::detect(),
+            #[cfg(not(target_arch = "x86_64"))]
+            _ => None,
+        }
+    }
+
+    /// The fastest that this processor runs, up to an instruction set.
+    pub fn select(widest: Instructions) -> &'static Self {
+        let allowed = Instructions::ALL.into_iter().filter(|&set| set <= widest);
+        allowed.rev().find_map(Self::with).unwrap_or(&portable::KERNELS)
     }
 }

@@ -38,6 +38,11 @@ impl Lanes<4> for f32x4 {
     }
 
     #[inline(always)]
+    fn mul_sub(self, factor: Self, term: Self) -> Self {
+        f32x4::mul_sub(self, factor, term)
+    }
+
+    #[inline(always)]
     fn min(self, other: Self) -> Self {
         self.fast_min(other)
     }

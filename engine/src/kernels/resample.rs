@@ -19,6 +19,9 @@ pub(super) fn resample<const W: usize, V: Lanes<W>>(
     step: u64,
     out: &mut [f32],
 ) {
+    let done = W * V::resample_from_windows(source, phase, step, out.as_chunks_mut().0);
+    let out = &mut out[done..];
+    phase += done as u64 * step;
     let Some(steps) = out.len().checked_sub(1) else { return };
     let last = u128::from(phase) + u128::from(step) * steps as u128;
     assert!(last <= u128::from(u64::MAX) && (last >> PHASE_BITS) + 4 <= source.len() as u128);
@@ -53,13 +56,34 @@ pub(super) fn resample<const W: usize, V: Lanes<W>>(
     }
 }
 
-/// The curve from `b` to `c`, as their straight line plus a bend that is zero at both.
 #[inline(always)]
-fn cubic<const W: usize, V: Lanes<W>>([a, b, c, d]: [V; 4], t: V) -> V {
-    let rise = c - b;
-    let bend_at_b = rise - (b - a);
-    let bend_at_c = (d - c) - rise;
-    let bend = t.mul_add(bend_at_c - bend_at_b, bend_at_b);
-    let weight = t.mul_add(V::splat(0.5), V::splat(-0.5));
-    t.mul_add(weight.mul_add(bend, rise), b)
+fn cubic<const W: usize, V: Lanes<W>>(frames: [V; 4], fractions: V) -> V {
+    cubics([frames], [fractions])[0]
+}
+
+/// Each curve from `b` to `c`, as their straight line plus a bend that is zero at both. The curves
+/// take each step together, so that the processor always has one to work on.
+#[inline(always)]
+pub(super) fn cubics<const W: usize, V: Lanes<W>, const N: usize>(
+    frames: [[V; 4]; N],
+    t: [V; N],
+) -> [V; N] {
+    let (mut rise, mut bend_at_b, mut curve) = (t, t, t);
+    for (n, [a, b, c, d]) in frames.into_iter().enumerate() {
+        (rise[n], bend_at_b[n], curve[n]) = (c - b, a - b, d - a);
+    }
+    for n in 0..N {
+        (bend_at_b[n], curve[n]) =
+            (bend_at_b[n] + rise[n], rise[n].mul_add(V::splat(-3.0), curve[n]));
+    }
+    for n in 0..N {
+        curve[n] = t[n].mul_add(curve[n], bend_at_b[n]);
+    }
+    for n in 0..N {
+        curve[n] = t[n].mul_add(V::splat(0.5), V::splat(-0.5)).mul_add(curve[n], rise[n]);
+    }
+    for n in 0..N {
+        curve[n] = t[n].mul_add(curve[n], frames[n][1]);
+    }
+    curve
 }

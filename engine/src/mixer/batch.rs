@@ -1,6 +1,6 @@
 //! Gathers the voices of one bus into batches that fill the kernels' lanes.
 //!
-//! A voice takes one of three roads. A silent one only moves on. One that needs nothing but gains
+//! A voice that is not cruising takes one of three roads. A silent one only moves on. One that needs nothing but gains
 //! is mixed straight from its clip. Any other is read into rows, which are filtered together,
 //! faded, and then panned or put through the ear filters.
 
@@ -50,6 +50,9 @@ pub(super) struct Batch<'a> {
     members: ArrayVec<Member<'a>, FILTER_LANES>,
     rows: &'a mut Rows,
     rows_used: usize,
+    lowpasses: LowpassLanes,
+    /// Whether every member is known to have no fade, band gains or send.
+    is_plain: bool,
     outcome: Outcome,
 }
 
@@ -62,19 +65,35 @@ impl<'a> Batch<'a> {
             members: ArrayVec::new(),
             rows,
             rows_used: 0,
+            lowpasses: LowpassLanes::default(),
+            is_plain: true,
             outcome: Outcome::default(),
         }
     }
 
+    /// Mixes the voices at some rising indices, while the next few are on their way from memory.
+    #[inline(never)]
+    pub fn mix(mut self, voices: &'a mut [Box<Voice>], indices: &[u32]) -> Outcome {
+        let (mut voices, mut passed) = (voices.iter_mut(), 0);
+        for (position, &index) in indices.iter().enumerate() {
+            let Some(voice) = voices.nth((index - passed) as usize) else { break };
+            passed = index + 1;
+            let ahead = |by| voices.as_slice().get((indices.get(position + by)? - passed) as usize);
+            if let Some(later) = ahead(7) {
+                later.prefetch();
+            }
+            if let Some(soon) = ahead(3) {
+                soon.prefetch_samples();
+            }
+            self.add(voice);
+        }
+        self.flush();
+        self.outcome
+    }
+
     #[inline]
-    pub fn add(&mut self, voice: &'a mut Voice) {
-        let Desk { now, space, .. } = self.desk;
-        let reach = match &voice.falloff {
-            Some(falloff) if space.has_listener() => space.place(voice.slot()).reach(falloff),
-            Some(_) => 0.0,
-            None => 1.0,
-        };
-        let level = voice.advance(reach, &now);
+    fn add(&mut self, voice: &'a mut Voice) {
+        let level = voice.advance(self.desk.space, &self.desk.now);
         if level.is_silent() && voice.ear_tail == 0 {
             return self.skip(voice);
         }
@@ -83,22 +102,13 @@ impl<'a> Batch<'a> {
             self.flush();
             self.bus = usize::from(voice.bus);
         }
-        let direct = voice.stage == Stage::Playing
-            && voice.reader.can_lend()
-            && !voice.needs_rows()
-            && !self.desk.uses_ears(voice);
-        if !direct {
+        if !voice.can_lend() || self.desk.uses_ears(voice) {
             return self.read(voice, level);
         }
         let spread = self.desk.spread(voice, 0);
         if let Some(samples) = voice.reader.lend() {
             self.direct.push(samples, spread, level, self.bus, &mut self.desk);
         }
-    }
-
-    pub fn finish(mut self) -> Outcome {
-        self.flush();
-        self.outcome
     }
 
     fn skip(&mut self, voice: &mut Voice) {
@@ -117,6 +127,10 @@ impl<'a> Batch<'a> {
         self.rows_used += voice.reader.rows();
         let rows = &mut self.rows[first_row..self.rows_used];
         voice.reader.read(rows, usize::from(voice.first_frame), now.rate_hz, reading);
+        if let Some(lowpass) = voice.lowpass() {
+            lowpass.enter(first_row, rows, &mut self.lowpasses);
+        }
+        self.is_plain &= voice.plain;
         self.members.push(Member { voice, level, first_row, spent });
     }
 
@@ -132,8 +146,10 @@ impl<'a> Batch<'a> {
         if self.members.is_empty() {
             return;
         }
-        if self.members.iter().any(|member| !member.voice.plain) {
-            self.lowpass();
+        if !self.lowpasses.is_empty() {
+            (self.desk.reading.kernels.lowpass)(self.rows, &mut self.lowpasses);
+        }
+        if !self.is_plain {
             self.bands();
             for Member { voice, first_row, .. } in &self.members {
                 voice.fade(&mut self.rows[*first_row..][..voice.reader.rows()], &self.desk.now);
@@ -142,32 +158,15 @@ impl<'a> Batch<'a> {
         let mut taps = Taps::new();
         for member in &mut self.members {
             let rows = &self.rows[member.first_row..][..member.voice.reader.rows()];
+            if let Some(lowpass) = member.voice.lowpass() {
+                lowpass.leave(member.first_row, rows.len(), &self.lowpasses);
+            }
             self.desk.route(member, rows, &mut taps);
             self.outcome.any_ended |= member.voice.finish_chunk(&self.desk.now);
         }
         taps.flush(self.bus, &mut self.desk);
         self.members.clear();
-        self.rows_used = 0;
-    }
-
-    fn lowpass(&mut self) {
-        let mut lanes = LowpassLanes::default();
-        for Member { voice, first_row, .. } in &mut self.members {
-            let rows = &self.rows[*first_row..][..voice.reader.rows()];
-            if let Some(lowpass) = &mut voice.lowpass {
-                lowpass.enter(*first_row, rows.iter().map(|row| row[0]), &mut lanes);
-            }
-        }
-        if lanes.is_empty() {
-            return;
-        }
-        (self.desk.reading.kernels.lowpass)(self.rows, &mut lanes);
-        for Member { voice, first_row, .. } in &mut self.members {
-            let Some(lowpass) = &mut voice.lowpass else { continue };
-            for (row, state) in (*first_row..).zip(&mut lowpass.state[..voice.reader.rows()]) {
-                *state = lanes.state(row);
-            }
-        }
+        (self.rows_used, self.lowpasses, self.is_plain) = (0, LowpassLanes::default(), true);
     }
 
     fn bands(&mut self) {
@@ -192,12 +191,12 @@ impl<'a> Batch<'a> {
 impl<'a> Desk<'a> {
     #[inline]
     fn uses_ears(&self, voice: &Voice) -> bool {
-        voice.ear_tail > 0 || !self.headphones.is_silent() && voice.falloff.is_some()
+        voice.ear_tail > 0 || !self.headphones.is_silent() && voice.is_placed()
     }
 
     #[inline]
     fn spread(&self, voice: &Voice, row: usize) -> Spread<'a> {
-        if voice.falloff.is_some() {
+        if voice.is_placed() {
             let first_chunk = voice.stage == Stage::Beginning;
             Spread::Placed { place: self.space.place(voice.slot()), first_chunk }
         } else if voice.reader.rows() == 1 {
@@ -227,11 +226,12 @@ impl<'a> Desk<'a> {
                 taps.push(row, spread, panned, bus, self);
             }
             // Sends are for effects such as reverb, which have no use for ear filters.
-            for send in &voice.sends {
+            for send in if voice.plain { &[][..] } else { &voice.sends } {
                 let (from, to) = (send.gain.at(self.now.frame), send.gain.at(self.now.end()));
-                let mut tap = Taps::new();
-                tap.push(row, spread, level * Glide { from, to }, send.bus, self);
-                tap.flush(send.bus, self);
+                for (pair, out) in self.buses.input(send.bus).iter_mut().enumerate() {
+                    let tap = Tap::new(row, spread.pair(pair, level * Glide { from, to }));
+                    (self.reading.kernels.mix_pair)(&[tap], out);
+                }
             }
         }
     }
@@ -276,9 +276,9 @@ impl<'a> Taps<'a> {
         bus: usize,
         desk: &mut Desk<'_>,
     ) {
-        self.0[0].push(Tap { samples, gains: spread.pair(0, level) });
+        self.0[0].push(Tap::new(samples, spread.pair(0, level)));
         for pair in 1..desk.speakers.pairs {
-            self.0[pair].push(Tap { samples, gains: spread.pair(pair, level) });
+            self.0[pair].push(Tap::new(samples, spread.pair(pair, level)));
         }
         if self.0[0].is_full() {
             self.flush(bus, desk);

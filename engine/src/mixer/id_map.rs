@@ -1,46 +1,50 @@
 //! Finds a voice's slot by its id, in memory that never grows.
 
+use std::num::NonZeroU32;
+
 use cuecast_shared::command::VoiceId;
 
 /// Open addressing, never more than half full, and with no tombstones to clear.
 pub(super) struct IdMap {
-    entries: Vec<Option<(VoiceId, u32)>>,
+    /// Each slot, plus one.
+    entries: Vec<(VoiceId, Option<NonZeroU32>)>,
     shift: u32,
 }
 
 impl IdMap {
     pub fn new(capacity: usize) -> Self {
         let size = (2 * capacity).next_power_of_two();
-        Self { entries: vec![None; size], shift: u64::BITS - size.ilog2() }
+        Self { entries: vec![(VoiceId(0), None); size], shift: u64::BITS - size.ilog2() }
     }
 
     #[inline]
     pub fn get(&self, id: VoiceId) -> Option<usize> {
-        self.entries[self.find(id)].map(|(_, slot)| slot as usize)
+        self.entries[self.find(id)].1.map(|slot| slot.get() as usize - 1)
     }
 
     pub fn insert(&mut self, id: VoiceId, slot: u32) {
         let index = self.find(id);
-        self.entries[index] = Some((id, slot));
+        self.entries[index] = (id, NonZeroU32::new(slot + 1));
     }
 
     pub fn remove(&mut self, id: VoiceId) {
         let mut index = self.find(id);
-        self.entries[index] = None;
+        self.entries[index].1 = None;
         // The entries after the gap may have been pushed past it, so each is placed again.
         loop {
             index = self.next(index);
-            let Some((id, slot)) = self.entries[index].take() else { break };
-            self.insert(id, slot);
+            let Some(slot) = self.entries[index].1.take() else { break };
+            self.insert(self.entries[index].0, slot.get() - 1);
         }
     }
 
-    /// Where an id is, or would go. Four consecutive ids share a cache line or two, and the golden
-    /// ratio spreads those runs evenly.
+    /// Where an id is, or would go. Eight consecutive ids lie side by side, and the golden ratio
+    /// spreads those runs evenly.
+    #[inline]
     fn find(&self, id: VoiceId) -> usize {
-        let run = (id.0 / 4).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> self.shift;
-        let mut index = (run & !3 | id.0 & 3) as usize;
-        while self.entries[index].is_some_and(|(other, _)| other != id) {
+        let run = (id.0 / 8).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> self.shift;
+        let mut index = (run & !7 | id.0 & 7) as usize;
+        while matches!(self.entries[index], (other, Some(_)) if other != id) {
             index = self.next(index);
         }
         index

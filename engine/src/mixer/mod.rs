@@ -1,6 +1,7 @@
 //! Carries out commands, and mixes one chunk at a time.
 
 mod batch;
+mod cruise;
 mod id_map;
 mod pool;
 
@@ -35,6 +36,10 @@ pub(crate) struct Mixer {
     /// The share of each placed voice that goes through the ear filters.
     headphones: Ramp,
     has_two_ears: bool,
+    /// The drift that the voices know of.
+    drift_frames: i64,
+    /// Which of the playing voices are not cruising in this chunk.
+    visited: Vec<u32>,
     rows: Box<Rows>,
     window: Box<Window>,
 }
@@ -59,6 +64,8 @@ impl Mixer {
             ears: Ears::new(config.slots(), config.buses, rate_hz, kernels),
             headphones: Ramp::steady(0.0),
             has_two_ears: config.channels >= 2,
+            drift_frames: 0,
+            visited: Vec::with_capacity(config.slots()),
             rows: Box::new([Block::SILENT; _]),
             window: Box::new(Window::new()),
         }
@@ -69,8 +76,21 @@ impl Mixer {
         2 * self.speakers.pairs
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn handle(&mut self, message: Message, now: &Now) {
+        // Most messages are moves, so they are kept clear of the cost of the rest.
+        let Message::Change(id, Change::Move { position, teleport }) = message else {
+            return self.handle_any(message, now);
+        };
+        // It owns nothing, and dropping it would be a call.
+        std::mem::forget(message);
+        if let Some(slot) = self.pool.slot_of(id) {
+            self.space.set_position(slot, position, teleport);
+        }
+    }
+
+    #[inline(never)]
+    fn handle_any(&mut self, message: Message, now: &Now) {
         match message {
             Message::Start(voice) => {
                 if let Some(loser) = self.pool.admit(voice, &mut self.space, now) {
@@ -128,7 +148,7 @@ impl Mixer {
             }
             Change::Path(path) => {
                 let voice = self.pool.in_slot(slot);
-                if voice.falloff.is_some() {
+                if voice.is_placed() {
                     voice.set_bands(path.map(|path| path.band_gains));
                     self.space.set_path(slot, path.as_ref());
                 }
@@ -138,13 +158,16 @@ impl Mixer {
 
     /// Mixes a chunk, and returns the master bus unless it is silent.
     pub fn mix(&mut self, now: &Now) -> Option<&[Block]> {
+        if std::mem::replace(&mut self.drift_frames, now.drift_frames) != now.drift_frames {
+            self.pool.stir();
+        }
         let changed = self.pool.begin_due(&mut self.space, &self.shared.counts, now);
         if changed {
             self.pool.tidy(&mut self.space, &mut self.returns);
         }
-        self.pool.review(&self.shared.counts, now);
+        self.pool.review(&self.space, &self.shared.counts, now);
         if self.headphones.target() > 0.0 {
-            self.pool.pick_crowd(self.ears.own_filters(), changed, now);
+            self.pool.pick_crowd(self.ears.own_filters(), changed, &self.space, now);
         }
         let audible = if self.pool.playing() > 0 { self.mix_voices(now) } else { 0 };
         self.ears.finish_chunk(&mut self.returns);
@@ -157,28 +180,45 @@ impl Mixer {
     fn mix_voices(&mut self, now: &Now) -> usize {
         self.space.advance(self.kernels, &self.speakers.panning);
         let (from, to) = (self.headphones.at(now.frame), self.headphones.at(now.end()));
-        let mut batch = Batch::new(
-            Desk {
-                now: *now,
-                reading: Reading {
-                    kernels: self.kernels,
-                    returns: &mut self.returns,
-                    counts: &self.shared.counts,
-                    window: &mut self.window,
-                },
-                space: &self.space,
-                speakers: &self.speakers,
-                headphones: Glide { from, to },
-                ears: &mut self.ears,
-                buses: &mut self.buses,
+        let headphones = Glide { from, to };
+        let can_cruise =
+            headphones.is_silent() && self.speakers.pairs == 1 && self.space.has_listener();
+        let (voices, slots, cruisers) = self.pool.in_mixing_order();
+        let visited = &mut self.visited;
+
+        visited.clear();
+        cruisers.advance(self.kernels, &self.space);
+        if can_cruise && !cruisers.is_empty() {
+            cruisers.mix(slots, visited, self.kernels, &mut self.rows, &mut self.buses, now);
+        } else {
+            visited.extend(0..slots.len() as u32);
+        }
+        if !cruisers.is_empty() {
+            visited.iter().for_each(|&index| cruisers.hand_back(&mut voices[index as usize], now));
+        }
+        let desk = Desk {
+            now: *now,
+            reading: Reading {
+                kernels: self.kernels,
+                returns: &mut self.returns,
+                counts: &self.shared.counts,
+                window: &mut self.window,
             },
-            &mut self.rows,
-        );
-        self.pool.for_each_playing(|voice| batch.add(voice));
-        let outcome = batch.finish();
+            space: &self.space,
+            speakers: &self.speakers,
+            headphones,
+            ears: &mut self.ears,
+            buses: &mut self.buses,
+        };
+        let outcome = Batch::new(desk, &mut self.rows).mix(voices, visited);
+        if can_cruise {
+            visited.iter().for_each(|&index| cruisers.board(&mut voices[index as usize], now));
+        }
+
+        let audible = slots.len() - visited.len() + outcome.audible;
         if outcome.any_ended {
             self.pool.tidy(&mut self.space, &mut self.returns);
         }
-        outcome.audible
+        audible
     }
 }

@@ -8,6 +8,7 @@ use std::collections::BinaryHeap;
 
 use cuecast_shared::command::{Fate, VoiceId};
 
+use super::cruise::Cruisers;
 use super::id_map::IdMap;
 use crate::Config;
 use crate::counters::Counts;
@@ -27,11 +28,12 @@ const RETURN_MARGIN: f32 = 1.5;
 pub(super) struct Pool {
     #[expect(clippy::vec_box, reason = "each box is the handle's, and goes back to it")]
     voices: Vec<Box<Voice>>,
-    /// How many of them had begun at the last [`Pool::tidy`].
-    begun: usize,
     slots: IdMap,
     /// Where in `voices` each slot's voice is.
     index_of: Vec<u32>,
+    /// The slot of each voice that has begun, as of the last [`Pool::tidy`].
+    order: Vec<u32>,
+    cruisers: Cruisers,
     /// The lowest go first, which packs voices into few vectors.
     free_slots: BinaryHeap<Reverse<u32>>,
     max_voices: usize,
@@ -44,7 +46,8 @@ impl Pool {
     pub fn new(config: &Config) -> Self {
         Self {
             voices: Vec::with_capacity(config.slots()),
-            begun: 0,
+            order: Vec::with_capacity(config.slots()),
+            cruisers: Cruisers::new(config.slots()),
             slots: IdMap::new(config.slots()),
             index_of: vec![0; config.slots()],
             free_slots: (0..config.slots() as u32).map(Reverse).collect(),
@@ -54,32 +57,32 @@ impl Pool {
         }
     }
 
+    #[inline]
     pub fn slot_of(&self, id: VoiceId) -> Option<usize> {
         self.slots.get(id)
     }
 
+    /// A voice that is about to be changed.
     pub fn in_slot(&mut self, slot: usize) -> &mut Voice {
+        self.cruisers.recall(slot);
         &mut self.voices[self.index_of[slot] as usize]
     }
 
     /// How many voices have begun.
     pub fn playing(&self) -> usize {
-        self.begun
+        self.order.len()
     }
 
-    /// Visits the voices that have begun, by bus, while the next few are on their way from memory.
-    #[inline]
-    pub fn for_each_playing<'a>(&'a mut self, mut visit: impl FnMut(&'a mut Voice)) {
-        let mut voices = &mut self.voices[..self.begun];
-        while let Some((voice, rest)) = voices.split_first_mut() {
-            if let Some(later) = rest.get(5) {
-                later.prefetch();
-            }
-            if let Some(soon) = rest.get(1) {
-                soon.prefetch_samples();
-            }
-            visit(voice);
-            voices = rest;
+    /// The voices that have begun, by bus, and their slots.
+    pub fn in_mixing_order(&mut self) -> (&mut [Box<Voice>], &[u32], &mut Cruisers) {
+        (&mut self.voices[..self.order.len()], &self.order, &mut self.cruisers)
+    }
+
+    /// Makes every voice look at its controls again.
+    pub fn stir(&mut self) {
+        for voice in &mut self.voices {
+            self.cruisers.recall(voice.slot());
+            voice.stir();
         }
     }
 
@@ -97,11 +100,13 @@ impl Pool {
             voice.slot = slot;
         } else {
             let waiting = self.voices.iter().enumerate().filter(|(_, voice)| voice.is_expendable());
-            let Some(index) = weakest(waiting, voice.importance(now), now) else {
+            let Some(index) = weakest(waiting, voice.importance(space, now), space, now) else {
                 return Some(voice);
             };
             let loser = self.voices.remove(index);
-            self.begun -= usize::from(index < self.begun);
+            if index < self.order.len() {
+                self.order.remove(index);
+            }
             for (index, moved) in self.voices.iter().enumerate().skip(index) {
                 self.index_of[moved.slot()] = index as u32;
             }
@@ -123,7 +128,7 @@ impl Pool {
     pub fn begin_due(&mut self, space: &mut Space, counts: &Counts, now: &Now) -> bool {
         let mut changed = false;
         let mut busy = None;
-        for index in self.begun..self.voices.len() {
+        for index in self.order.len()..self.voices.len() {
             match self.voices[index].due(now) {
                 Due::Later => continue,
                 Due::Cancelled => self.voices[index].stage = Stage::Ended,
@@ -132,7 +137,7 @@ impl Pool {
                     self.voices[index].stage = Stage::Ended;
                 }
                 Due::Now => {
-                    let count = || self.voices.iter().filter(|voice| is_busy(voice)).count();
+                    let count = || self.voices.iter().filter(|voice| voice.is_busy()).count();
                     let busy = busy.get_or_insert_with(count);
                     let full = *busy >= self.max_voices;
                     *busy += usize::from(!full);
@@ -148,10 +153,10 @@ impl Pool {
         let voice = &mut self.voices[index];
         voice.estimate_reach(space.path_length_m(voice.slot()));
         if full {
-            let importance = voice.importance(now);
-            let busy = self.voices.iter().enumerate().filter(|(_, voice)| is_busy(voice));
-            let loser = weakest(busy, importance, now).unwrap_or(index);
-            self.voices[loser].steal(now);
+            let importance = voice.importance(space, now);
+            let busy = self.voices.iter().enumerate().filter(|(_, voice)| voice.is_busy());
+            let loser = weakest(busy, importance, space, now).unwrap_or(index);
+            self.in_slot(self.voices[loser].slot()).steal(now);
             report_loser(&self.voices[loser], counts);
             self.may_have_virtual |= self.voices[loser].lasts();
             if self.voices[index].stage == Stage::Ended {
@@ -160,19 +165,19 @@ impl Pool {
         }
         let voice = &mut self.voices[index];
         voice.begin(now);
-        space.set_playing(voice.slot(), voice.falloff.is_some());
+        space.set_playing(voice.slot(), voice.is_placed());
         counts.started.bump();
     }
 
     /// Brings back the virtual voices for which there is room, or that now matter more than others.
-    pub fn review(&mut self, counts: &Counts, now: &Now) {
+    pub fn review(&mut self, space: &Space, counts: &Counts, now: &Now) {
         if !self.may_have_virtual || now.frame % REVIEW_FRAMES != 0 {
             return;
         }
-        let mut busy = self.voices.iter().filter(|voice| is_busy(voice)).count();
+        let mut busy = self.voices.iter().filter(|voice| voice.is_busy()).count();
         for _ in 0..MAX_RETURNS {
             let hopefuls = self.voices.iter().enumerate().filter(|(_, voice)| voice.is_virtual());
-            let ranked = hopefuls.map(|(index, voice)| (voice.importance(now), index));
+            let ranked = hopefuls.map(|(index, voice)| (voice.importance(space, now), index));
             let Some((importance, best)) = ranked.max_by(|a, b| a.0.total_cmp(&b.0)) else {
                 self.may_have_virtual = false;
                 return;
@@ -180,29 +185,29 @@ impl Pool {
             if busy < self.max_voices {
                 busy += 1;
             } else {
-                let rivals = self.voices.iter().enumerate().filter(|(_, voice)| is_busy(voice));
-                let loser = weakest(rivals, importance / RETURN_MARGIN, now);
+                let rivals = self.voices.iter().enumerate().filter(|(_, voice)| voice.is_busy());
+                let loser = weakest(rivals, importance / RETURN_MARGIN, space, now);
                 let Some(loser) = loser.filter(|_| importance > 0.0) else { return };
-                self.voices[loser].steal(now);
+                self.in_slot(self.voices[loser].slot()).steal(now);
                 report_loser(&self.voices[loser], counts);
             }
             counts.report(self.voices[best].id, Fate::Restored);
-            self.voices[best].stolen = false;
+            self.voices[best].restore();
         }
     }
 
     /// Leaves ear filters to the most important placed voices, and puts the rest in the crowd. It
     /// does so at each review, and whenever voices have just begun.
-    pub fn pick_crowd(&mut self, own_filters: usize, any_began: bool, now: &Now) {
+    pub fn pick_crowd(&mut self, own_filters: usize, any_began: bool, space: &Space, now: &Now) {
         if !any_began && now.frame % REVIEW_FRAMES != 0 {
             return;
         }
         let claim = |voice: &Voice| {
             let is_settled = !voice.in_crowd && voice.stage == Stage::Playing;
-            voice.importance(now) * if is_settled { RETURN_MARGIN } else { 1.0 }
+            voice.importance(space, now) * if is_settled { RETURN_MARGIN } else { 1.0 }
         };
-        let voices = self.voices[..self.begun].iter().enumerate();
-        let placed = voices.filter(|(_, voice)| voice.falloff.is_some() && !voice.is_virtual());
+        let voices = self.voices[..self.order.len()].iter().enumerate();
+        let placed = voices.filter(|(_, voice)| voice.is_placed() && !voice.is_virtual());
         self.ranking.clear();
         self.ranking.extend(placed.map(|(index, voice)| (claim(voice), index)));
         if own_filters < self.ranking.len() {
@@ -222,7 +227,8 @@ impl Pool {
             returns.give(Spent::Voice(voice));
         }
         self.voices.sort_unstable_by_key(|voice| (!voice.has_begun(), voice.bus, voice.id));
-        self.begun = self.voices.partition_point(|voice| voice.has_begun());
+        self.order.clear();
+        self.order.extend(self.voices.iter().take_while(|it| it.has_begun()).map(|it| it.slot));
         for (index, voice) in self.voices.iter().enumerate() {
             self.index_of[voice.slot()] = index as u32;
         }
@@ -233,18 +239,15 @@ fn report_loser(voice: &Voice, counts: &Counts) {
     counts.report(voice.id, if voice.lasts() { Fate::Virtual } else { Fate::Stolen });
 }
 
-fn is_busy(voice: &Voice) -> bool {
-    voice.has_begun() && !voice.stolen
-}
-
 /// The least important voice, and among equals the lowest id, unless a newcomer matters less still.
 fn weakest<'a>(
     voices: impl Iterator<Item = (usize, &'a Box<Voice>)>,
     newcomer: f32,
+    space: &Space,
     now: &Now,
 ) -> Option<usize> {
     voices
-        .map(|(index, voice)| (voice.importance(now), voice.id, index))
+        .map(|(index, voice)| (voice.importance(space, now), voice.id, index))
         .filter(|&(importance, ..)| importance <= newcomer)
         .min_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)))
         .map(|(.., index)| index)

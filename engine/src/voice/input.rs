@@ -125,6 +125,13 @@ impl Input {
         }
     }
 
+    pub(super) fn as_clip(&self) -> Option<&Clip> {
+        match &self.samples {
+            Samples::Clip(clip) => Some(clip),
+            Samples::Feed(_) => None,
+        }
+    }
+
     /// The samples of a mono clip.
     #[inline]
     pub(super) fn as_mono(&self) -> Option<&[f32]> {

@@ -6,8 +6,8 @@ mod reader;
 mod tone;
 
 use arrayvec::ArrayVec;
-use cuecast_shared::Falloff;
 use cuecast_shared::command::{Parameter, VoiceId};
+use cuecast_shared::{Clip, Falloff};
 
 use envelope::Envelope;
 pub(crate) use envelope::Stop;
@@ -17,7 +17,8 @@ pub(crate) use reader::{MAX_QUEUED, Reading, Window};
 use tone::{Bands, Lowpass};
 
 use crate::drift;
-use crate::kernels::{Block, Glide, prefetch};
+use crate::kernels::{Block, Glide, INAUDIBLE, ROLLOFFS, Strip, prefetch};
+use crate::space::Space;
 use crate::time::{DECLICK_S, Now, Ramp};
 
 /// How many other buses a voice can feed. A send to one more is refused and counted.
@@ -26,8 +27,6 @@ const MAX_SENDS: usize = 4;
 const STALE_S: f64 = 0.5;
 /// A loop this late skips ahead, to stay in step. One that is less late keeps its attack.
 const CATCH_UP_S: f64 = 0.02;
-/// -120 dB. A quieter voice is not mixed, and only keeps its place.
-const INAUDIBLE: f32 = 1e-6;
 /// The share of its level that a voice loses in each chunk as it goes virtual, or regains.
 const PRESENCE_STEP: f32 = 0.25;
 
@@ -65,43 +64,71 @@ pub(crate) struct Send {
     pub gain: Ramp,
 }
 
-/// The fields that every chunk needs come first, so that a plain voice touches little memory.
+/// All that is needed to go on playing a voice whose only change is its place.
+pub(crate) struct Cruise {
+    pub clip: Clip,
+    pub phase: u64,
+    pub step: u64,
+    /// For how many chunks it stays clear of its clip's end: 1 or more.
+    pub chunks: u32,
+    pub strip: Option<Strip>,
+    pub volume: f32,
+    pub level: f32,
+}
+
+/// Where a voice's gain for distance comes from.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Reach {
+    Flat,
+    Kernel,
+    Curve,
+}
+
+/// The fields that every chunk needs come first, so that a calm voice touches little memory.
 #[repr(C, align(64))]
 pub(crate) struct Voice {
     pub stage: Stage,
-    /// Whether it is known to have no fade, stop, filter or send.
+    /// Whether all of its controls are at rest, so that they need no upkeep.
+    calm: bool,
+    /// Whether it is known to have no fade, band gains or send.
     pub plain: bool,
+    is_filtered: bool,
     /// Whether it has made room for another, and so does not count as busy. A lasting voice goes
     /// virtual, and any other fades out for good.
-    pub stolen: bool,
+    stolen: bool,
     /// For how many more chunks its ear filters hold sound.
     pub ear_tail: u8,
     /// Whether on headphones it should share the ambisonic bus.
     pub in_crowd: bool,
+    reach_from: Reach,
     /// The frame of its first chunk on which it begins.
     pub first_frame: u16,
     pub bus: u16,
     pub slot: u32,
-    /// Its gain for distance, and that times its own gain, at the end of the latest chunk.
-    pub reach: f32,
+    /// Its gain for distance, its own gain and their product, at the end of the latest chunk.
+    reach: f32,
+    volume: f32,
     level: f32,
+    /// Whether the mixer is playing it from a [`Cruise`]. If so its phase, reach, level and
+    /// filter are stale.
+    is_cruising: bool,
+    pub reader: Reader,
+    lowpass: Option<Lowpass>,
     /// 1, or 0 while it is virtual.
     presence: f32,
     /// The factor on its speed that keeps it in step with the caller's clock.
     trim: f32,
     gain: Ramp,
     pitch: Ramp,
-    /// It is placed if it has one.
-    pub falloff: Option<Falloff>,
-    pub reader: Reader,
-    envelope: Envelope,
-    pub lowpass: Option<Lowpass>,
-    pub bands: Option<Bands>,
-    pub sends: ArrayVec<Send, MAX_SENDS>,
-    pub id: VoiceId,
-    priority: f32,
     /// The drift that it has made up for, if it lasts.
     followed_frames: Option<i64>,
+    envelope: Envelope,
+    pub bands: Option<Bands>,
+    pub sends: ArrayVec<Send, MAX_SENDS>,
+    /// It is placed if it has one.
+    pub falloff: Option<Falloff>,
+    pub id: VoiceId,
+    priority: f32,
     pub entrance: Entrance,
 }
 
@@ -121,15 +148,24 @@ impl Voice {
     pub fn new(id: VoiceId, setup: Setup) -> Self {
         Self {
             stage: Stage::Waiting,
+            calm: false,
             plain: false,
+            is_filtered: false,
             stolen: false,
             ear_tail: 0,
             in_crowd: false,
+            reach_from: match &setup.falloff {
+                None => Reach::Flat,
+                Some(falloff) if ROLLOFFS.contains(&falloff.rolloff) => Reach::Kernel,
+                Some(_) => Reach::Curve,
+            },
             first_frame: 0,
             bus: setup.bus,
             slot: 0,
             reach: 1.0,
+            volume: 0.0,
             level: 0.0,
+            is_cruising: false,
             presence: 1.0,
             trim: 1.0,
             priority: setup.priority,
@@ -155,28 +191,45 @@ impl Voice {
         self.stage <= Stage::Playing
     }
 
+    pub fn is_placed(&self) -> bool {
+        self.reach_from != Reach::Flat
+    }
+
+    /// Whether it is sounding, and counts against the limit on voices.
+    pub fn is_busy(&self) -> bool {
+        self.has_begun() && !self.stolen
+    }
+
     /// Asks for the fields that every chunk needs, without reading any.
     #[inline]
     pub fn prefetch(&self) {
-        prefetch(std::ptr::from_ref(self).addr(), 3);
+        prefetch(std::ptr::from_ref(self).addr(), 2);
     }
 
-    /// Asks for the samples that it is about to play and for its filters, unless it is silent.
+    /// Asks for the samples that it is about to play and for its controls, unless it is silent.
     #[inline]
     pub fn prefetch_samples(&self) {
         if self.level != 0.0 {
             self.reader.prefetch();
-            if !self.plain {
-                prefetch(std::ptr::from_ref(&self.envelope).addr(), 5);
+            let lowpass = std::ptr::from_ref(&self.lowpass).addr();
+            prefetch(lowpass, 1);
+            if !(self.calm && self.plain) {
+                prefetch(lowpass + 64, 6);
             }
         }
     }
 
+    /// Makes it look at its controls again, after anything that could change them.
+    pub fn stir(&mut self) {
+        self.calm = false;
+    }
+
     /// How loud it is at the listener, or is about to be, times its priority.
-    pub fn importance(&self, now: &Now) -> f32 {
+    pub fn importance(&self, space: &Space, now: &Now) -> f32 {
+        let reach = if self.is_cruising { space.place(self.slot()).reach() } else { self.reach };
         let gain = self.gain.at(now.frame).abs().max(self.gain.target().abs());
         let bands = self.bands.as_ref().map_or(1.0, Bands::loudest);
-        self.priority * gain * self.reach * bands * self.envelope.remaining(now.frame)
+        self.priority * gain * reach * bands * self.envelope.remaining(now.frame)
     }
 
     /// Sets its gain for a distance, or for there being no listener.
@@ -190,7 +243,7 @@ impl Voice {
     pub fn ramp(&mut self, parameter: Parameter, to: f32, over_s: f32, now: &Now) -> bool {
         // What has not begun cannot click, and should begin with the value asked for.
         let at_once = !self.has_begun() && over_s == 0.0;
-        self.plain = false;
+        self.stir();
         let ramp = match parameter {
             Parameter::Gain => &mut self.gain,
             Parameter::Pitch => &mut self.pitch,
@@ -216,7 +269,7 @@ impl Voice {
     }
 
     fn send_to(&mut self, bus: usize, now: &Now) -> Option<&mut Send> {
-        self.sends.retain(|send| send.gain.at(now.frame) != 0.0 || send.gain.target() != 0.0);
+        self.sends.retain(|send| !send.gain.is_off(now));
         if !self.sends.iter().any(|send| send.bus == bus) {
             self.sends.try_push(Send { bus, gain: Ramp::steady(0.0) }).ok()?;
         }
@@ -225,7 +278,7 @@ impl Voice {
 
     pub fn set_bands(&mut self, gains: Option<[f32; 3]>) {
         let gains = gains.unwrap_or(Bands::FLAT);
-        self.plain = false;
+        self.stir();
         if self.has_begun() {
             self.bands.get_or_insert_with(|| Bands::new(Bands::FLAT)).target = gains;
         } else {
@@ -235,6 +288,7 @@ impl Voice {
 
     /// Adds a source to play after the others, or hands it back if there is no room.
     pub fn enqueue(&mut self, input: Box<Input>) -> Result<(), Box<Input>> {
+        self.stir();
         let was_mono = self.reader.rows() == 1;
         self.reader.enqueue(input)?;
         if let Some(lowpass) = self.lowpass.as_mut().filter(|_| was_mono && self.reader.rows() > 1)
@@ -245,7 +299,7 @@ impl Voice {
     }
 
     pub fn stop(&mut self, stop: Stop) {
-        self.plain = false;
+        self.stir();
         self.envelope.stop(stop);
     }
 
@@ -265,7 +319,8 @@ impl Voice {
 
     /// Gets out of the way as fast as it can without a click.
     pub fn steal(&mut self, now: &Now) {
-        (self.stolen, self.plain) = (true, false);
+        self.stolen = true;
+        self.stir();
         if self.lasts() {
             self.presence = if self.stage == Stage::Playing { self.presence } else { 0.0 };
         } else if self.stage == Stage::Playing {
@@ -273,6 +328,12 @@ impl Voice {
         } else {
             self.stage = Stage::Ended;
         }
+    }
+
+    /// Comes back from being virtual.
+    pub fn restore(&mut self) {
+        self.stolen = false;
+        self.stir();
     }
 
     pub fn due(&self, now: &Now) -> Due {
@@ -309,56 +370,110 @@ impl Voice {
         self.stage = Stage::Beginning;
     }
 
-    /// Moves its controls on by a chunk, and returns its level.
+    /// Moves on by a chunk, and returns its level.
     #[inline]
-    pub fn advance(&mut self, reach: f32, now: &Now) -> Glide {
-        let audible = |level: f32| if level.abs() < INAUDIBLE { 0.0 } else { level };
-        if !self.plain {
-            let step = if self.is_virtual() { -PRESENCE_STEP } else { PRESENCE_STEP };
-            self.presence = (self.presence + step).clamp(0.0, 1.0);
+    pub fn advance(&mut self, space: &Space, now: &Now) -> Glide {
+        let reach = match (self.reach_from, &self.falloff) {
+            (Reach::Flat, _) => 1.0,
+            _ if !space.has_listener() => 0.0,
+            (Reach::Curve, Some(falloff)) => falloff.gain(space.place(self.slot()).distance_m()),
+            _ => space.place(self.slot()).reach(),
+        };
+        if !self.calm {
+            self.tend(reach, now);
         }
-        let heard = reach * self.presence;
+        let level = Glide { from: self.level, to: audible(self.volume * reach) };
+        (self.reach, self.level) = (reach, level.to);
+        level
+    }
+
+    /// Moves its controls on by a chunk, and finds out whether they have come to rest.
+    fn tend(&mut self, reach: f32, now: &Now) {
+        let wanted = if self.is_virtual() { 0.0 } else { 1.0 };
+        self.presence += (wanted - self.presence).clamp(-PRESENCE_STEP, PRESENCE_STEP);
         if self.stage == Stage::Beginning {
-            self.level = audible(self.gain.at(now.frame) * heard);
+            self.level = audible(self.gain.at(now.frame) * self.presence * reach);
         } else if drift::is_due(now)
             && let Some(followed) = &mut self.followed_frames
         {
             self.trim = drift::trim(followed, now);
         }
-        let level = Glide { from: self.level, to: audible(self.gain.at(now.end()) * heard) };
-        (self.reach, self.level) = (reach, level.to);
+        self.volume = self.gain.at(now.end()) * self.presence;
         self.reader.set_pitch(self.pitch.at(now.end()) * self.trim, now.rate_hz);
-        if !self.plain {
-            if !self.envelope.is_idle() {
-                self.envelope.advance(now);
-            }
-            self.lowpass.take_if(|lowpass| !lowpass.advance(now));
-            self.bands.take_if(|bands| !bands.advance(now));
-            self.plain = self.presence == 1.0 && self.envelope.is_idle() && !self.needs_rows();
+        if !self.envelope.is_idle() {
+            self.envelope.advance(now);
         }
-        level
+        self.lowpass.take_if(|lowpass| !lowpass.advance(now));
+        self.bands.take_if(|bands| !bands.advance(now));
+        self.sends.retain(|send| !send.gain.is_off(now));
+
+        self.is_filtered = self.lowpass.is_some();
+        self.plain = self.bands.is_none() && !self.envelope.is_fading() && self.sends.is_empty();
+        self.calm = self.presence == wanted
+            && self.trim == 1.0
+            && self.followed_frames.is_none_or(|followed| followed == now.drift_frames)
+            && self.gain.has_arrived(now)
+            && self.pitch.has_arrived(now)
+            && self.envelope.is_idle()
+            && self.lowpass.as_ref().is_none_or(|lowpass| lowpass.is_calm(now))
+            && self.bands.as_ref().is_none_or(Bands::is_calm)
+            && self.sends.iter().all(|send| send.gain.target() != 0.0);
     }
 
-    /// Whether its samples need more than a gain on their way to its bus.
     #[inline]
-    pub fn needs_rows(&self) -> bool {
-        !self.plain
-            && (self.lowpass.is_some()
-                || self.bands.is_some()
-                || self.envelope.is_fading()
-                || !self.sends.is_empty())
+    pub fn lowpass(&mut self) -> Option<&mut Lowpass> {
+        if self.is_filtered { self.lowpass.as_mut() } else { None }
+    }
+
+    /// Whether this chunk lies in its clip as it should be played, but for a gain.
+    #[inline]
+    pub fn can_lend(&self) -> bool {
+        self.stage == Stage::Playing && self.plain && !self.is_filtered && self.reader.can_lend()
+    }
+
+    pub fn is_cruising(&self) -> bool {
+        self.is_cruising
+    }
+
+    /// Lets it go unvisited from the next chunk on, if nothing but its place is changing.
+    #[inline]
+    pub fn begin_cruise(&mut self) -> Option<Cruise> {
+        let is_steady = self.calm && self.plain && self.stage == Stage::Playing && !self.stolen;
+        if !is_steady || self.reach_from != Reach::Kernel || self.level == 0.0 || self.ear_tail > 0
+        {
+            return None;
+        }
+        let (clip, chunks) = self.reader.clear_run()?;
+        self.is_cruising = true;
+        Some(Cruise {
+            clip: clip.clone(),
+            phase: self.reader.phase,
+            step: self.reader.step(),
+            chunks,
+            strip: self.lowpass.as_ref().map(Lowpass::to_strip),
+            volume: self.volume,
+            level: self.level,
+        })
+    }
+
+    /// Carries on from where its cruise has brought it.
+    pub fn end_cruise(&mut self, phase: u64, level: f32, strip: &Strip) {
+        (self.is_cruising, self.reader.phase, self.level) = (false, phase, level);
+        if let Some(lowpass) = self.lowpass() {
+            lowpass.state[0] = strip.state();
+        }
     }
 
     #[inline]
     pub fn fade(&self, rows: &mut [Block], now: &Now) {
-        if self.envelope.is_fading() {
+        if !self.plain && self.envelope.is_fading() {
             rows.iter_mut().for_each(|row| self.envelope.apply(row, now));
         }
     }
 
     /// Forgets what its filters heard, which will be stale by the time it is audible again.
     pub fn clear_filters(&mut self) {
-        if !self.plain {
+        if self.is_filtered || !self.plain {
             self.lowpass.iter_mut().for_each(|lowpass| lowpass.state = Default::default());
             self.bands.iter_mut().for_each(|bands| bands.state = Default::default());
         }
@@ -382,4 +497,9 @@ impl Voice {
         self.first_frame = 0;
         ended
     }
+}
+
+#[inline]
+fn audible(level: f32) -> f32 {
+    if level.abs() < INAUDIBLE { 0.0 } else { level }
 }

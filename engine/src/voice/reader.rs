@@ -1,6 +1,7 @@
 //! Plays a voice's sources one after another, at the output's rate.
 
 use arrayvec::ArrayVec;
+use cuecast_shared::Clip;
 
 use super::input::{Input, Row};
 use crate::CHUNK;
@@ -37,7 +38,7 @@ impl Window {
 #[repr(C)]
 pub(crate) struct Reader {
     /// The position in the current input, in fixed point.
-    phase: u64,
+    pub(super) phase: u64,
     step: u64,
     /// The pitch that `step` is for, or NaN if there is none yet.
     pitch: f32,
@@ -111,6 +112,19 @@ impl Reader {
         // A hair off a whole frame is rounding, and would cost resampling for the voice's life.
         let frames = if (frames - frames.round()).abs() < 1e-3 { frames.round() } else { frames };
         self.phase = (frames * PHASE_ONE as f64) as u64;
+    }
+
+    pub fn step(&self) -> u64 {
+        self.step
+    }
+
+    /// Its clip, if that is mono, and how many chunks it can play with both ends out of reach.
+    pub fn clear_run(&self) -> Option<(&Clip, u32)> {
+        let clip = self.current.as_clip().filter(|clip| clip.channels() == 1)?;
+        let room =
+            (self.current.frames as u64 * PHASE_ONE).checked_sub(self.phase + 3 * PHASE_ONE)?;
+        let chunks = u32::try_from(room / (CHUNK as u64 * self.step)).unwrap_or(u32::MAX);
+        (self.index() > 0 && chunks > 0 && !self.ended).then_some((clip, chunks))
     }
 
     #[inline]

@@ -3,7 +3,7 @@
 use std::f32::consts::SQRT_2;
 
 use crate::CHUNK;
-use crate::kernels::{BandLanes, LowpassLanes};
+use crate::kernels::{BandLanes, Block, LowpassLanes, Strip};
 use crate::speakers::MAX_SPEAKERS;
 use crate::time::{Now, Ramp};
 
@@ -20,14 +20,15 @@ const BANDS_EASING_S: f32 = 0.02;
 const QUIET: f32 = 1e-5;
 
 /// A 12 dB an octave Butterworth filter on each of a voice's rows.
+#[repr(C)]
 pub(crate) struct Lowpass {
-    cutoff_hz: Ramp,
-    /// The cutoff that the coefficients are for.
-    designed_hz: f32,
     coefficients: [f32; 3],
     /// Whether it is joining a signal that is already sounding.
     joins: bool,
     pub state: [[f32; 2]; MAX_SPEAKERS],
+    cutoff_hz: Ramp,
+    /// The cutoff that the coefficients are for.
+    designed_hz: f32,
 }
 
 impl Lowpass {
@@ -67,19 +68,34 @@ impl Lowpass {
         cutoff_hz.min(self.cutoff_hz.target()) <= MAX_CUTOFF * rate_hz
     }
 
-    /// Takes a lane for each of the rows from `first_row`, which begin with the given samples.
+    pub fn is_calm(&self, now: &Now) -> bool {
+        self.cutoff_hz.has_arrived(now)
+    }
+
+    pub fn to_strip(&self) -> Strip {
+        Strip::new(self.coefficients, self.state[0])
+    }
+
+    /// Takes a lane for each of its rows, from `first_row`.
     #[inline]
-    pub fn enter(
-        &mut self,
-        first_row: usize,
-        first_samples: impl Iterator<Item = f32>,
-        lanes: &mut LowpassLanes,
-    ) {
-        for (index, (state, sample)) in self.state.iter().zip(first_samples).enumerate() {
-            let state = if self.joins { [0.0, sample] } else { *state };
-            lanes.set(first_row + index, self.coefficients, state);
+    pub fn enter(&mut self, first_row: usize, rows: &[Block], lanes: &mut LowpassLanes) {
+        if self.joins {
+            self.state.iter_mut().zip(rows).for_each(|(state, row)| *state = [0.0, row[0]]);
+            self.joins = false;
         }
-        self.joins = false;
+        lanes.set(first_row, self.coefficients, self.state[0]);
+        for row in 1..rows.len() {
+            lanes.set(first_row + row, self.coefficients, self.state[row]);
+        }
+    }
+
+    /// Takes back its state from those lanes.
+    #[inline]
+    pub fn leave(&mut self, first_row: usize, rows: usize, lanes: &LowpassLanes) {
+        self.state[0] = lanes.state(first_row);
+        for row in 1..rows {
+            self.state[row] = lanes.state(first_row + row);
+        }
     }
 
     pub fn rings(&self) -> bool {
@@ -111,6 +127,10 @@ impl Bands {
             *gain = if way.abs() < 1e-4 { target } else { *gain + way * easing };
         }
         self.gains != [Self::FLAT; 2]
+    }
+
+    pub fn is_calm(&self) -> bool {
+        self.gains == [self.target; 2]
     }
 
     pub fn enter(&self, row: usize, lanes: &mut BandLanes, now: &Now) {

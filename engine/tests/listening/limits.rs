@@ -1,4 +1,4 @@
-use cuecast_engine::Config;
+use cuecast_engine::{Config, Instructions};
 use cuecast_shared::Pose;
 use cuecast_shared::command::{BusId, Command, FeedId, Parameter, Path, Source, Start, VoiceId};
 
@@ -46,12 +46,12 @@ fn output_does_not_depend_on_how_it_is_sliced() {
 }
 
 #[test]
-fn portable_kernels_sound_the_same_as_the_fastest() {
+fn wider_kernels_sound_the_same_as_the_portable_ones() {
     for (channels, headphones) in [(2, false), (2, true), (6, false)] {
-        let [fastest, portable] = [false, true].map(|force_portable| {
-            busy_scene(Config { channels, force_portable, ..Config::default() }, headphones, 512)
+        let [portable, wider @ ..] = Instructions::ALL.map(|instructions| {
+            busy_scene(Config { channels, instructions, ..Config::default() }, headphones, 512)
         });
-        assert_below(worst_difference(&fastest, &portable), 1e-5);
+        wider.iter().for_each(|wider| assert_below(worst_difference(wider, &portable), 1e-5));
     }
 }
 

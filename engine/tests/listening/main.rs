@@ -1,6 +1,7 @@
 //! Renders offline, and checks what the player would hear.
 
 mod buses;
+mod cruising;
 mod filters;
 mod headphones;
 mod limits;
