@@ -23,10 +23,21 @@ struct Miniaudio {
     library: Library,
 }
 
+/// Version 0.11.26.
 pub fn start(_: Workload, clips: &[Clip], voices: &[Voice]) -> Started {
+    start_from("BENCH_MINIAUDIO", clips, voices)
+}
+
+/// Version 0.11.16, which pans faster. Its SSE2 code for widening mono to stereo swaps each pair of
+/// frames, so its noise says nothing of its resampler.
+pub fn start_older(_: Workload, clips: &[Clip], voices: &[Voice]) -> Started {
+    start_from("BENCH_MINIAUDIO_OLDER", clips, voices)
+}
+
+fn start_from(variable: &str, clips: &[Clip], voices: &[Voice]) -> Started {
     type Open = unsafe extern "C" fn(u32, usize) -> Handle;
     type Play = unsafe extern "C" fn(Handle, *const f32, usize, usize, &[f32; 7]) -> i32;
-    let path = std::env::var_os("BENCH_MINIAUDIO").context("start this with bench/run")?;
+    let path = std::env::var_os(variable).context("start this with bench/run")?;
     // SAFETY: the signatures are those in `miniaudio.c`, it has room for every voice, and the
     // library and the clips are kept for as long as the handle.
     unsafe {

@@ -1,6 +1,6 @@
 //! Cuecast's engine, through its commands. Both the game's side and the audio side are timed.
 
-use cuecast_engine::{Config, Engine, Renderer};
+use cuecast_engine::{Config, Engine, Instructions, Renderer};
 use cuecast_shared::command::{Command, Placement, Source, Start, VoiceId};
 use cuecast_shared::{Clip, Falloff, Pose, Rolloff};
 
@@ -14,9 +14,13 @@ pub struct Ours {
 }
 
 impl Ours {
-    pub fn start(workload: Workload, clips: &[Clip], voices: &[Voice], portable: bool) -> Started {
-        let config =
-            Config { max_voices: voices.len(), force_portable: portable, ..Config::default() };
+    pub fn start(
+        workload: Workload,
+        clips: &[Clip],
+        voices: &[Voice],
+        instructions: Instructions,
+    ) -> Started {
+        let config = Config { max_voices: voices.len(), instructions, ..Config::default() };
         let (mut engine, renderer) = Engine::offline(config);
         engine.send(Command::Listener(Some(Pose::at([0.0; 3]))));
         if workload.is_binaural() {
