@@ -11,7 +11,8 @@ use cuecast_assets::{Error, read_clip};
 use cuecast_shared::{Clip, hash};
 use tracing::{Event, Level, Metadata, span};
 
-const FIXTURES: [&str; 7] = [
+const FIXTURES: [&str; 8] = [
+    "rf64.wav",
     "tone.aiff",
     "ima-adpcm.wav",
     "ms-adpcm.wav",
@@ -98,6 +99,40 @@ fn assert_is_the_tone(bytes: &[u8], channels: usize, name: &str) {
 fn every_format_keeps_its_length_pitch_level_and_onset_under_a_wrong_extension() {
     for name in FIXTURES {
         assert_is_the_tone(&fixture(name), 1, name);
+    }
+}
+
+#[test]
+fn a_wav_plays_whichever_way_its_header_names_the_codec() {
+    // These encoders round the length up to whole blocks.
+    for name in ["extensible-a-law.wav", "extensible-adpcm.wav", "mp3.wav"] {
+        let (clip, warnings) = load(&fixture(name)).unwrap();
+        let middle = &clip.channel(0)[4800..9600];
+        let rises = middle.windows(2).filter(|it| it[0] < 0.01 && it[1] >= 0.01).count();
+        assert!((12_000..15_000).contains(&clip.frames()) && (43..=45).contains(&rises), "{name}");
+        assert_eq!(warnings, 0, "{name}");
+    }
+}
+
+#[test]
+fn an_mp3_of_variable_rate_with_no_length_header_plays_to_its_end() {
+    let (clip, warnings) = load(&fixture("variable.mp3")).unwrap();
+    assert!((2.7..2.8).contains(&clip.duration_s()) && warnings == 0, "{clip:?}");
+}
+
+#[test]
+fn surround_vorbis_keeps_each_channel_in_its_own_speaker() {
+    let (clip, _) = load(&fixture("surround.ogg")).unwrap();
+    for (channel, hz) in [300.0, 400.0, 500.0, 100.0, 700.0, 800.0].into_iter().enumerate() {
+        let ideal = |frame: usize| 0.25 * (TAU * hz * frame as f64 / 48_000.0).sin();
+        let errors =
+            (2400..9600).map(|at| (f64::from(clip.channel(channel)[at]) - ideal(at)).abs());
+        let worst = errors.fold(0.0, f64::max);
+        // The encoder keeps the low-frequency channel only roughly.
+        assert!(
+            worst < if channel == 3 { 0.1 } else { 0.01 },
+            "channel {channel} is off by {worst}"
+        );
     }
 }
 
@@ -189,10 +224,15 @@ fn every_format_streams_the_same_samples_from_any_frame() {
             .flatten()
             .collect()
     };
-    for name in ["long.ogg", "long.mp3", "tagged.flac", "tone.aiff", "ima-adpcm.wav", "u-law.wav"] {
-        let path =
-            std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures").join(name);
-        let stream = cuecast_assets::read_stream(path).unwrap();
+    let mut piped = wav(96_000, 2, 16, false, &chunk(b"LIST", b"INFOINAM\xff\xff\0\0x"));
+    let sizes = [4, 4 + piped.windows(4).position(|id| id == b"data").unwrap()];
+    sizes.into_iter().for_each(|at| piped[at..at + 4].fill(0));
+    let damaged = [("piped", piped), ("cut short", fixture("tone.aiff")[..3001].to_vec())];
+    let names = FIXTURES.into_iter().chain(["long.ogg", "long.mp3", "variable.mp3", "mp3.wav"]);
+    for (name, bytes) in names.map(|name| (name, fixture(name))).chain(damaged) {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        fs::write(&file, bytes).unwrap();
+        let stream = cuecast_assets::read_stream(&file).unwrap();
         let whole: Vec<f32> = streamed(&stream, 0);
         assert_eq!(whole.len(), stream.frames * stream.channels, "{name}");
         for first in [1, stream.frames / 2, stream.frames - 100] {

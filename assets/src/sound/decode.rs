@@ -5,14 +5,10 @@ use std::panic;
 use std::path::Path;
 
 use cuecast_shared::{Clip, ClipError};
-use symphonia::core::codecs::audio::AudioDecoderOptions;
 use symphonia::core::errors::Error as CodecError;
-use symphonia::core::formats::probe::Hint;
-use symphonia::core::formats::{FormatOptions, TrackType};
-use symphonia::core::io::{MediaSourceStream, MediaSourceStreamOptions};
-use symphonia::core::meta::MetadataOptions;
 
-use super::{chunks, loop_points, resample};
+use super::track::Track;
+use super::{loop_points, resample};
 use crate::{Error, file};
 
 /// The largest sound file, in mebibytes: [`Clip::MAX_SAMPLES`] of 32 bits.
@@ -21,7 +17,13 @@ const MAX_MIB: u64 = 1024;
 /// Files that are often taken for playable ones: a mark, its offset, and what it means.
 const UNSUPPORTED: &[(&[u8], usize, &str)] = &[
     (b"OpusHead", 28, "Ogg Opus"),
-    (b"RF64", 0, "an RF64 WAV"),
+    (b"Speex   ", 28, "Ogg Speex"),
+    (b"RIFX", 0, "a big-endian WAV"),
+    (b"riff", 0, "Wave64"),
+    (b".snd", 0, "Sun audio (AU)"),
+    (b"wvpk", 0, "WavPack"),
+    (b"\xff\xf1", 0, "AAC"),
+    (b"\x0b\x77", 0, "AC-3"),
     (b"ftyp", 4, "MP4 or M4A"),
     (b"caff", 0, "Core Audio (CAF)"),
     (b"\x30\x26\xb2\x75", 0, "Windows Media"),
@@ -73,31 +75,22 @@ pub(super) fn decode(path: &Path) -> Result<Clip, Error> {
     }
 }
 
-fn decode_bytes(mut bytes: Vec<u8>) -> Result<Decoded, Failure> {
+fn decode_bytes(bytes: Vec<u8>) -> Result<Decoded, Failure> {
     let repeats = loop_points::find(&bytes).unwrap_or_default();
-    let findings = chunks::mend(&mut bytes);
-    let cut_short = findings.cut_short || is_unfinished_ogg(&bytes);
-    let source = Box::new(Cursor::new(bytes));
-    let stream = MediaSourceStream::new(source, MediaSourceStreamOptions::default());
-    let mut reader = symphonia::default::get_probe()
-        .probe(&Hint::new(), stream, FormatOptions::default(), MetadataOptions::default())
-        .map_err(Failure::Codec)?;
-    let no_audio = || Failure::Codec(CodecError::Unsupported("no audio track"));
-    let track = reader.default_track(TrackType::Audio).ok_or_else(no_audio)?;
-    let parameters = track.codec_params.as_ref().and_then(|p| p.audio()).ok_or_else(no_audio)?;
-    let (track_id, declared_frames) = (track.id, track.num_frames.unwrap_or(0));
-    if let (Some(rate_hz), Some(channels)) = (parameters.sample_rate, &parameters.channels) {
+    let is_unfinished = is_unfinished_ogg(&bytes);
+    let mut track = Track::open(Cursor::new(bytes)).map_err(Failure::Codec)?;
+    let (findings, declared_frames) = (track.findings, track.frames.unwrap_or(0));
+    if let (Some(rate_hz), Some(channels)) =
+        (track.parameters.sample_rate, &track.parameters.channels)
+    {
         check_shape(rate_hz, channels.count(), declared_frames)?;
     }
-    let mut decoder = symphonia::default::get_codecs()
-        .make_audio_decoder(parameters, &AudioDecoderOptions::default())
-        .map_err(Failure::Codec)?;
+    let mut decoder = track.decoder().map_err(Failure::Codec)?;
 
     let (mut samples, mut shape, mut fault) = (Vec::<f32>::new(), None, None);
     loop {
-        let packet = match reader.next_packet() {
-            Ok(Some(packet)) if packet.track_id == track_id => packet,
-            Ok(Some(_)) => continue,
+        let packet = match track.next_packet() {
+            Ok(Some(packet)) => packet,
             Ok(None) => break,
             Err(error) => {
                 fault = Some(error);
@@ -124,12 +117,15 @@ fn decode_bytes(mut bytes: Vec<u8>) -> Result<Decoded, Failure> {
         return Err(fault.map_or(Failure::Shape(ClipError::Empty), Failure::Codec));
     };
     let frames = samples.len() / channels;
-    // An MP3 without a length header declares only an estimate.
+    // A length may be a packet out.
     let short = (frames as u64) < declared_frames - declared_frames / 100;
     samples.truncate(findings.frames.unwrap_or(frames).min(frames) * channels);
     let clip = Clip::new(rate_hz.into(), channels, &samples).map_err(Failure::Shape)?;
     let clip = clip.with_repeats(repeats);
-    Ok(Decoded { clip, incomplete: cut_short || short || fault.is_some() })
+    Ok(Decoded {
+        clip,
+        incomplete: findings.cut_short || is_unfinished || short || fault.is_some(),
+    })
 }
 
 /// Refuses what could never become a clip, before the time and memory go into decoding it.

@@ -6,16 +6,12 @@ use std::path::Path;
 use std::sync::Arc;
 
 use cuecast_shared::Stream;
+use symphonia::core::codecs::audio::AudioDecoder;
 use symphonia::core::codecs::audio::well_known::{CODEC_ID_ADPCM_IMA_WAV, CODEC_ID_ADPCM_MS};
-use symphonia::core::codecs::audio::{AudioDecoder, AudioDecoderOptions};
 use symphonia::core::errors::Error as CodecError;
-use symphonia::core::formats::probe::Hint;
-use symphonia::core::formats::{FormatOptions, FormatReader, SeekMode, SeekTo, TrackType};
-use symphonia::core::io::{MediaSourceStream, MediaSourceStreamOptions};
-use symphonia::core::meta::MetadataOptions;
-use symphonia::core::units::Timestamp;
 
 use super::decode;
+use super::track::Track;
 use crate::Error;
 
 /// A seek lands this far ahead of its frame, because Vorbis and MP3 need earlier packets to decode
@@ -26,22 +22,14 @@ const RUN_UP_FRAMES: usize = 16_384;
 pub fn read_stream(path: impl AsRef<Path>) -> Result<Arc<Stream>, Error> {
     let path = path.as_ref();
     let clip = decode::decode(path)?;
-    let stream = Arc::new(Stream {
+    Ok(Arc::new(Stream {
         // The game may change its working folder.
         path: std::path::absolute(path).unwrap_or_else(|_| path.to_owned()),
         rate_hz: clip.rate_hz() as u32,
         channels: clip.channels(),
         frames: clip.frames(),
         repeats: clip.repeats(),
-    });
-    // A file whose headers had to be mended in memory may not open as it is on disk.
-    let mut reader = StreamReader::new(Arc::clone(&stream), false, 0.0);
-    match reader.next_frames() {
-        Ok(Some(_)) => Ok(stream),
-        Ok(None) => Err(Error::new(path, "cannot be streamed: its headers are wrong")),
-        Err(error) => Err(error),
-    }
-    .map_err(|error| error.with_help("export it again, or leave `stream` out".to_owned()))
+    }))
 }
 
 /// One play of a [`Stream`]. It touches the disk only when it is asked for frames.
@@ -102,9 +90,8 @@ impl StreamReader {
 }
 
 struct Packets {
-    reader: Box<dyn FormatReader>,
+    track: Track,
     decoder: Box<dyn AudioDecoder>,
-    track_id: u32,
     /// The frame that the next packet begins with, unless a seek has made that unknown.
     next_frame: Option<usize>,
 }
@@ -112,27 +99,15 @@ struct Packets {
 impl Packets {
     /// Opens a file at or before a frame.
     fn open(stream: &Stream, frame: usize) -> Result<Self, CodecError> {
-        let file = Box::new(File::open(&stream.path)?);
-        let source = MediaSourceStream::new(file, MediaSourceStreamOptions::default());
-        let (format, metadata) = (FormatOptions::default(), MetadataOptions::default());
-        let mut reader =
-            symphonia::default::get_probe().probe(&Hint::new(), source, format, metadata)?;
-        let no_audio = || CodecError::Unsupported("no audio track");
-        let track = reader.default_track(TrackType::Audio).ok_or_else(no_audio)?;
-        let parameters =
-            track.codec_params.as_ref().and_then(|p| p.audio()).ok_or_else(no_audio)?;
-        let options = AudioDecoderOptions::default();
-        let decoder = symphonia::default::get_codecs().make_audio_decoder(parameters, &options)?;
+        let mut track = Track::open(File::open(&stream.path)?)?;
         // Seeking in ADPCM reports success and lands in the wrong place.
-        let can_seek = ![CODEC_ID_ADPCM_MS, CODEC_ID_ADPCM_IMA_WAV].contains(&parameters.codec);
-        let (track_id, seeks) = (track.id, can_seek && frame > RUN_UP_FRAMES);
-        if seeks {
-            let ts = Timestamp::new((frame - RUN_UP_FRAMES) as i64);
-            if reader.seek(SeekMode::Accurate, SeekTo::Timestamp { ts, track_id }).is_err() {
-                return Self::open(stream, 0);
-            }
+        let can_seek =
+            ![CODEC_ID_ADPCM_MS, CODEC_ID_ADPCM_IMA_WAV].contains(&track.parameters.codec);
+        let seeks = can_seek && frame > RUN_UP_FRAMES;
+        if seeks && track.seek(frame - RUN_UP_FRAMES).is_err() {
+            return Self::open(stream, 0);
         }
-        Ok(Self { reader, decoder, track_id, next_frame: (!seeks).then_some(0) })
+        Ok(Self { decoder: track.decoder()?, track, next_frame: (!seeks).then_some(0) })
     }
 
     /// Decodes a packet into `samples`, and returns its first frame, or `None` at the end.
@@ -141,10 +116,9 @@ impl Packets {
         channels: usize,
         samples: &mut Vec<f32>,
     ) -> Result<Option<usize>, CodecError> {
-        while let Some(packet) = self.reader.next_packet()? {
+        while let Some(packet) = self.track.next_packet()? {
             // A damaged packet is left out, as it is when the file is decoded whole.
-            let ours = Some(&packet).filter(|packet| packet.track_id == self.track_id);
-            let block = ours.and_then(|packet| self.decoder.decode(packet).ok());
+            let block = self.decoder.decode(&packet).ok();
             let Some(block) = block.filter(|block| block.samples_interleaved() > 0) else {
                 continue;
             };
