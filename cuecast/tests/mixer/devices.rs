@@ -92,63 +92,15 @@ fn sound_played_before_the_first_update_is_heard() {
 
 #[cfg(feature = "pulseaudio")]
 mod pulse {
-    use std::fs::File;
-    use std::process::{Child, Stdio};
-
     use cuecast::{Output, Setup};
 
     use super::*;
     use crate::rig::tone;
-
-    /// Ends with the test, however that ends.
-    struct Helper(Child);
-
-    impl Drop for Helper {
-        fn drop(&mut self) {
-            self.0.kill().ok();
-            self.0.wait().ok();
-        }
-    }
-
-    fn pactl(arguments: &[&str]) -> Option<String> {
-        let output = Command::new("pactl").args(arguments).output().expect("pactl is installed");
-        output.status.success().then(|| String::from_utf8_lossy(&output.stdout).trim().to_owned())
-    }
-
-    /// A server with the sinks `one`, which is the default, and `two`.
-    fn server(folder: &Path) -> Helper {
-        let mut command = Command::new("pulseaudio");
-        command.args(["-n", "--exit-idle-time=-1", "--use-pid-file=no", "--disable-shm"]);
-        for name in ["one", "two"] {
-            let sink = "module-null-sink format=float32le rate=48000 norewinds=1";
-            command.args(["-L", &format!("{sink} sink_name={name}")]);
-        }
-        let socket = folder.join("pulse");
-        let protocol = "module-native-protocol-unix auth-anonymous=1";
-        command.args(["-L", &format!("{protocol} socket={}", socket.display())]);
-        let private = folder.join("server");
-        std::fs::create_dir_all(&private).unwrap();
-        command.envs(["HOME", "XDG_RUNTIME_DIR"].map(|key| (key, &private)));
-        let server =
-            Helper(command.stderr(Stdio::null()).spawn().expect("pulseaudio is installed"));
-        let answers = |_| {
-            std::thread::sleep(Duration::from_millis(20));
-            pactl(&["set-default-sink", "one"]).is_some()
-        };
-        assert!((0..1000).any(answers), "the server did not start");
-        server
-    }
-
-    fn record(sink: &str, path: &Path) -> Helper {
-        let mut command = Command::new("parec");
-        command.args(["--format=float32ne", "--rate=48000", "--channels=2", "--latency-msec=20"]);
-        command.arg(format!("--device={sink}.monitor")).stdout(File::create(path).unwrap());
-        Helper(command.spawn().expect("parec is installed"))
-    }
+    use crate::sound_server::{pactl, record, server};
 
     fn wait_for_sound(game: &mut Game, sink: &str, folder: &Path) {
         let path = folder.join("heard.raw");
-        let _recorder = record(sink, &path);
+        let _recorder = record(folder, sink, &path);
         game.run_until(sink, |_| recorded(&path).iter().any(|&sample| sample > 0.2));
     }
 
@@ -172,10 +124,7 @@ mod pulse {
             assert!(expected.len() > 14_000);
 
             let (_server, path) = (server(folder), folder.join("heard.raw"));
-            let _recorder = record("one", &path);
-            while recorded(&path).is_empty() {
-                std::thread::sleep(Duration::from_millis(10));
-            }
+            let _recorder = record(folder, "one", &path);
             let mut game = Game::playing(spec);
             game.run_until("the sound", |_| sounding(recorded(&path)).len() >= expected.len());
             // Voices are resampled in pieces that depend on where in a chunk they begin.
@@ -201,9 +150,11 @@ mod pulse {
                 wait_for_sound(&mut game, "two", folder);
 
                 game.audio.set_settings(cuecast::Settings::default());
-                pactl(&["load-module", "module-null-sink", "sink_name=three", "rate=44100"])
-                    .unwrap();
-                pactl(&["set-default-sink", "three"]).unwrap();
+                assert!(pactl(
+                    folder,
+                    &["load-module", "module-null-sink", "sink_name=three", "rate=44100"]
+                ));
+                assert!(pactl(folder, &["set-default-sink", "three"]));
                 wait_for_sound(&mut game, "three", folder);
 
                 drop(first);

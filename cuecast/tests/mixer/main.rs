@@ -8,5 +8,7 @@ mod groups;
 mod headphones;
 mod limits;
 mod rig;
+#[cfg(feature = "pulseaudio")]
+mod sound_server;
 mod sources;
 mod space;
