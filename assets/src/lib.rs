@@ -21,6 +21,6 @@ pub use error::Error;
 #[cfg(feature = "sofa")]
 pub use sofa::{Sofa, read_sofa};
 #[cfg(feature = "decode")]
-pub use sound::{StreamReader, read_clip, read_stream};
+pub use sound::{StreamReader, read_clip, read_stream, read_take};
 pub use suggest::suggest;
 pub use text::Text;

@@ -8,7 +8,7 @@ use cuecast_shared::bank::{Bank, Cue, Kind, Take};
 
 #[test]
 fn only_the_rules_of_a_packed_bank_load() {
-    let take = Take { path: "a.wav".into(), duration_s: 0.5, clip: None };
+    let take = Take::unloaded("a.wav", 0.5);
     let mut bank = Bank::default();
     bank.add(Cue::new("door", Kind::Spatial, vec![take])).unwrap();
     let folder = tempfile::tempdir().unwrap();

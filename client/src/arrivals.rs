@@ -16,7 +16,7 @@ use crate::Client;
 use crate::glossary::Name;
 use crate::place::Place;
 use crate::sound::{STOP_FADE_S, Sent, Sound, Source};
-use crate::sounds::{CONFIRMATION_SLACK_S, MAX_SOUNDS, Sounds, is_in_unison, tolerance_m};
+use crate::sounds::{CONFIRMATION_SLACK_S, MAX_SOUNDS, is_in_unison, tolerance_m};
 
 /// A lasting sound that is no later than this still plays from its start, attack and all.
 const LASTING_LATENESS_S: f64 = 0.15;
@@ -55,6 +55,7 @@ impl Client {
             Record::Sound(mut record) => {
                 record.playhead.at_s += stamp_s;
                 record.fix = record.fix.map(restamp);
+                record.fade = record.fade.map(|fade| fade.shifted(stamp_s));
                 match self.sounds.sent(record.id) {
                     Some(sound) => revise(sound, sequence, &record),
                     None => self.admit(context, sequence, &record, backlog),
@@ -136,12 +137,14 @@ impl Client {
         let paired = self.pair(context.now_s, &sound, record);
         if let Some(into) = paired {
             context.record(play, &sound.cue.name, Decision::Merged { by: Side::Client, into });
-            sound.play = into;
         }
         let was_called = paired.is_some() || record.requested;
-        let is_called = |sound: &Sound| matches!(sound.source, Source::Called(_));
+        // A prediction that has been stopped finishes its fade by itself.
+        let is_called = |it: &Sound| matches!(it.source, Source::Called(_)) && !it.is_leaving();
         let predicted = paired.filter(|play| self.sounds.table.get(play).is_some_and(is_called));
-        let stands = match predicted.and_then(|play| self.sounds.table.remove(&play)) {
+        let predicted = predicted.and_then(|play| self.sounds.table.remove(&play));
+        sound.play = paired.filter(|into| !self.sounds.table.contains_key(into)).unwrap_or(play);
+        let stands = match predicted {
             Some(predicted) if predicted.was_heard => {
                 self.succeed(context.now_s, &mut sound, predicted);
                 true
@@ -169,25 +172,25 @@ impl Client {
         let name = record.emitter.and_then(|number| self.glossary.emitter(number));
         let point = record.fix.map(|fix| fix.position);
         let loose = Subject::Loose { point, owner: record.view.as_owner.then_some(self.me) };
-        let controls =
-            Controls { volume: record.volume, threat: record.threat, ..Controls::default() };
+        let controls = controls_of(record);
         let sent = Sent {
             id: record.id,
             sequence,
             replayed: record.replayed,
             coming: None,
             hushed_until_s: f64::NEG_INFINITY,
+            hush_fade: None,
+            owner: record.owner,
         };
         Sound {
             play,
             cue_id,
             longest_s: cue.longest_s(),
             seed: record.seed,
-            subject: name
-                .map_or(loose, |name| Subject::Emitter(first_id(stage, &self.sounds, name))),
+            subject: name.map_or(loose, |name| Subject::Emitter(first_id(stage, name))),
             view: record.view,
             source: Source::Sent(sent),
-            progress: Progress { controls, playhead: record.playhead },
+            progress: Progress { controls, playhead: record.playhead, fade: record.fade },
             delay_s: if is_in_unison(&cue) { self.unison_delay_s } else { self.clock.delay_s },
             place: record.fix.map(|fix| Place::remote(fix, name.map(|name| name.id))),
             stop_at_s: f64::INFINITY,
@@ -209,8 +212,15 @@ impl Client {
         let at_s = record.playhead.start_s() + self.clock.offset_s + rtt_s / 2.0;
         let key = matches!(seed, Seed::Keyed(_)).then_some(Key::Folded(seed));
         let claim = Claim { play, cue, is_stop: false, subject, key, side: Side::Server, at_s };
+        // Pauses and seeks may have hidden when it began, while it was out of earshot. Its twin
+        // here has been through the same, so it is known by how far it has got. Any loop will do.
+        let position_s = record.playhead.position_s(now_s - self.clock.offset_s);
+        let is_in_step = |twin: &Sound| {
+            twin.cue.looped || (twin.position_s(now_s, &self.clock) - position_s).abs() <= window_s
+        };
+        let is_in_step = record.lasting.then_some(is_in_step);
+        let verdict = self.sounds.claim(now_s, claim, (window_s, tolerance_m), is_in_step);
         let ledger = &mut self.sounds.ledger;
-        let verdict = ledger.claim(now_s, claim, window_s, tolerance_m);
         if record.view.as_owner && now_s - at_s < window_s {
             ledger.recount(cue, subject, seed, now_s - window_s);
         }
@@ -221,28 +231,7 @@ impl Client {
         if record.requested {
             ledger.close(cue, subject, play);
         }
-        if !record.lasting {
-            return None;
-        }
-        // Pauses and seeks may have hidden when it began, while it was out of earshot. Its twin
-        // here has been through the same, so it is known by how far it has got. Any loop will do.
-        let position_s = record.playhead.position_s(now_s - self.clock.offset_s);
-        let twin = self.sounds.table.values().find(|other| {
-            let Source::Called(called) = &other.source else { return false };
-            let loose = Subject::Loose {
-                point: other.place.as_ref().map(|place| place.position),
-                owner: None,
-            };
-            other.cue_id == cue
-                && called.deadline.is_none()
-                && (other.subject.matches(subject, SAME_POINT_M)
-                    || other.cue.concealed.is_some() && loose.matches(subject, tolerance_m))
-                && (other.cue.looped
-                    || (other.position_s(now_s, &self.clock) - position_s).abs() <= window_s)
-        })?;
-        ledger.close(cue, subject, play);
-        ledger.close(cue, subject, twin.play);
-        Some(twin.play)
+        None
     }
 
     /// Lets the server's sound carry on from a prediction that is already sounding.
@@ -304,6 +293,12 @@ impl Client {
     }
 }
 
+/// Its pitch and pauses are in its playhead.
+fn controls_of(record: &down::Sound) -> Controls {
+    let down::Sound { volume, threat, lowpass_hz, .. } = *record;
+    Controls { volume, threat, lowpass_hz, ..Controls::default() }
+}
+
 /// Takes a newer state for a sound that is in the table.
 fn revise(sound: &mut Sound, sequence: i64, record: &down::Sound) {
     let Source::Sent(sent) = &mut sound.source else { return };
@@ -311,8 +306,8 @@ fn revise(sound: &mut Sound, sequence: i64, record: &down::Sound) {
         return;
     }
     sent.sequence = sequence;
-    (sound.progress.controls.volume, sound.progress.controls.threat) =
-        (record.volume, record.threat);
+    sound.progress.controls = controls_of(record);
+    (sound.progress.fade, sent.owner) = (record.fade, record.owner);
     // With changes in every datagram one is always coming, so the one before it cannot wait.
     if let Some(coming) = sent.coming.take_if(|coming| coming.at_s + 1e-6 < record.playhead.at_s) {
         sound.progress.playhead = coming;
@@ -322,13 +317,12 @@ fn revise(sound: &mut Sound, sequence: i64, record: &down::Sound) {
 }
 
 /// The id by which this machine's calls know an emitter, once any provisional form is adopted.
-fn first_id(stage: &mut Stage, sounds: &Sounds, name: Name) -> EmitterId {
+fn first_id(stage: &mut Stage, name: Name) -> EmitterId {
     if let Some(provisional) = name.adopts {
         if stage.find(name.id).is_some() && stage.find(provisional).is_some() {
             return provisional;
         }
         stage.adopt(provisional, name.id);
     }
-    let once = name.adopts.or(sounds.first_ids.get(&name.id).map(|&(first, _)| first));
-    stage.find(name.id).map_or(once.unwrap_or(name.id), |(_, emitter)| emitter.first_id)
+    name.adopts.filter(|_| stage.find(name.id).is_none()).unwrap_or_else(|| stage.first_id(name.id))
 }

@@ -3,17 +3,20 @@
 use std::sync::Arc;
 
 use cuecast_shared::bank::{Cue, Kind, Trigger};
-use cuecast_shared::call::{Action, Call, Origin};
+use cuecast_shared::call::{Action, Call, Origin, Target};
+use cuecast_shared::cueing::Standing;
 use cuecast_shared::hearing::{Hearer, View};
-use cuecast_shared::ledger::{Claim, Key, PAIRING_SLACK_S, Seed, Subject, Verdict};
+use cuecast_shared::ledger::{Claim, Key, PAIRING_SLACK_S, SAME_POINT_M, Seed, Subject, Verdict};
 use cuecast_shared::playhead::{Change, Progress};
 use cuecast_shared::trace::{Decision, Reason, Side};
+use cuecast_shared::wire::up::Request;
 use cuecast_shared::{Context, PlayId};
 
-use crate::Client;
+use crate::doubt::Doubt;
 use crate::place::Place;
-use crate::sound::{Called, STOP_FADE_S, Sound, Source};
+use crate::sound::{Called, STOP_FADE_S, Sound, Source, as_server_tells};
 use crate::sounds::{CONFIRMATION_SLACK_S, Hush, MAX_SOUNDS, is_in_unison, tolerance_m};
+use crate::{Client, Status};
 
 /// What this machine is to a call.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -51,13 +54,6 @@ impl Client {
     ) -> Result<(), Reason> {
         let cue = Arc::clone(self.glossary.cue(call.cue, &context.bank).ok_or(Reason::UnknownCue)?);
         let origin = call.resolve(action, &cue, &context.stage)?;
-        match origin.emitter {
-            Some(emitter) if emitter.first_id != emitter.id => {
-                self.sounds.first_ids.insert(emitter.id, (emitter.first_id, context.now_s));
-            }
-            Some(emitter) => drop(self.sounds.first_ids.remove(&emitter.id)),
-            None => {}
-        }
         let view = Hearer::new(&context.stage, self.me).view(&cue, &origin);
         let is_owner = origin.owner == Some(self.me);
         let role = match cue.trigger {
@@ -68,9 +64,7 @@ impl Client {
             Trigger::Owner => Role::Requester,
             _ => Role::Alone,
         };
-        // The server tells a client only whether a sound is its own, so no other owner counts.
-        let owner = (is_owner || view.is_ok_and(|view| view.as_owner)).then_some(self.me);
-        let subject = Subject::of(&Origin { owner, recipients: Default::default(), ..origin });
+        let subject = self.subject(&origin, view);
         let order = Order { play, action, call, cue, origin, view, subject, role };
         match action {
             Action::Play => self.play(context, order),
@@ -79,13 +73,40 @@ impl Client {
         }
     }
 
+    /// The plays that a call is about, whether or not they are in earshot.
+    pub fn standing(&self, context: &Context, call: &Call) -> impl Iterator<Item = Standing<'_>> {
+        let subject = match call.target {
+            // The game may know an emitter by its id alone.
+            Target::Emitter(id) => Some(Subject::Emitter(context.stage.first_id(id))),
+            _ => self.glossary.cue(call.cue, &context.bank).and_then(|cue| {
+                let origin = call.resolve(Action::Play, cue, &context.stage).ok()?;
+                Some(self.subject(&origin, Hearer::new(&context.stage, self.me).view(cue, &origin)))
+            }),
+        };
+        let (now_s, cue, seed) = (context.now_s, call.cue, call.key.map(Seed::of_key));
+        let is_meant = move |sound: &&Sound| {
+            sound.cue_id == cue
+                && subject.is_some_and(|subject| sound.subject.matches(subject, SAME_POINT_M))
+                && seed.is_none_or(|seed| seed == sound.seed)
+                && !matches!(&sound.source, Source::Sent(sent) if sent.replayed)
+        };
+        let sounds = self.sounds.table.values().filter(is_meant);
+        sounds.filter_map(move |sound| sound.standing(now_s, &self.clock))
+    }
+
+    fn subject(&self, origin: &Origin, view: Result<View, Reason>) -> Subject {
+        // The server tells a client only whether a sound is its own, so no other owner counts.
+        let is_mine = origin.owner == Some(self.me) || view.is_ok_and(|view| view.as_owner);
+        let owner = is_mine.then_some(self.me);
+        Subject::of(&Origin { owner, recipients: Default::default(), ..*origin })
+    }
+
     fn play(&mut self, context: &mut Context, order: Order<'_>) -> Result<(), Reason> {
         let Order { play, call, subject, role, .. } = order;
         let seed =
             call.key.map_or_else(|| self.sounds.ledger.next_seed(call.cue, subject), Seed::of_key);
         let is_wanted = order.view.is_ok() || role == Role::Requester;
-        if is_wanted && (self.is_known(context, &order) || self.is_already_looping(context, &order))
-        {
+        if is_wanted && self.is_known(context, &order) {
             return Ok(());
         }
         // Counted even if it is not heard here, so that the count keeps up with the server's.
@@ -106,8 +127,14 @@ impl Client {
         let place = origin.position.map(|position| Place::local(position, emitter));
         let deadline =
             (role != Role::Alone).then(|| (self.confirm_by_s(now_s), Reason::Unconfirmed));
-        let called =
-            Called { origin, scope: call.scope, tied: call.tied || cue.looped, deadline, request };
+        let progress = Progress::new(call.controls, now_s, call.fade_s, cue.pace(self.time_scale));
+        let may_be_stopped_unheard = role == Role::Alone
+            && cue.kind == Kind::Spatial
+            && cue.trigger != Trigger::Each
+            && progress.is_lasting(cue.longest_s());
+        let (tied, doubt) =
+            (call.tied || cue.looped, may_be_stopped_unheard.then(|| Doubt::new(now_s)));
+        let called = Called { origin, scope: call.scope, tied, deadline, request, doubt };
         let sound = Sound {
             play,
             cue_id: call.cue,
@@ -116,7 +143,7 @@ impl Client {
             subject,
             view,
             source: Source::Called(called),
-            progress: Progress::new(call.controls, now_s, cue.pace(self.time_scale)),
+            progress,
             delay_s: if is_in_unison(&cue) { self.unison_delay_s } else { 0.0 },
             place,
             stop_at_s: f64::INFINITY,
@@ -138,20 +165,31 @@ impl Client {
         let until_s = self.confirm_by_s(now_s);
         let is_owner = order.origin.owner == Some(self.me);
         let mut result = if is_owner { Ok(()) } else { Err(Reason::NothingPlaying) };
-        let mut ended = Vec::new();
+        let (mut ended, fade_s) = (Vec::new(), order.call.fade_s);
         for sound in self.sounds.about(cue, subject) {
             match &mut sound.source {
+                Source::Called(called) if fade_s > 0.0 => {
+                    // The fade outlives its emitter, and waits for no word from the server.
+                    (called.tied, called.doubt) = (false, None);
+                    called.deadline = called.deadline.map(|(_, reason)| (f64::INFINITY, reason));
+                    sound.progress.fade_out(now_s - sound.delay_s, fade_s);
+                    ended.push(sound.play);
+                }
                 Source::Called(_) => ended.push(sound.play),
-                Source::Sent(sent) if is_owner => sent.hushed_until_s = until_s,
+                Source::Sent(sent) if is_owner => {
+                    sent.hush(now_s, until_s, fade_s, sound.progress.controls.volume.gain());
+                }
                 Source::Sent(_) => {
                     result = result.or(Err(Reason::NotOwner));
                     continue;
                 }
             }
-            sound.cut(now_s, STOP_FADE_S, &mut self.cueings);
+            if fade_s == 0.0 {
+                sound.cut(now_s, STOP_FADE_S, &mut self.cueings);
+            }
             result = Ok(());
         }
-        for play in &ended {
+        for play in ended.iter().filter(|_| fade_s == 0.0) {
             self.sounds.table.remove(play);
         }
         if is_owner || !ended.is_empty() {
@@ -177,7 +215,8 @@ impl Client {
                 result = result.or(Err(Reason::WrongRole));
                 continue;
             }
-            sound.progress.change(context.now_s, change, sound.cue.pace(self.time_scale));
+            let pace = sound.cue.pace(self.time_scale);
+            sound.progress.change(context.now_s, change, order.call.fade_s, pace);
             result = Ok(());
         }
         self.request(context, order, Seed::Counted(0))?.map_or(result, |_| Ok(()))
@@ -189,45 +228,28 @@ impl Client {
         if call.key.is_none() && cue.trigger == Trigger::Each && cue.kind != Kind::Local {
             return false;
         }
-        // The server's copy of a concealed cue will have no emitter, only a rough position.
-        let is_concealed = cue.concealed.is_some()
-            && cue.trigger != Trigger::Each
-            && !order.view.is_ok_and(|view| view.as_owner);
-        let loose = Subject::Loose { point: order.origin.position, owner: None };
+        let as_owner = order.view.is_ok_and(|view| view.as_owner);
         let claim = Claim {
             play: order.play,
             cue: call.cue,
             is_stop: order.action == Action::Stop,
-            subject: if is_concealed { loose } else { order.subject },
+            subject: as_server_tells(order.subject, cue, as_owner, order.origin.position),
             key: call.key.map(Key::Whole),
             side: Side::Client,
             at_s: context.now_s,
         };
-        let window_s = self.connection.rtt_s() + PAIRING_SLACK_S;
+        let margins = (self.connection.rtt_s() + PAIRING_SLACK_S, tolerance_m(cue));
+        // A bystander may start a loop long after the server did, as its object comes into view.
+        let may_join = order.action == Action::Play
+            && order.role == Role::Alone
+            && cue.looped
+            && cue.kind != Kind::Local;
         let (Verdict::Repeat(into) | Verdict::Pair(into)) =
-            self.sounds.ledger.claim(context.now_s, claim, window_s, tolerance_m(cue))
+            self.sounds.claim(context.now_s, claim, margins, may_join.then_some(|_: &Sound| true))
         else {
             return false;
         };
         context.record(order.play, &cue.name, Decision::Merged { by: Side::Client, into });
-        true
-    }
-
-    /// Whether a bystander is starting a loop that the server started long ago, as the code that
-    /// runs when an object comes into view does.
-    fn is_already_looping(&mut self, context: &mut Context, order: &Order<'_>) -> bool {
-        let Order { play, call, cue, subject, role, .. } = order;
-        if *role != Role::Alone || !cue.looped || cue.kind == Kind::Local {
-            return false;
-        }
-        let is_sent = |sound: &&mut Sound| matches!(sound.source, Source::Sent(_));
-        let Some(into) =
-            self.sounds.about(call.cue, *subject).find(is_sent).map(|sound| sound.play)
-        else {
-            return false;
-        };
-        self.sounds.ledger.close(call.cue, *subject, *play);
-        context.record(*play, &cue.name, Decision::Merged { by: Side::Client, into });
         true
     }
 
@@ -242,14 +264,42 @@ impl Client {
             return Ok(None);
         }
         let Order { action, call, cue, origin, .. } = order;
-        let number =
-            self.connection.requests.push(context.now_s, (*action, call), (cue, origin), seed)?;
+        // A server that takes our word for our emitters spawns them anew as it hears of them.
+        let emitter = origin.emitter.filter(|_| !self.connection.wants_reports);
+        let emitter = emitter.and_then(|emitter| context.stage.emitter(emitter.key));
+        let request = Request {
+            ordinal: seed.value(),
+            emitter_age_s: emitter.map(|emitter| (context.now_s - emitter.spawned_at_s) as f32),
+            ..Request::new(0, *action, Call::clone(call))
+        };
+        let number = self.connection.requests.push(context.now_s, request, (cue, origin))?;
         context.record(
             order.play,
             &cue.name,
             Decision::Sent { ticket: self.ticket(Side::Client, number) },
         );
         Ok(Some(number))
+    }
+
+    /// Asks the server whether it has stopped the sound that one of our own may be a copy of.
+    pub(crate) fn ask_about(&mut self, now_s: f64, play: PlayId) {
+        let Some(sound) = self.sounds.table.get_mut(&play) else { return };
+        let (Source::Called(called), Some(place)) = (&mut sound.source, &sound.place) else {
+            return;
+        };
+        let Some(doubt) =
+            called.doubt.as_mut().filter(|_| self.connection.status == Status::Connected)
+        else {
+            return;
+        };
+        let at = place.position.into();
+        let target = called.origin.emitter.map_or(Target::Point(at), |it| Target::Emitter(it.id));
+        let call = Call::new(sound.cue_id, Kind::Spatial, target);
+        let question = Request { own_copy_at: Some(at), ..Request::new(0, Action::Play, call) };
+        if let Some(number) = self.connection.requests.ask(now_s, doubt.called_at_s, question) {
+            doubt.note_asked(now_s);
+            called.request = Some(number);
+        }
     }
 
     fn confirm_by_s(&self, now_s: f64) -> f64 {

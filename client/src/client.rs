@@ -233,9 +233,17 @@ impl Client {
         if std::mem::replace(&mut self.listener, self.ears.primary()) != self.listener {
             self.cueings.push(Cueing::Listener(self.listener));
         }
-        let mut scene =
-            Scene { me: self.me, clock: &self.clock, ears: &self.ears, cueings: &mut self.cueings };
+        let mut scene = Scene {
+            me: self.me,
+            clock: &self.clock,
+            ears: &self.ears,
+            cueings: &mut self.cueings,
+            doubted: Vec::new(),
+        };
         self.sounds.conduct(context, &mut scene, only);
+        for play in scene.doubted {
+            self.ask_about(context.now_s, play);
+        }
     }
 
     pub(crate) fn ticket(&self, from: Side, number: u64) -> Ticket {

@@ -4,7 +4,6 @@ use std::mem::discriminant;
 
 use cuecast_shared::bank::Cue;
 use cuecast_shared::call::{Action, Call, Origin};
-use cuecast_shared::ledger::Seed;
 use cuecast_shared::stage::{EmitterKey, Stage};
 use cuecast_shared::trace::Reason;
 use cuecast_shared::wire::up::{Body, MAX_REPORTED_EMITTERS, MAX_REQUEST_BYTES, Report, Request};
@@ -13,6 +12,8 @@ use cuecast_shared::{Context, CueId, EmitterId, PlayerId};
 
 /// Past this many, a play or a change is refused. Stops have as much room again.
 const MAX_PENDING: usize = 256;
+/// Questions wait until fewer than this are pending, so that they never crowd out a call.
+const MAX_PENDING_TO_ASK: usize = 16;
 /// Room for the session, the header and the count of requests.
 const OVERHEAD_BYTES: usize = 24;
 
@@ -48,10 +49,10 @@ impl Requests {
     pub fn push(
         &mut self,
         now_s: f64,
-        (action, call): (Action, &Call),
+        request: Request,
         (cue, origin): (&Cue, &Origin),
-        seed: Seed,
     ) -> Result<u64, Reason> {
+        let (action, call) = (request.action, &request.call);
         if let Action::Change(change) = action {
             // A game may set an engine's pitch every frame, and only the newest value matters.
             let is_outdated = |pending: &mut Pending| {
@@ -61,24 +62,30 @@ impl Requests {
             };
             self.pending.retain_mut(|pending| !is_outdated(pending));
         }
-        let number = self.next_number;
-        let request = Request { number, age: 0, action, call: call.clone(), ordinal: seed.value() };
-        let (size_bytes, room) = (request.size_bytes(), if action == Action::Stop { 2 } else { 1 });
-        if self.pending.len() >= room * MAX_PENDING || size_bytes > MAX_REQUEST_BYTES {
+        let room = if action == Action::Stop { 2 } else { 1 };
+        let request = Request { number: self.next_number, ..request };
+        if self.pending.len() >= room * MAX_PENDING || request.size_bytes() > MAX_REQUEST_BYTES {
             return Err(Reason::Limit);
         }
         let is_event = action == Action::Play && !cue.looped;
         let expires_at_s = if is_event { now_s + EVENT_LIFE_S } else { f64::INFINITY };
-        self.pending.push(Pending {
-            request,
-            size_bytes,
-            at_s: now_s,
-            expires_at_s,
-            delivery: Delivery::default(),
-        });
+        self.note_use(now_s, (action, &request.call), (cue, origin));
+        Ok(self.queue(request, now_s, expires_at_s))
+    }
+
+    /// Queues a question about a call that was made some time ago, if there is room.
+    pub fn ask(&mut self, now_s: f64, called_at_s: f64, question: Request) -> Option<u64> {
+        let question = Request { number: self.next_number, ..question };
+        (self.pending.len() < MAX_PENDING_TO_ASK)
+            .then(|| self.queue(question, called_at_s, now_s + EVENT_LIFE_S))
+    }
+
+    fn queue(&mut self, request: Request, at_s: f64, expires_at_s: f64) -> u64 {
+        let (number, size_bytes, delivery) =
+            (request.number, request.size_bytes(), Delivery::default());
+        self.pending.push(Pending { request, size_bytes, at_s, expires_at_s, delivery });
         (self.next_number, self.has_new) = (number + 1, true);
-        self.note_use(now_s, (action, call), (cue, origin));
-        Ok(number)
+        number
     }
 
     /// Drops what has arrived or expired, and says whether anything is left.

@@ -2,17 +2,21 @@
 
 use std::sync::Arc;
 
-use cuecast_shared::bank::Cue;
+use cuecast_shared::bank::{Cue, Trigger};
 use cuecast_shared::call::Origin;
-use cuecast_shared::cueing::{Cueing, Entrance, Levels};
+use cuecast_shared::cueing::{Cueing, Entrance, Levels, Owner, Standing};
+use cuecast_shared::fade::{Course, Fade};
 use cuecast_shared::hearing::{Hearer, RANGE_MARGIN, View};
 use cuecast_shared::ledger::{Seed, Subject};
 use cuecast_shared::playhead::{Playhead, Progress};
 use cuecast_shared::trace::{Decision, Reason, Side};
 use cuecast_shared::{Context, CueId, PlayId, PlayerId, ScopeId};
+use glam::DVec3;
 
 use crate::clock::Clock;
+use crate::doubt::Doubt;
 use crate::ears::{Apparent, Ears};
+use crate::level::Level;
 use crate::place::{Moment, Place};
 use crate::voice::{Aim, Voice};
 
@@ -32,8 +36,10 @@ pub struct Called {
     pub tied: bool,
     /// For a prediction: when it fades unless confirmed, and the reason that it would be given.
     pub deadline: Option<(f64, Reason)>,
-    /// The request that asked the server for it.
+    /// The latest request that asked the server for it, or about it.
     pub request: Option<u64>,
+    /// Set if the server may be playing it too, and could stop it unheard.
+    pub doubt: Option<Doubt>,
 }
 
 /// A sound that the server sent. Its times are on the server's clock.
@@ -46,6 +52,10 @@ pub struct Sent {
     pub coming: Option<Playhead>,
     /// A predicted stop silences it until then, by when the server should have agreed.
     pub hushed_until_s: f64,
+    /// That stop's fade, on our clock.
+    pub hush_fade: Option<Fade>,
+    /// Its owner, where the server has said.
+    pub owner: Option<PlayerId>,
 }
 
 /// Who decides about a sound.
@@ -60,6 +70,8 @@ pub struct Scene<'a> {
     pub clock: &'a Clock,
     pub ears: &'a Ears,
     pub cueings: &'a mut Vec<Cueing>,
+    /// The sounds to ask the server about.
+    pub doubted: Vec<PlayId>,
 }
 
 /// One play of a cue.
@@ -96,6 +108,39 @@ impl Sound {
         self.progress.playhead.position_s(now_s - self.lag_s(clock))
     }
 
+    /// The time on its fade's clock. A prediction runs ahead of the server, whose fades would
+    /// then seem half over when they came.
+    fn fade_time_s(&self, now_s: f64, clock: &Clock) -> f64 {
+        match self.source {
+            Source::Sent(_) => now_s - clock.offset_s - self.delay_s.max(clock.delay_s),
+            Source::Called(_) => now_s - self.delay_s,
+        }
+    }
+
+    /// Whether it has been stopped, and is fading out.
+    pub fn is_leaving(&self) -> bool {
+        self.progress.gone_at_s().is_some()
+    }
+
+    /// How it stands, unless a predicted stop has silenced it.
+    pub fn standing(&self, now_s: f64, clock: &Clock) -> Option<Standing<'_>> {
+        let is_silenced = matches!(&self.source, Source::Sent(sent) if sent.is_silenced(now_s));
+        (!is_silenced && self.stop_at_s + self.lag_s(clock) > now_s).then(|| Standing {
+            play: self.play,
+            cue: &self.cue,
+            seed: self.seed,
+            as_owner: self.view.as_owner,
+            offset_s: self.position_s(now_s, clock),
+            is_paused: self.progress.playhead.speed == 0.0,
+        })
+    }
+
+    /// What the ledger knows it by now.
+    pub fn claimed_subject(&self) -> Subject {
+        let position = self.place.as_ref().map(|place| place.position);
+        as_server_tells(self.subject, &self.cue, self.view.as_owner, position)
+    }
+
     /// Tells playback whatever has changed. False once the sound is over.
     pub fn conduct(&mut self, context: &mut Context, scene: &mut Scene<'_>) -> bool {
         let (now_s, lag_s) = (context.now_s, self.lag_s(scene.clock));
@@ -104,6 +149,10 @@ impl Sound {
                 let is_due = |coming: &mut Playhead| coming.at_s <= now_s - lag_s;
                 self.progress.playhead =
                     sent.coming.take_if(is_due).unwrap_or(self.progress.playhead);
+                // The server agrees with a predicted stop, and has only its own fade to finish.
+                if now_s < sent.hushed_until_s && self.progress.gone_at_s().is_some() {
+                    sent.hushed_until_s = f64::INFINITY;
+                }
             }
             Source::Called(Called { deadline: Some((at_s, reason)), .. }) if *at_s <= now_s => {
                 let reason = *reason;
@@ -122,8 +171,10 @@ impl Sound {
 
         let offset_s = self.progress.playhead.position_s(now_s - lag_s);
         let stop_s = self.stop_at_s + lag_s;
-        let is_stopped =
-            stop_s <= now_s || self.progress.playhead.position_s(self.stop_at_s) <= 0.0;
+        let has_faded = |gone_at_s: f64| gone_at_s <= self.fade_time_s(now_s, scene.clock);
+        let is_stopped = stop_s <= now_s
+            || self.progress.gone_at_s().is_some_and(has_faded)
+            || self.progress.playhead.position_s(self.stop_at_s) <= 0.0;
         if is_stopped {
             self.cut(now_s, STOP_FADE_S, scene.cueings);
             return false;
@@ -137,9 +188,17 @@ impl Sound {
             return false;
         }
 
-        match self.aim(context, scene, Playhead { at_s: now_s, offset_s, ..self.progress.playhead })
-        {
-            Ok(aim) => self.sound(&aim, scene.cueings),
+        let aim =
+            self.aim(context, scene, Playhead { at_s: now_s, offset_s, ..self.progress.playhead });
+        if let Source::Called(Called { doubt: Some(doubt), .. }) = &mut self.source {
+            match aim {
+                Ok(_) if doubt.is_due(now_s) => scene.doubted.push(self.play),
+                Err(Some(_)) => doubt.renew(),
+                _ => {}
+            }
+        }
+        match aim {
+            Ok(aim) => self.sound(&aim, scene),
             Err(reason) => {
                 self.cut(
                     now_s,
@@ -187,7 +246,7 @@ impl Sound {
         let teleport =
             self.place.as_mut().is_some_and(|place| place.update(&context.stage, moment));
         let replayed = match &self.source {
-            Source::Sent(sent) if now_s < sent.hushed_until_s => return Err(None),
+            Source::Sent(sent) if sent.is_silenced(now_s) => return Err(None),
             Source::Sent(sent) => sent.replayed,
             Source::Called(called) => {
                 self.view =
@@ -218,14 +277,32 @@ impl Sound {
             apparent = Some(Apparent { motion: heard.motion.for_cue(&self.cue), ..heard });
         }
         let is_behind = scene.ears.is_replaying() && !replayed && self.cue.follows_game_time();
-        let gain = self.progress.controls.volume.gain()
-            * self.view.muffle.map_or(1.0, |muffle| muffle.volume.gain())
-            * if is_behind { BEHIND_REPLAY } else { 1.0 };
+        let (fade, time_s) = match &self.source {
+            Source::Sent(sent) if now_s < sent.hushed_until_s => (sent.hush_fade, now_s),
+            _ => (self.progress.fade, self.fade_time_s(now_s, clock)),
+        };
+        let level = Level::new(self.progress.controls.volume.gain(), fade, time_s).scaled(
+            self.view.muffle.map_or(1.0, |muffle| muffle.volume.gain())
+                * if is_behind { BEHIND_REPLAY } else { 1.0 },
+        );
+        let muffled_hz = self.view.muffle.map_or(f32::INFINITY, |muffle| muffle.lowpass_hz.into());
+        let cutoff_hz =
+            self.progress.controls.lowpass_hz.map_or(muffled_hz, |hz| hz.min(muffled_hz));
         let keeps_time = self.progress.is_lasting(self.longest_s);
-        Ok(Aim { playhead, gain, view: self.view, apparent, teleport, keeps_time })
+        Ok(Aim { playhead, level, cutoff_hz, view: self.view, apparent, teleport, keeps_time })
     }
 
-    fn sound(&mut self, aim: &Aim, cueings: &mut Vec<Cueing>) {
+    fn owner(&self, me: PlayerId) -> Option<Owner> {
+        let player = match &self.source {
+            _ if self.view.as_owner => Some(me),
+            Source::Sent(sent) => sent.owner,
+            Source::Called(called) => called.origin.owner,
+        };
+        player.map(Owner::Player).or(self.subject.emitter().map(Owner::Emitter))
+    }
+
+    fn sound(&mut self, aim: &Aim, scene: &mut Scene<'_>) {
+        let cueings = &mut *scene.cueings;
         if let Some(voice) = self.voice.as_mut().filter(|voice| voice.can_follow(aim)) {
             return voice.follow(self.play, aim, cueings);
         }
@@ -233,21 +310,52 @@ impl Sound {
         self.cut(now_s, BRIEF_FADE_S, cueings);
         // Less than a sample in is rounding, and the attack must not be faded for it.
         let is_ahead = offset_s < 1e-5;
+        let level = aim.level;
+        let (fade_in_s, glide_s) =
+            if is_ahead && level.is_rising { (level.left_s, 0.0) } else { (0.0, level.left_s) };
         let entrance = Entrance {
             cue: Arc::clone(&self.cue),
             seed: self.seed,
             as_owner: aim.view.as_owner,
+            owner: self.owner(scene.me),
             at_s: if is_ahead { aim.playhead.start_s() } else { now_s },
             offset_s: if is_ahead { 0.0 } else { offset_s },
-            levels: Levels { gain: aim.gain, speed },
+            levels: Levels {
+                gain: level.to,
+                settles_at_s: now_s + glide_s,
+                speed,
+                cutoff_hz: aim.cutoff_hz,
+            },
+            first_gain: level.gain,
+            fade_in_s: fade_in_s as f32,
             threat: self.progress.controls.threat,
-            lowpass_hz: aim.view.muffle.map(|muffle| muffle.lowpass_hz.into()),
             position: aim.apparent.map(|apparent| apparent.position),
             motion: aim.apparent.map(|apparent| apparent.motion).unwrap_or_default(),
         };
         (self.voice, self.was_heard) = (Some(Voice::new(&entrance, aim)), true);
         cueings.push(Cueing::Enter(self.play, entrance));
     }
+}
+
+impl Sent {
+    /// Predicts a stop, which holds until a time. `gain` is where its fade starts from.
+    pub fn hush(&mut self, now_s: f64, until_s: f64, fade_s: f32, gain: f32) {
+        let is_sooner = |fade: Fade| fade.end_s() <= now_s + f64::from(fade_s);
+        if self.hushed_until_s <= now_s || !self.hush_fade.is_none_or(is_sooner) {
+            self.hush_fade = Fade::new(now_s, fade_s, Course::Out(gain));
+        }
+        self.hushed_until_s = self.hushed_until_s.max(until_s);
+    }
+
+    fn is_silenced(&self, now_s: f64) -> bool {
+        now_s < self.hushed_until_s && self.hush_fade.is_none_or(|fade| fade.end_s() <= now_s)
+    }
+}
+
+/// A subject as the server's copy will have it: for a concealed cue, only a rough position.
+pub fn as_server_tells(subject: Subject, cue: &Cue, as_owner: bool, at: Option<DVec3>) -> Subject {
+    let is_concealed = cue.concealed.is_some() && cue.trigger != Trigger::Each && !as_owner;
+    if is_concealed { Subject::Loose { point: at, owner: None } } else { subject }
 }
 
 impl Called {

@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 
 use cuecast_shared::bank::{Cue, Kind, Trigger};
-use cuecast_shared::ledger::{Ledger, SAME_POINT_M, Subject};
-use cuecast_shared::trace::Reason;
+use cuecast_shared::ledger::{Claim, Lasting, Ledger, SAME_POINT_M, Subject, Verdict};
+use cuecast_shared::trace::{Reason, Side};
 use cuecast_shared::wire::REORDER_HORIZON_S;
 use cuecast_shared::wire::down::Fix;
-use cuecast_shared::{Context, CueId, EmitterId, PlayId};
+use cuecast_shared::{Context, CueId, PlayId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::sound::{Called, Scene, Sound, Source};
@@ -49,9 +49,6 @@ pub struct Sounds {
     pub notes: FxHashMap<u64, Note>,
     pub hushes: Vec<Hush>,
     pub ledger: Ledger,
-    /// The first id of each adopted emitter that a call here has named, and when it last did. The
-    /// emitter may be gone by the time that the server's copy of the sound arrives.
-    pub first_ids: FxHashMap<EmitterId, (EmitterId, f64)>,
     /// The newest stamp from the server, by which notes age.
     pub server_s: f64,
     pruned_at_s: f64,
@@ -74,6 +71,32 @@ impl Sounds {
         self.table.values_mut().filter(move |sound| {
             sound.cue_id == cue && sound.subject.matches(subject, SAME_POINT_M)
         })
+    }
+
+    /// Puts a call or an arrival to the ledger. If it is of a sound that lasts, `is_in_step` says
+    /// which of its cue's sounds it could be part-way through.
+    pub fn claim(
+        &mut self,
+        now_s: f64,
+        claim: Claim,
+        margins: (f64, f64),
+        is_in_step: Option<impl Fn(&Sound) -> bool>,
+    ) -> Verdict {
+        let in_step = is_in_step.iter().flat_map(|is_in_step| {
+            self.table.values().filter(move |sound| {
+                sound.cue_id == claim.cue && !sound.is_leaving() && is_in_step(sound)
+            })
+        });
+        let lasting = in_step.filter_map(|sound| {
+            let side = match &sound.source {
+                Source::Sent(sent) if !sent.replayed => Side::Server,
+                // A prediction waits for a copy of its own.
+                Source::Called(Called { deadline: None, .. }) => Side::Client,
+                _ => return None,
+            };
+            Some(Lasting { play: sound.play, subject: sound.claimed_subject(), side })
+        });
+        self.ledger.claim(now_s, claim, margins, lasting)
     }
 
     /// Conducts every sound, or just one, and retires those that are over.
@@ -131,7 +154,6 @@ impl Sounds {
         if (now_s - self.pruned_at_s).abs() >= PRUNE_INTERVAL_S {
             self.pruned_at_s = now_s;
             self.notes.retain(|_, note| (self.server_s - note.written_at_s).abs() < NOTE_LIFE_S);
-            self.first_ids.retain(|_, (_, at_s)| now_s - *at_s < NOTE_LIFE_S);
             self.ledger.prune(now_s, PRUNE_INTERVAL_S, &context.stage, |play| {
                 self.table.contains_key(&play)
             });

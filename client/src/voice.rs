@@ -6,6 +6,7 @@ use cuecast_shared::hearing::View;
 use cuecast_shared::playhead::Playhead;
 
 use crate::ears::Apparent;
+use crate::level::Level;
 
 /// A voice that is out of step runs at most this much fast or slow: 3.5 cents, below what a
 /// listener can tell.
@@ -20,12 +21,16 @@ const SETTLED_S: f64 = 0.0005;
 /// An error this large would take minutes to trim away, so the voice starts afresh.
 const HOPELESS_S: f64 = 0.5;
 
+/// A fade whose end moves by less than this is the same fade, on a clock that has been corrected.
+const SAME_FADE_S: f64 = 0.02;
+
 /// How a sound should be sounding now.
 #[derive(Clone, Copy)]
 pub struct Aim {
     /// Its position now, on the caller's clock.
     pub playhead: Playhead,
-    pub gain: f32,
+    pub level: Level,
+    pub cutoff_hz: f32,
     pub view: View,
     pub apparent: Option<Apparent>,
     pub teleport: bool,
@@ -38,7 +43,7 @@ pub struct Voice {
     /// Where playback has got to, on the caller's clock.
     pub playhead: Playhead,
     pub apparent: Option<Apparent>,
-    gain: f32,
+    levels: Levels,
     view: View,
     trim: f64,
 }
@@ -47,7 +52,13 @@ impl Voice {
     pub fn new(entrance: &Entrance, aim: &Aim) -> Self {
         let playhead =
             Playhead { at_s: entrance.at_s, offset_s: entrance.offset_s, ..aim.playhead };
-        Self { playhead, apparent: aim.apparent, gain: aim.gain, view: aim.view, trim: 0.0 }
+        Self {
+            playhead,
+            apparent: aim.apparent,
+            levels: entrance.levels,
+            view: aim.view,
+            trim: 0.0,
+        }
     }
 
     /// Whether adjustments can get it to the aim.
@@ -65,10 +76,10 @@ impl Voice {
         let steps = ((lag_s / CATCH_UP_S).clamp(-MAX_TRIM, MAX_TRIM) / TRIM_STEP).round();
         self.trim = if is_out { steps * TRIM_STEP } else { 0.0 };
         let speed = aim.playhead.speed * (1.0 + self.trim) as f32;
-        if (speed, aim.gain) != (self.playhead.speed, self.gain) {
+        let levels = Levels { speed, cutoff_hz: aim.cutoff_hz, ..self.next_levels(aim) };
+        if std::mem::replace(&mut self.levels, levels) != levels {
             self.playhead.set_speed(aim.playhead.at_s, speed);
-            self.gain = aim.gain;
-            cueings.push(Cueing::Adjust(play, Levels { gain: aim.gain, speed }));
+            cueings.push(Cueing::Adjust(play, levels));
         }
         if let Some((old, new)) = self.apparent.zip(aim.apparent)
             && (old.position, old.motion) != (new.position, new.motion)
@@ -82,6 +93,16 @@ impl Voice {
             });
         }
         self.apparent = aim.apparent;
+    }
+
+    fn next_levels(&self, aim: &Aim) -> Levels {
+        let (level, now_s) = (aim.level, aim.playhead.at_s);
+        let settles_at_s = now_s + if level.is_rising { 0.0 } else { level.left_s };
+        let is_on_time = (self.levels.settles_at_s.max(now_s) - settles_at_s).abs() < SAME_FADE_S;
+        if level.is_waiting || level.to == self.levels.gain && (is_on_time || level.is_rising) {
+            return self.levels;
+        }
+        Levels { gain: level.to, settles_at_s, ..self.levels }
     }
 
     /// How far behind the aim it is. A voice that has yet to start is not behind.

@@ -62,6 +62,22 @@ impl<K: CueKind> Call<K> {
         self
     }
 
+    /// Dulls it above a cutoff, from 10 to 96,000 Hz. Of this and the cue's own, the lower applies.
+    pub fn lowpass_hz(mut self, cutoff_hz: f32) -> Self {
+        self.inner.controls.lowpass_hz = Some(cutoff_hz);
+        self
+    }
+
+    /// Fades over up to an hour: in for a play, out for a stop, and to the new level for a change
+    /// of volume. Other changes ignore it.
+    ///
+    /// A fade is a straight line in amplitude, and keeps real time through pauses and slow motion.
+    /// It reaches everybody whom the call does, and a late joiner hears it from where it stands.
+    pub fn fade_s(mut self, seconds: f32) -> Self {
+        self.inner.fade_s = seconds;
+        self
+    }
+
     /// Rates how much it matters, from 0.001 to 1,000. The default is 1. It multiplies the cue's
     /// priority and loudness when bytes or voices run short.
     pub fn threat(mut self, threat: f32) -> Self {

@@ -67,7 +67,7 @@ pub use cuecast_client::Status;
 pub use cuecast_engine::{
     Counters as MixerCounters, DeviceInfo, DeviceState, Feed, Renderer, devices,
 };
-pub use cuecast_playback::{DynamicRange, Settings, Volumes};
+pub use cuecast_playback::{DynamicRange, Playing, Settings, Volumes};
 pub use cuecast_server::Traffic;
 pub use cuecast_shared::bank::{
     Audience, Cone, Control, ControlSpec, Group, GroupSpec, Limit, Mix, MixSpec, Trigger, WhenFull,

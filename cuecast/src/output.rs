@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 #[cfg(feature = "mixer")]
 use cuecast_engine::{Config, Engine, Renderer};
-use cuecast_shared::command::Command;
+use cuecast_shared::command::{Command, Fate, VoiceId};
 
 /// With this many commands uncollected, the oldest is dropped.
 const MAX_WAITING: usize = 1 << 20;
@@ -85,6 +85,10 @@ impl Outlet {
     pub fn update(&mut self, now_s: f64) {
         self.engine.iter_mut().for_each(|engine| engine.update(now_s));
     }
+
+    pub fn poll_fate(&mut self) -> Option<(VoiceId, Fate)> {
+        self.engine.as_mut()?.poll_fate()
+    }
 }
 
 #[cfg(not(feature = "mixer"))]
@@ -96,6 +100,10 @@ impl Outlet {
     pub fn choose_device(&mut self, _id: Option<String>) {}
 
     pub fn update(&mut self, _now_s: f64) {}
+
+    pub fn poll_fate(&mut self) -> Option<(VoiceId, Fate)> {
+        None
+    }
 }
 
 impl Outlet {

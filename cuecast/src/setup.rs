@@ -109,6 +109,8 @@ impl Setup {
 
     /// Fixes the one thing that is otherwise random, so that a simulation repeats to the byte.
     #[doc(hidden)]
+    ///
+    /// A server also hides the seeds of concealed cues with it, so there it must be a secret.
     pub fn session_seed(self, seed: u64) -> Self {
         Self { session_seed: Some(seed), ..self }
     }

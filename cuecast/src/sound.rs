@@ -80,13 +80,10 @@ impl Sound {
         #[cfg(feature = "decode")]
         if let Form::Stream(path) = &self.0 {
             let stream = cuecast_assets::read_stream(path).map_err(|error| error.within(&owner))?;
-            let (path, duration_s) = (
-                path.to_string_lossy().into_owned(),
-                stream.frames as f64 / f64::from(stream.rate_hz),
-            );
+            let take = Take::streamed(path.to_string_lossy(), &stream);
             cue.stream = true;
-            cue.streams.insert(path.clone(), stream);
-            return Ok(Take { path, duration_s, clip: None });
+            cue.streams.insert(take.path.clone(), stream);
+            return Ok(take);
         }
         self.into_take(&owner, cue.looped)
     }
@@ -99,9 +96,7 @@ impl Sound {
             Form::Tone { hz, seconds } => tone(hz, seconds, looped),
             #[cfg(feature = "decode")]
             Form::File(path) | Form::Stream(path) => {
-                let within = |error: cuecast_assets::Error| error.within(owner);
-                let clip = cuecast_assets::read_clip(&path, looped).map_err(within)?;
-                return Ok(Take::new(path.to_string_lossy(), clip));
+                return Ok(cuecast_assets::read_take(&path, looped).map_err(|it| it.within(owner))?);
             }
         };
         let clip = clip.map_err(|error| Error::new(Cause::Samples(owner.to_owned(), error)))?;

@@ -160,7 +160,7 @@ impl<K: CueKind> CueSpec<K> {
         self
     }
 
-    /// Limits how many copies play at once on each client.
+    /// Limits how many copies play at once on each client, in all or for each owner.
     pub fn limit(mut self, limit: Limit) -> Self {
         self.cue.limit = Some(limit);
         self

@@ -14,19 +14,23 @@ enum Question {
 
 /// What was picked for one play.
 pub struct Choice<'a> {
+    pub first_person: bool,
     pub index: usize,
     pub take: &'a Take,
     pub pitch: f32,
 }
 
-/// Picks among `takes`. Lists of the same length give the same index, so a first-person take
+/// Picks a take and a pitch. Lists of the same length give the same index, so a first-person take
 /// goes with its third-person twin.
-pub fn choose<'a>(cue: &Cue, takes: &'a [Take], seed: Seed) -> Option<Choice<'a>> {
+pub fn choose(cue: &Cue, seed: Seed, as_owner: bool) -> Option<Choice<'_>> {
+    let first_person = as_owner && !cue.owner_sounds.is_empty();
+    let takes = if first_person { &cue.owner_sounds } else { &cue.sounds };
     let play = hash::combine(CueId::of(&cue.name).0, seed.value().into());
     let roll = |question: Question| hash::unit(hash::combine(play, question as u64));
     let index = (roll(Question::Take) * takes.len() as f64) as usize;
     let [lowest, highest] = cue.pitch;
     Some(Choice {
+        first_person,
         index,
         take: takes.get(index)?,
         pitch: lowest + (highest - lowest) * roll(Question::Pitch) as f32,
@@ -41,11 +45,11 @@ mod tests {
 
     #[test]
     fn consecutive_seeds_spread_evenly_over_takes_and_pitches() {
-        let take = Take { path: String::new(), duration_s: 1.0, clip: None };
+        let take = Take::unloaded("", 1.0);
         let cue = Cue { pitch: [0.9, 1.1], ..Cue::new("step", Kind::Spatial, vec![take; 4]) };
         let mut counts = [[0; 2]; 4];
         for key in 0..4000 {
-            let choice = choose(&cue, &cue.sounds, Seed::of_key(key)).unwrap();
+            let choice = choose(&cue, Seed::of_key(key), false).unwrap();
             assert!((0.9..=1.1).contains(&choice.pitch));
             counts[choice.index][usize::from(choice.pitch > 1.0)] += 1;
         }

@@ -14,6 +14,10 @@ impl Fade {
         Self { from: value, to: value, start_s: f64::MIN, end_s: f64::MIN }
     }
 
+    pub fn line([from, to]: [f32; 2], start_s: f64, end_s: f64) -> Self {
+        Self { from, to, start_s, end_s }
+    }
+
     pub fn at(&self, time_s: f64) -> f32 {
         if time_s >= self.end_s {
             return self.to;

@@ -1,4 +1,4 @@
-//! Which sounds give way when a cue or a group has too many.
+//! Which sounds give way when a cue, a group or an owner has too many.
 
 use cuecast_shared::bank::{Limit, WhenFull};
 use cuecast_shared::{PlayId, Pose};
@@ -25,10 +25,19 @@ impl Crowd<'_> {
         let of_cue = voice.cue.limit.map(|limit| (None, limit));
         let of_groups = self.desk.limits(voice.cue.group).map(|(group, it)| (Some(group), it));
         let mut losers = Vec::new();
-        for (group, Limit { max_voices, when_full }) in of_cue.into_iter().chain(of_groups) {
-            let shares = |other: &Voice| match group {
-                Some(group) => self.desk.is_within(other.cue.group, group),
-                None => other.cue.name == voice.cue.name,
+        // An owner's own sounds give way first, which may leave room for everybody else's.
+        let each_count = |(group, limit): (_, Limit)| {
+            let own = voice.owner.and(limit.max_voices_per_owner).map(|most| (most, voice.owner));
+            let counts = own.into_iter().chain(limit.max_voices.map(|most| (most, None)));
+            counts.map(move |(most, owner)| (group, owner, most, limit.when_full))
+        };
+        for (group, owner, max_voices, when_full) in
+            of_cue.into_iter().chain(of_groups).flat_map(each_count)
+        {
+            let shares = |other: &Voice| {
+                let in_group = |group| self.desk.is_within(other.cue.group, group);
+                (owner.is_none() || owner == other.owner)
+                    && group.map_or_else(|| other.cue.name == voice.cue.name, in_group)
             };
             let mut rivals: Vec<_> = (self.voices.iter())
                 .filter(|(play, it)| it.sounds_at(time_s) && shares(it) && !losers.contains(*play))

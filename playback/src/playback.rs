@@ -1,24 +1,26 @@
 //! Keeps a voice for each cue that is sounding.
 
 use std::collections::VecDeque;
+use std::sync::Arc;
 
 use cuecast_shared::bank::{Control, Cue, Group, Kind, Mix};
 use cuecast_shared::command::{
-    Command, FeedId, Head, Hrtf, Parameter, Placement, Source, Start, VoiceId,
+    Command, Fate, FeedId, Head, Hrtf, Parameter, Placement, Source, Start, VoiceId,
 };
-use cuecast_shared::cueing::{Cueing, Entrance};
+use cuecast_shared::cueing::{Cueing, Entrance, Standing};
 use cuecast_shared::effect::Effect;
 use cuecast_shared::playhead::Playhead;
 use cuecast_shared::trace::{Decision, Reason, Side};
 use cuecast_shared::{Context, Decibels, PlayId, Pose};
 use rustc_hash::FxHashMap;
 
-use crate::Settings;
 use crate::air::Body;
 use crate::choice::choose;
 use crate::desk::Desk;
+use crate::fade::Fade;
 use crate::limits::Crowd;
 use crate::voice::{Colour, Pick, Voice};
+use crate::{Playing, Settings};
 
 /// A sound joined part-way rises over this long, since its waveform is not at rest there.
 const JOIN_FADE_S: f32 = 0.02;
@@ -27,6 +29,9 @@ const GIVE_WAY_S: f32 = 0.02;
 /// How often loops that a limit holds are given another chance.
 const REVIEW_S: f64 = 0.1;
 
+/// How many of the latest voices are remembered, since the mixer may speak of one that is over.
+const MAX_RECENT: usize = 1024;
+
 /// One client's voices.
 pub struct Playback {
     voices: FxHashMap<PlayId, Voice>,
@@ -34,6 +39,7 @@ pub struct Playback {
     /// while the play is out of earshot, so that nothing stale builds up.
     feeds: FxHashMap<PlayId, VoiceId>,
     started: u64,
+    recent: VecDeque<(VoiceId, PlayId, Arc<Cue>)>,
     listener: Option<Pose>,
     desk: Desk,
     settings: Settings,
@@ -52,6 +58,7 @@ impl Playback {
             voices: FxHashMap::default(),
             feeds: FxHashMap::default(),
             started: 0,
+            recent: VecDeque::new(),
             listener: None,
             desk: Desk::default(),
             settings: Settings::default(),
@@ -74,7 +81,7 @@ impl Playback {
         match cueing {
             Cueing::Enter(play, entrance) => self.enter(context, play, entrance),
             Cueing::Adjust(play, levels) => {
-                self.change(play, context.now_s, |voice| voice.levels = levels);
+                self.change(play, context.now_s, |voice| voice.set_levels(levels, context.now_s));
             }
             Cueing::Move { play, position, motion, teleport } => {
                 let Some(voice) = self.voices.get_mut(&play) else { return };
@@ -99,7 +106,9 @@ impl Playback {
             return;
         }
         let is_fading = self.desk.update(now_s, last_s, &mut self.commands);
-        for voice in self.voices.values_mut().filter(|it| is_fading || it.depends_on_place()) {
+        let may_differ =
+            |it: &&mut Voice| is_fading || it.depends_on_place() || it.level_due_s <= now_s;
+        for voice in self.voices.values_mut().filter(may_differ) {
             let colour = voice.colour(&self.desk, self.listener.as_ref());
             voice.retell(colour, now_s, &mut self.commands);
         }
@@ -107,6 +116,32 @@ impl Playback {
             self.review_s = now_s + REVIEW_S;
             self.review(context);
         }
+    }
+
+    /// Traces what the mixer has done with a voice.
+    pub fn handle_fate(&self, context: &mut Context, id: VoiceId, fate: Fate) {
+        let recent = self.recent.binary_search_by_key(&id, |&(id, ..)| id).ok();
+        let older = || self.voices.iter().find(|(_, voice)| voice.id == id);
+        let known = (recent.map(|index| &self.recent[index]).map(|(_, play, cue)| (play, cue)))
+            .or_else(|| older().map(|(play, voice)| (play, &voice.cue)));
+        let Some((&play, cue)) = known else { return };
+        let dropped = |reason| Some(Decision::Dropped { by: Side::Client, reason });
+        let decision = match fate {
+            Fate::Virtual => dropped(Reason::Virtual),
+            Fate::Stolen => dropped(Reason::Stolen),
+            Fate::Late => dropped(Reason::Stale),
+            Fate::Restored => (self.voices.get(&play).filter(|it| it.id == id && !it.is_held))
+                .map(|voice| voice.resumed(context.now_s, self.listener.as_ref())),
+        };
+        if let Some(decision) = decision {
+            context.record(play, &cue.name, decision);
+        }
+    }
+
+    /// How far a play has got, counting what Doppler and controls have done to its voice.
+    pub fn playing(&self, standing: Standing<'_>) -> Option<Playing> {
+        let voice = self.voices.get(&standing.play);
+        Playing::of(standing, voice.map(|voice| voice.playhead.position_s(self.now_s)))
     }
 
     /// Sets the game's own volume for a group.
@@ -201,9 +236,7 @@ impl Playback {
 
     fn enter(&mut self, context: &mut Context, play: PlayId, entrance: Entrance) {
         let Entrance { cue, seed, as_owner, at_s, offset_s, levels, position, .. } = entrance;
-        let first_person = as_owner && !cue.owner_sounds.is_empty();
-        let takes = if first_person { &cue.owner_sounds } else { &cue.sounds };
-        let Some(choice) = choose(&cue, takes, seed) else { return };
+        let Some(choice) = choose(&cue, seed, as_owner) else { return };
         let duration_s = if cue.looped { f64::INFINITY } else { choice.take.duration_s };
         let source_offset_s = offset_s * f64::from(choice.pitch);
         if source_offset_s >= duration_s {
@@ -218,16 +251,25 @@ impl Playback {
         let (looped, stream) = (cue.looped, cue.streams.get(&choice.take.path).cloned());
         let source = (choice.take.clip.clone().map(|clip| Source::Clip { clip, looped }))
             .or(stream.map(|stream| Source::Stream { stream, looped }));
-        let cutoffs_hz = cue.lowpass_hz.into_iter().chain(entrance.lowpass_hz);
-        let cutoff_hz = cutoffs_hz.fold(f32::INFINITY, f32::min);
+        let cutoff_hz = cue.lowpass_hz.unwrap_or(f32::INFINITY);
+        // A feed's voice has long begun, so it rises by its gain.
+        let level = match entrance.fade_in_s {
+            over_s if fed.is_some() && over_s > 0.0 => {
+                Fade::line([0.0, levels.gain], at_s, at_s + f64::from(over_s))
+            }
+            _ => Fade::line([entrance.first_gain, levels.gain], context.now_s, levels.settles_at_s),
+        };
         self.started += 1;
         let mut voice = Voice {
             id: fed.unwrap_or(VoiceId(self.started)),
-            pick: Pick { first_person, take: choice.index, duration_s },
+            pick: Pick { first_person: choice.first_person, take: choice.index, duration_s },
+            owner: entrance.owner,
             at_s,
             playhead: Playhead { at_s, offset_s: source_offset_s, speed: 1.0, seeks: 0 },
             own: Colour { gain: cue.volume.gain(), speed: choice.pitch, cutoff_hz },
             levels,
+            level,
+            level_due_s: if level.end_s > context.now_s { context.now_s } else { f64::INFINITY },
             priority: cue.priority * entrance.threat,
             body: position.map(|position| Body { position, motion: entrance.motion }),
             is_held: false,
@@ -254,16 +296,21 @@ impl Playback {
         } else if let Some(source) = source {
             let start = Start {
                 offset_s: source_offset_s,
-                fade_in_s: if offset_s > 0.0 { JOIN_FADE_S } else { 0.0 },
-                gain: colour.gain,
+                fade_in_s: if offset_s > 0.0 { JOIN_FADE_S } else { entrance.fade_in_s },
+                gain: colour.gain * level.at(context.now_s),
                 pitch: colour.speed,
                 lowpass_hz: colour.lowpass_hz(),
                 priority: entrance.threat,
                 ..Start::new(source, at_s)
             };
             self.start(voice.id, &voice.cue, position, start);
+            if self.recent.len() == MAX_RECENT {
+                self.recent.pop_front();
+            }
+            self.recent.push_back((voice.id, play, Arc::clone(&voice.cue)));
         }
         (voice.told, voice.playhead.speed) = (colour, colour.speed);
+        voice.retell(colour, context.now_s, &mut self.commands);
         self.voices.insert(play, voice);
     }
 
@@ -330,9 +377,7 @@ impl Playback {
             let Some(voice) = self.voices.remove(&play) else { continue };
             let is_held = !self.make_room(context, &voice, now_s);
             if !is_held {
-                let offset_s = voice.playhead.position_s(now_s) / f64::from(voice.own.speed);
-                let played = voice.played(now_s, offset_s.max(0.0), self.listener.as_ref());
-                context.record(play, &voice.cue.name, played);
+                context.record(play, &voice.cue.name, voice.resumed(now_s, self.listener.as_ref()));
             }
             self.voices.insert(play, voice);
             self.change(play, now_s, |voice| voice.is_held = is_held);

@@ -6,13 +6,14 @@ use std::sync::Arc;
 use cuecast_shared::Pose;
 use cuecast_shared::bank::{Cue, Radiation};
 use cuecast_shared::command::{Command, Parameter, VoiceId};
-use cuecast_shared::cueing::Levels;
+use cuecast_shared::cueing::{Levels, Owner};
 use cuecast_shared::playhead::Playhead;
 use cuecast_shared::trace::Decision;
 
 use crate::RAMP_S;
 use crate::air::Body;
 use crate::desk::Desk;
+use crate::fade::Fade;
 
 /// A cutoff from here up is no filter at all.
 const NO_CUTOFF_HZ: f32 = 24_000.0;
@@ -55,6 +56,7 @@ pub(crate) struct Voice {
     pub id: VoiceId,
     pub cue: Arc<Cue>,
     pub pick: Pick,
+    pub owner: Option<Owner>,
     pub at_s: f64,
     /// Where it is in its take.
     pub playhead: Playhead,
@@ -62,6 +64,11 @@ pub(crate) struct Voice {
     pub own: Colour,
     /// What the play sets on top.
     pub levels: Levels,
+    /// The play's gain on its way to that of `levels`. It is kept out of every [`Colour`], so that
+    /// the mixer can be given a whole fade at once.
+    pub level: Fade,
+    /// When the mixer is to be told more of that fade.
+    pub level_due_s: f64,
     /// The cue's priority times the play's threat.
     pub priority: f32,
     pub body: Option<Body>,
@@ -82,19 +89,22 @@ impl Voice {
 
     /// Whether it takes up room under a limit at a time.
     pub fn sounds_at(&self, time_s: f64) -> bool {
-        // A sound that ends just as the next begins must not count, whichever way times round.
-        !self.is_held && self.playhead.position_s(time_s) < self.pick.duration_s - 1e-4
+        // One that is fading out does not, or a limit of one would rule out a crossfade. Nor does
+        // one that ends just as the next begins, whichever way times round.
+        !self.is_held
+            && self.levels.gain > 0.0
+            && self.playhead.position_s(time_s) < self.pick.duration_s - 1e-4
     }
 
     /// Its gain at the listener, were nothing holding it.
     pub fn loudness(&self, listener: Option<&Pose>) -> f32 {
         let falloff = self.distance_m(listener).map_or(1.0, |it| self.cue.attenuation.gain(it));
-        self.heard(listener).gain * falloff
+        self.heard(listener).gain * self.levels.gain * falloff
     }
 
     fn heard(&self, listener: Option<&Pose>) -> Colour {
-        let Levels { gain, speed } = self.levels;
-        let played = self.own.and(Colour { gain, speed, ..Colour::CLEAR });
+        let Levels { speed, cutoff_hz, .. } = self.levels;
+        let played = self.own.and(Colour { speed, cutoff_hz, ..Colour::CLEAR });
         match (self.body, listener) {
             (Some(body), Some(listener)) if self.depends_on_place() => {
                 played.and(body.colour(&self.cue.radiation, listener))
@@ -109,19 +119,43 @@ impl Voice {
         Colour { gain: if self.is_held { 0.0 } else { colour.gain }, ..colour }
     }
 
+    pub fn set_levels(&mut self, levels: Levels, now_s: f64) {
+        let old = std::mem::replace(&mut self.levels, levels);
+        if (old.gain, old.settles_at_s) != (levels.gain, levels.settles_at_s) {
+            self.level =
+                Fade::line([self.level.at(now_s), levels.gain], now_s, levels.settles_at_s);
+            self.level_due_s = f64::NEG_INFINITY;
+        }
+    }
+
     /// Tells the mixer of whatever has changed.
     pub fn retell(&mut self, colour: Colour, now_s: f64, out: &mut VecDeque<Command>) {
         let told = std::mem::replace(&mut self.told, colour);
         self.playhead.set_speed(now_s, colour.speed);
+        if told.gain != colour.gain || self.level_due_s <= now_s {
+            // Any other change of gain is brief, and the rest of a fade follows it.
+            let left_s = self.level.end_s - now_s;
+            let is_brief = told.gain != colour.gain || left_s <= 0.0;
+            let over_s = if is_brief { RAMP_S } else { left_s as f32 };
+            let until_s = if is_brief { now_s + f64::from(RAMP_S) } else { self.level.end_s };
+            self.level_due_s = if until_s < self.level.end_s { until_s } else { f64::INFINITY };
+            let to = colour.gain * self.level.at(until_s);
+            out.push_back(Command::Ramp { voice: self.id, parameter: Parameter::Gain, to, over_s });
+        }
         let cutoff_hz = |colour: Colour| colour.lowpass_hz().unwrap_or(f32::MAX);
         let changes = [
-            (Parameter::Gain, told.gain, colour.gain),
             (Parameter::Pitch, told.speed, colour.speed),
             (Parameter::LowpassHz, cutoff_hz(told), cutoff_hz(colour)),
         ];
         for (parameter, _, to) in changes.into_iter().filter(|(_, from, to)| from != to) {
             out.push_back(Command::Ramp { voice: self.id, parameter, to, over_s: RAMP_S });
         }
+    }
+
+    /// The record of its being heard again, after it ran on in silence.
+    pub fn resumed(&self, now_s: f64, listener: Option<&Pose>) -> Decision {
+        let offset_s = self.playhead.position_s(now_s) / f64::from(self.own.speed);
+        self.played(now_s, offset_s.max(0.0), listener)
     }
 
     /// The record of its coming to be heard.

@@ -5,16 +5,19 @@ use std::sync::Arc;
 
 use cuecast_shared::bank::{Cue, Kind, Trigger};
 use cuecast_shared::call::{Action, Call, Origin, Recipients};
+use cuecast_shared::cueing::Standing;
 use cuecast_shared::hearing::Query;
 use cuecast_shared::ledger::{
     Claim, Key, Ledger, PAIRING_SLACK_S, SAME_POINT_M, Seed, Subject, Verdict,
 };
 use cuecast_shared::playhead::Progress;
 use cuecast_shared::trace::{Decision, Reason, Side};
-use cuecast_shared::{Context, PlayId, PlayerId, hash};
+use cuecast_shared::wire::EVENT_LIFE_S;
+use cuecast_shared::{Context, CueId, PlayId, PlayerId, hash};
 use rustc_hash::FxBuildHasher;
 
 use crate::sounds::{Filing, News, Sound, Sounds, motion_of};
+use crate::stopped::{Stop, Stopped};
 
 /// The game's last word on a client's request: `false` refuses it.
 pub type Veto = Box<dyn FnMut(&Query<'_>) -> bool + Send + Sync>;
@@ -39,12 +42,22 @@ pub struct Calls {
     pub sounds: Sounds,
     pub veto: Option<Veto>,
     pub time_scale: f32,
+    pub stopped: Stopped,
     ledger: Ledger,
+    /// The sounds that are fading out. Clients end them on time by themselves.
+    leaving: Vec<PlayId>,
 }
 
 impl Calls {
     pub fn new() -> Self {
-        Self { sounds: Sounds::default(), veto: None, time_scale: 1.0, ledger: Ledger::default() }
+        Self {
+            sounds: Sounds::default(),
+            veto: None,
+            time_scale: 1.0,
+            stopped: Stopped::default(),
+            ledger: Ledger::default(),
+            leaving: Vec::new(),
+        }
     }
 
     /// Carries out an order, unless it is one that has been carried out already.
@@ -60,14 +73,7 @@ impl Calls {
                 return Err(Reason::Stale);
             }
         }
-        let mut verdict = self.claim(context.now_s, &order);
-        // With no key, the server's stop may or may not be the twin of the owner's. If there is
-        // something to stop it counts as a stop of its own, since the server has the last word.
-        let is_in_doubt =
-            order.action == Action::Stop && order.requester.is_none() && order.call.key.is_none();
-        while is_in_doubt && verdict != Verdict::New && self.apply(&order, |_| {}).is_ok() {
-            verdict = self.claim(context.now_s, &order);
-        }
+        let verdict = self.claim(context.now_s, &order);
         if let Verdict::Repeat(into) | Verdict::Pair(into) = verdict {
             if let Some(sound) = self.sounds.get_mut(into).filter(|_| order.requester.is_none()) {
                 sound.requested_by = None;
@@ -82,11 +88,35 @@ impl Calls {
         let (at_s, pace) = (order.at_s, order.cue.pace(self.time_scale));
         match order.action {
             Action::Play => self.start(context, order),
-            Action::Stop => self.apply(&order, |sound| sound.stop(at_s)),
+            Action::Stop => self.stop(&order),
             Action::Change(change) => self.apply(&order, |sound| {
-                sound.alter(|progress| progress.change(at_s, change, pace));
+                sound.alter(|progress| progress.change(at_s, change, order.call.fade_s, pace));
             }),
         }
+    }
+
+    /// The plays that a call is about.
+    pub fn standing(&self, context: &Context, call: &Call) -> Vec<Standing<'_>> {
+        let cue = context.bank.cue(call.cue);
+        let Some(Ok(origin)) = cue.map(|cue| call.resolve(Action::Play, cue, &context.stage))
+        else {
+            return Vec::new();
+        };
+        let is_meant = |sound: &&Sound| {
+            call.key.is_none_or(|key| Seed::of_key(key) == sound.seed)
+                && sound.progress.gone_at_s().is_none_or(|at_s| context.now_s < at_s)
+        };
+        let sounds = self.about(call.cue, &origin).filter(is_meant);
+        sounds
+            .map(|sound| Standing {
+                play: sound.play,
+                cue: &sound.cue,
+                seed: sound.seed_for(false),
+                as_owner: false,
+                offset_s: sound.progress.playhead.position_s(context.now_s),
+                is_paused: sound.progress.playhead.speed == 0.0,
+            })
+            .collect()
     }
 
     pub fn set_time_scale(&mut self, now_s: f64, scale: f32) {
@@ -100,6 +130,15 @@ impl Calls {
     }
 
     pub fn prune(&mut self, context: &Context, interval_s: f64) {
+        self.stopped.prune(&context.stage);
+        self.leaving.retain(|&play| {
+            let Some(sound) = self.sounds.get_mut(play) else { return false };
+            // Not before every client has played the fade, however far behind it is.
+            if sound.progress.gone_at_s().is_some_and(|at_s| at_s + EVENT_LIFE_S <= context.now_s) {
+                sound.stop(context.now_s);
+            }
+            true
+        });
         let is_alive = |play: PlayId| self.sounds.get(play).is_some();
         self.ledger.prune(context.now_s, interval_s, &context.stage, is_alive);
     }
@@ -120,7 +159,35 @@ impl Calls {
             side: if order.requester.is_some() { Side::Client } else { Side::Server },
             at_s: now_s,
         };
-        self.ledger.claim(now_s, claim, order.rtt_s + PAIRING_SLACK_S, SAME_POINT_M)
+        // With no key, the server's stop may or may not be the twin of the owner's. If there is
+        // something to stop it counts as a stop of its own, since the server has the last word.
+        let is_in_doubt = claim.is_stop && claim.side == Side::Server && claim.key.is_none();
+        let is_playing = |sound: &Sound| sound.progress.gone_at_s().is_none() || call.fade_s == 0.0;
+        if is_in_doubt && self.about(call.cue, &order.origin).any(is_playing) {
+            self.ledger.claim_alone(now_s, claim, SAME_POINT_M);
+            return Verdict::New;
+        }
+        self.ledger.claim(now_s, claim, (order.rtt_s + PAIRING_SLACK_S, SAME_POINT_M), [])
+    }
+
+    fn stop(&mut self, order: &Order<'_>) -> Result<(), Reason> {
+        let Order { call, cue, at_s, .. } = *order;
+        let (mut leaving, mut lasting) = (Vec::new(), None);
+        self.apply(order, |sound| {
+            if sound.lasting && cue.kind == Kind::Spatial && cue.concealed.is_none() {
+                lasting = Some(Stop { at_s, origin: sound.origin.clone() });
+            }
+            if call.fade_s == 0.0 {
+                return sound.stop(at_s);
+            }
+            leaving.extend(sound.progress.gone_at_s().is_none().then_some(sound.play));
+            // A game may well despawn an emitter as soon as it has stopped its sounds.
+            sound.tied = false;
+            sound.alter(|progress| progress.fade_out(at_s, call.fade_s));
+        })?;
+        self.leaving.append(&mut leaving);
+        lasting.into_iter().for_each(|stop| self.stopped.insert(call.cue, stop));
+        Ok(())
     }
 
     fn start(&mut self, context: &Context, order: Order<'_>) -> Result<(), Reason> {
@@ -135,8 +202,9 @@ impl Calls {
             .or(requester.map(|(_, seed)| seed))
             .unwrap_or_else(|| self.ledger.next_seed(call.cue, subject));
         self.ledger.count(call.cue, subject, seed);
+        let veiled_seed = cue.concealed.map(|_| Seed::veiled(context.secret, play));
         let emitter = origin.emitter.and_then(|emitter| context.stage.emitter(emitter.key));
-        let progress = Progress::new(call.controls, at_s, cue.pace(self.time_scale));
+        let progress = Progress::new(call.controls, at_s, call.fade_s, cue.pace(self.time_scale));
         let longest_s = cue.longest_s();
         self.sounds.insert(Sound {
             play,
@@ -144,6 +212,8 @@ impl Calls {
             cue: Arc::clone(cue),
             longest_s,
             seed,
+            veiled_seed,
+            names_owner: cue.concealed.is_none() && context.bank.counts_owners(cue),
             origin,
             placed_at_s: at_s,
             jumps: emitter.map_or(0, |emitter| emitter.jumps),
@@ -163,24 +233,37 @@ impl Calls {
         })
     }
 
+    /// The sounds that a call is about.
+    fn about<'a>(&'a self, cue: CueId, origin: &Origin) -> impl Iterator<Item = &'a Sound> {
+        let emitter = origin.emitter.map(|emitter| emitter.key);
+        self.sounds.playing(cue, emitter).filter(|sound| is_about(origin, sound))
+    }
+
     /// Does something to each sound that an order is about.
-    fn apply(&mut self, order: &Order<'_>, act: impl Fn(&mut Sound)) -> Result<(), Reason> {
-        let (subject, recipients) = (Subject::of(&order.origin), &order.origin.recipients);
+    fn apply(&mut self, order: &Order<'_>, mut act: impl FnMut(&mut Sound)) -> Result<(), Reason> {
         let mut result = Err(Reason::NothingPlaying);
-        self.sounds.visit(
-            order.call.cue,
-            order.origin.emitter.map(|emitter| emitter.key),
-            |sound| {
-                let is_addressed =
-                    *recipients == Recipients::All || *recipients == sound.origin.recipients;
-                if is_addressed && subject.matches(Subject::of(&sound.origin), SAME_POINT_M) {
-                    act(sound);
-                    result = Ok(());
-                }
-            },
-        );
+        let emitter = order.origin.emitter.map(|emitter| emitter.key);
+        self.sounds.visit(order.call.cue, emitter, |sound| {
+            if is_about(&order.origin, sound) {
+                act(sound);
+                result = Ok(());
+            }
+        });
         result
     }
+}
+
+impl Sound {
+    /// The seed that a client is told. An owner needs its key, to match its prediction.
+    pub fn seed_for(&self, as_owner: bool) -> Seed {
+        let needs_key = as_owner && matches!(self.seed, Seed::Keyed(_));
+        self.veiled_seed.filter(|_| !needs_key).unwrap_or(self.seed)
+    }
+}
+
+fn is_about(origin: &Origin, sound: &Sound) -> bool {
+    (origin.recipients == Recipients::All || origin.recipients == sound.origin.recipients)
+        && Subject::of(origin).matches(Subject::of(&sound.origin), SAME_POINT_M)
 }
 
 /// What tells apart two calls that share a key: one tick's key may well go on a call to each team,

@@ -16,6 +16,7 @@ mod roster;
 mod server;
 mod settings;
 mod sounds;
+mod stopped;
 mod survey;
 
 pub use calls::Veto;

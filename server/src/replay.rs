@@ -160,6 +160,7 @@ impl Replay {
                 return true;
             }
             moment.progress.playhead.at_s += shift_s;
+            moment.progress.fade = moment.progress.fade.map(|fade| fade.shifted(shift_s));
             let play = *actor.get_or_insert_with(|| {
                 let mut sound = memory.sound.clone();
                 (sound.play, sound.replay_for, sound.stopped_at_s) =

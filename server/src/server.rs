@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use cuecast_shared::bank::{Bank, Kind, Trigger};
 use cuecast_shared::call::{Action, Call};
+use cuecast_shared::cueing::Standing;
 use cuecast_shared::trace::Reason;
 use cuecast_shared::wire::{Datagram, Notice, Session, up};
 use cuecast_shared::{Bucket, Context, PlayId, PlayerId, ScopeId};
@@ -92,6 +93,11 @@ impl Server {
         let order =
             Order { play, action, call, cue, origin, at_s: context.now_s, requester: None, rtt_s };
         self.calls.execute(context, order)
+    }
+
+    /// The plays that a call is about.
+    pub fn standing(&self, context: &Context, call: &Call) -> Vec<Standing<'_>> {
+        self.calls.standing(context, call)
     }
 
     /// Stops every sound of a scope.

@@ -49,6 +49,10 @@ pub struct Sound {
     /// The cue's longest duration, which is too slow to work out at every tick.
     pub longest_s: f64,
     pub seed: Seed,
+    /// What others are told in place of the seed, if its cue is concealed.
+    pub veiled_seed: Option<Seed>,
+    /// Whether clients need its owner for a limit.
+    pub names_owner: bool,
     pub origin: Origin,
     /// When `origin.position` was true.
     pub placed_at_s: f64,
@@ -131,6 +135,10 @@ impl Sound {
         self.news.over = self.stopped_at_s.is_some() || remaining_s <= 0.0;
     }
 
+    fn is_playing(&self, cue: CueId) -> bool {
+        self.cue_id == cue && self.stopped_at_s.is_none() && self.replay_for.is_none()
+    }
+
     fn shelf(&self) -> Shelf {
         Shelf::of(self.cue_id, self.cue.looped, self.origin.emitter.map(|emitter| emitter.key))
     }
@@ -196,6 +204,12 @@ impl Sounds {
         self.by_play.get(&play).map(|&slot| wake(&mut self.slots, &mut self.awake, slot))
     }
 
+    /// Each unstopped sound of the live game that plays a cue on an emitter, or on none.
+    pub fn playing(&self, cue: CueId, emitter: Option<EmitterKey>) -> impl Iterator<Item = &Sound> {
+        let slots = shelved(&self.shelves, cue, emitter);
+        slots.map(|&slot| &self.slots[slot as usize]).filter(move |sound| sound.is_playing(cue))
+    }
+
     /// Visits each unstopped sound of the live game that plays a cue on an emitter, or on none.
     pub fn visit(
         &mut self,
@@ -203,11 +217,8 @@ impl Sounds {
         emitter: Option<EmitterKey>,
         mut visit: impl FnMut(&mut Sound),
     ) {
-        let [loops, others] = [true, false].map(|looped| Shelf::of(cue, looped, emitter));
-        let shelves = [Some(loops), (others != loops).then_some(others)].into_iter().flatten();
-        for &slot in shelves.filter_map(|shelf| self.shelves.get(&shelf)).flatten() {
-            let sound = &self.slots[slot as usize];
-            if sound.cue_id == cue && sound.stopped_at_s.is_none() && sound.replay_for.is_none() {
+        for &slot in shelved(&self.shelves, cue, emitter) {
+            if self.slots[slot as usize].is_playing(cue) {
                 visit(wake(&mut self.slots, &mut self.awake, slot));
             }
         }
@@ -289,6 +300,17 @@ impl Sounds {
             shelf.remove();
         }
     }
+}
+
+/// The slots among which are the sounds of a cue on an emitter, or on none.
+fn shelved(
+    shelves: &FxHashMap<Shelf, Vec<u32>>,
+    cue: CueId,
+    emitter: Option<EmitterKey>,
+) -> impl Iterator<Item = &u32> {
+    let [loops, others] = [true, false].map(|looped| Shelf::of(cue, looped, emitter));
+    let both = [Some(loops), (others != loops).then_some(others)].into_iter().flatten();
+    both.filter_map(|shelf| shelves.get(&shelf)).flatten()
 }
 
 fn wake<'a>(slots: &'a mut Slab<Sound>, awake: &mut Vec<u32>, slot: u32) -> &'a mut Sound {

@@ -4,6 +4,7 @@ use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
 use crate::bank::{Cue, Kind};
+use crate::fade::MAX_FADE_S;
 use crate::playhead::{Change, Controls};
 use crate::stage::{EmitterKey, Stage};
 use crate::trace::Reason;
@@ -68,6 +69,8 @@ pub struct Call {
     pub tied: bool,
     /// How it starts.
     pub controls: Controls,
+    /// How long a play takes to rise, a stop to fall, or a change of volume to arrive.
+    pub fade_s: f32,
 }
 
 /// Where a sound comes from and whose it is: all that decides who may hear it, short of distance.
@@ -110,6 +113,7 @@ impl Call {
             scope: None,
             tied: false,
             controls: Controls::default(),
+            fade_s: 0.0,
         }
     }
 
@@ -122,7 +126,10 @@ impl Call {
             Action::Change(change) => change.is_valid(),
             Action::Play | Action::Stop => true,
         };
-        if !changes_validly || !self.controls.is_valid() {
+        if !changes_validly
+            || !self.controls.is_valid()
+            || !(0.0..=MAX_FADE_S).contains(&self.fade_s)
+        {
             return Err(Reason::BadNumber);
         }
         let home = || self.instigator.map(|player| stage.player(player).world);

@@ -16,6 +16,8 @@ pub struct Context {
     pub stage: Stage,
     /// Decisions.
     pub trace: Trace,
+    /// A number that no client can guess.
+    pub secret: u64,
 }
 
 impl Context {

@@ -7,15 +7,45 @@ use glam::DVec3;
 use crate::bank::Cue;
 use crate::ledger::Seed;
 use crate::motion::Motion;
-use crate::{PlayId, Pose};
+use crate::{EmitterId, PlayId, PlayerId, Pose};
 
 /// What may change while a cue sounds, on top of what the cue itself sets.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Levels {
     /// The factor on its samples.
     pub gain: f32,
+    /// When it gets to that gain, on the caller's clock. A time that has passed means at once.
+    pub settles_at_s: f64,
     /// The factor on its speed.
     pub speed: f32,
+    /// The low-pass cutoff that the play or its surroundings impose, which may be infinite.
+    pub cutoff_hz: f32,
+}
+
+/// Whose a sound is, for limits that count each owner's sounds apart.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Owner {
+    /// A player's, on whichever emitter.
+    Player(PlayerId),
+    /// That of an emitter which belongs to no player.
+    Emitter(EmitterId),
+}
+
+/// A play that has not been stopped, whether or not it can be heard.
+#[derive(Clone, Copy, Debug)]
+pub struct Standing<'a> {
+    /// The play.
+    pub play: PlayId,
+    /// Its cue.
+    pub cue: &'a Cue,
+    /// What its choices follow from.
+    pub seed: Seed,
+    /// Whether it is heard as its owner hears it.
+    pub as_owner: bool,
+    /// How far it has got, as a playhead counts.
+    pub offset_s: f64,
+    /// Whether it is held, by itself or with the game.
+    pub is_paused: bool,
 }
 
 /// A cue that starts to sound.
@@ -27,16 +57,20 @@ pub struct Entrance {
     pub seed: Seed,
     /// Whether it is heard as its owner hears it.
     pub as_owner: bool,
+    /// Whose it is.
+    pub owner: Option<Owner>,
     /// When it sounds, on the caller's clock.
     pub at_s: f64,
     /// How far in it starts, as a playhead counts.
     pub offset_s: f64,
-    /// Its gain and speed.
+    /// Its gain, speed and cutoff.
     pub levels: Levels,
+    /// The gain that it sets out from, if it comes in part-way through a fade.
+    pub first_gain: f32,
+    /// How long it takes to rise from its first sample.
+    pub fade_in_s: f32,
     /// The game's rating of how much it matters.
     pub threat: f32,
-    /// A low-pass cutoff that its surroundings impose.
-    pub lowpass_hz: Option<f32>,
     /// Where it is, unless it is flat.
     pub position: Option<DVec3>,
     /// Which way it faces if the cue has a cone, and its velocity relative to the listener if the
@@ -49,7 +83,7 @@ pub struct Entrance {
 pub enum Cueing {
     /// A play starts to sound. It may do so again after it has been cut.
     Enter(PlayId, Entrance),
-    /// Its gain or speed changes.
+    /// Its gain, speed or cutoff changes.
     Adjust(PlayId, Levels),
     /// It moves, turns or changes velocity.
     Move {

@@ -1,6 +1,8 @@
 //! Recognises calls that are the same sound: repeats from a rollback, and the two halves of a
 //! call that both a client and the server make.
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+
 use glam::DVec3;
 use rustc_hash::FxHashMap;
 
@@ -39,6 +41,12 @@ impl Seed {
     /// The seed of the play with this ordinal.
     pub fn of_ordinal(ordinal: u16) -> Self {
         Self::Counted(ordinal % (1 << Self::COUNTED_BITS))
+    }
+
+    /// A seed that says nothing of a play's key or ordinal to those who lack the secret.
+    pub fn veiled(secret: u64, play: PlayId) -> Self {
+        // Our own hashes can be run backwards.
+        Self::of_ordinal(BuildHasherDefault::<DefaultHasher>::new().hash_one((secret, play)) as u16)
     }
 
     /// The number to make choices from.
@@ -129,6 +137,17 @@ pub struct Claim {
     pub at_s: f64,
 }
 
+/// A sound of a claim's cue that is still playing, and that the claim could be part-way through.
+#[derive(Clone, Copy, Debug)]
+pub struct Lasting {
+    /// The play.
+    pub play: PlayId,
+    /// What it is about now.
+    pub subject: Subject,
+    /// Whose code started it.
+    pub side: Side,
+}
+
 /// What the ledger makes of a call.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Verdict {
@@ -157,7 +176,16 @@ pub struct Ledger {
 
 impl Ledger {
     /// Matches a call against those before it, and remembers it if it is new.
-    pub fn claim(&mut self, now_s: f64, claim: Claim, window_s: f64, tolerance_m: f64) -> Verdict {
+    ///
+    /// It is known by its key, or else by its order within `window_s`, or else as one of the
+    /// other side's `lasting` sounds, however long ago that began.
+    pub fn claim(
+        &mut self,
+        now_s: f64,
+        claim: Claim,
+        (window_s, tolerance_m): (f64, f64),
+        lasting: impl IntoIterator<Item = Lasting>,
+    ) -> Verdict {
         let entries =
             self.entries.entry((claim.cue, claim.is_stop, claim.subject.emitter())).or_default();
         let about_the_same =
@@ -177,10 +205,16 @@ impl Ledger {
         let found = (entries.iter().position(|entry| by_key(entry) && about_the_same(entry)))
             .or_else(|| entries.iter().position(|entry| by_order(entry) && about_the_same(entry)));
         let Some(entry) = found.map(|index| &mut entries[index]) else {
-            entries.drain(..(entries.len() + 1).saturating_sub(MAX_ENTRIES));
-            entries.push(Entry { claim, paired: false, alive_at_s: now_s, latest_s: claim.at_s });
-            self.supersede(&claim, tolerance_m);
-            return Verdict::New;
+            let twin = lasting.into_iter().find(|other| {
+                other.side != claim.side && other.subject.matches(claim.subject, tolerance_m)
+            });
+            let play = twin.map_or(claim.play, |twin| twin.play);
+            self.claim_alone(now_s, Claim { play, ..claim }, tolerance_m);
+            if twin.is_none() {
+                return Verdict::New;
+            }
+            self.close(claim.cue, claim.subject, play);
+            return Verdict::Pair(play);
         };
         if !is_open(entry) {
             return Verdict::Repeat(entry.claim.play);
@@ -190,6 +224,15 @@ impl Ledger {
             entry.claim.key = claim.key.or(entry.claim.key);
         }
         Verdict::Pair(entry.claim.play)
+    }
+
+    /// Remembers a call as one of its own, without pairing it with any before it.
+    pub fn claim_alone(&mut self, now_s: f64, claim: Claim, tolerance_m: f64) {
+        let entries =
+            self.entries.entry((claim.cue, claim.is_stop, claim.subject.emitter())).or_default();
+        entries.drain(..(entries.len() + 1).saturating_sub(MAX_ENTRIES));
+        entries.push(Entry { claim, paired: false, alive_at_s: now_s, latest_s: claim.at_s });
+        self.supersede(&claim, tolerance_m);
     }
 
     /// A side that stops a cue has moved past the other side's starts so far, and one that starts
@@ -287,7 +330,7 @@ mod tests {
         let subject = Subject::Emitter(EmitterId(1));
         let claim =
             Claim { play: PlayId(play), cue: CueId(1), is_stop: false, subject, key, side, at_s };
-        ledger.claim(at_s, claim, 0.35, SAME_POINT_M)
+        ledger.claim(at_s, claim, (0.35, SAME_POINT_M), [])
     }
 
     #[test]

@@ -10,6 +10,7 @@ pub mod command;
 mod context;
 pub mod cueing;
 pub mod effect;
+pub mod fade;
 mod falloff;
 pub mod hash;
 pub mod hearing;

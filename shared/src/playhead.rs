@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::Decibels;
 use crate::bank::Cue;
+use crate::fade::{Course, Fade};
 
 /// A sound that lasts longer than this is state, which a listener can join part-way. A shorter
 /// one is an event, heard only by those who were in range when it happened.
@@ -24,6 +25,9 @@ pub enum Change {
     VolumeDb(f32),
     /// Sets its speed, on top of the cue's own: 0.0625 to 16.
     Pitch(f32),
+    /// Sets a low-pass filter's cutoff, from 10 to 96,000 Hz, or with `None` removes it. Of this
+    /// and the cue's own, the lower applies.
+    LowpassHz(Option<f32>),
 }
 
 impl Change {
@@ -43,13 +47,15 @@ pub struct Controls {
     pub pitch: f32,
     /// The game's rating of how much it matters to those who hear it.
     pub threat: f32,
+    /// The cutoff of a low-pass filter, beside the cue's.
+    pub lowpass_hz: Option<f32>,
     /// Whether it is held.
     pub paused: bool,
 }
 
 impl Default for Controls {
     fn default() -> Self {
-        Self { volume: Decibels(0.0), pitch: 1.0, threat: 1.0, paused: false }
+        Self { volume: Decibels(0.0), pitch: 1.0, threat: 1.0, lowpass_hz: None, paused: false }
     }
 }
 
@@ -58,6 +64,7 @@ impl Controls {
         (-120.0..=40.0).contains(&self.volume.0)
             && (0.0625..=16.0).contains(&self.pitch)
             && (0.001..=1000.0).contains(&self.threat)
+            && self.lowpass_hz.is_none_or(|hz| (10.0..=96_000.0).contains(&hz))
     }
 
     fn speed(&self, pace: f32) -> f32 {
@@ -70,6 +77,7 @@ impl Controls {
             Change::Resume => self.paused = false,
             Change::VolumeDb(db) => self.volume = Decibels(db),
             Change::Pitch(pitch) => self.pitch = pitch,
+            Change::LowpassHz(hz) => self.lowpass_hz = hz,
             Change::Seek(_) => {}
         }
     }
@@ -117,19 +125,48 @@ pub struct Progress {
     pub controls: Controls,
     /// Where that has got it.
     pub playhead: Playhead,
+    /// The latest fade, on the playhead's clock.
+    pub fade: Option<Fade>,
 }
 
 impl Progress {
     /// A play that starts at `at_s`. `pace` is the game's time scale as it applies to the cue.
-    pub fn new(controls: Controls, at_s: f64, pace: f32) -> Self {
+    pub fn new(controls: Controls, at_s: f64, fade_s: f32, pace: f32) -> Self {
         Self {
             controls,
             playhead: Playhead { at_s, offset_s: 0.0, speed: controls.speed(pace), seeks: 0 },
+            fade: Fade::new(at_s, fade_s, Course::In),
         }
     }
 
-    /// Applies a change from now on.
-    pub fn change(&mut self, now_s: f64, change: Change, pace: f32) {
+    /// Its gain at a time.
+    pub fn gain(&self, time_s: f64) -> f32 {
+        let volume = self.controls.volume.gain();
+        self.fade.map_or(volume, |fade| fade.gain(volume, time_s))
+    }
+
+    /// When it is gone, if it has been stopped with a fade.
+    pub fn gone_at_s(&self) -> Option<f64> {
+        self.fade.filter(|fade| fade.is_out()).map(Fade::end_s)
+    }
+
+    /// Fades it out for good, unless it will be gone sooner anyway.
+    pub fn fade_out(&mut self, now_s: f64, over_s: f32) {
+        if self.gone_at_s().is_none_or(|at_s| now_s + f64::from(over_s) < at_s) {
+            self.fade = Fade::new(now_s, over_s, Course::Out(self.gain(now_s)));
+        }
+    }
+
+    /// Applies a change from now on. A new volume takes `fade_s` to reach.
+    pub fn change(&mut self, now_s: f64, change: Change, fade_s: f32, pace: f32) {
+        if let Change::VolumeDb(db) = change {
+            // A game may ask for the same fade at every frame, and it must still arrive.
+            if self.gone_at_s().is_some() || fade_s > 0.0 && db == self.controls.volume.0 {
+                return;
+            }
+            let rise = self.fade.filter(|fade| fade.course == Course::In && now_s < fade.end_s());
+            self.fade = Fade::new(now_s, fade_s, Course::From(self.gain(now_s))).or(rise);
+        }
         self.controls.apply(change);
         if let Change::Seek(offset_s) = change {
             let seeks = self.playhead.seeks.wrapping_add(1);
@@ -162,20 +199,20 @@ mod tests {
 
     #[test]
     fn pause_slow_motion_and_seek_keep_the_place() {
-        let mut progress = Progress::new(Controls::default(), 10.0, 1.0);
-        progress.change(12.0, Change::Pause, 1.0);
+        let mut progress = Progress::new(Controls::default(), 10.0, 0.0, 1.0);
+        progress.change(12.0, Change::Pause, 0.0, 1.0);
         assert_eq!(progress.playhead.position_s(19.0), 2.0);
-        progress.change(20.0, Change::Resume, 0.5);
+        progress.change(20.0, Change::Resume, 0.0, 0.5);
         assert_eq!(progress.playhead.position_s(24.0), 4.0);
-        progress.change(24.0, Change::Seek(1.0), 0.5);
+        progress.change(24.0, Change::Seek(1.0), 0.0, 0.5);
         assert_eq!(progress.playhead.position_s(26.0), 2.0);
     }
 
     #[test]
     fn a_volume_change_leaves_the_anchor_alone() {
-        let mut progress = Progress::new(Controls::default(), 10.0, 1.0);
+        let mut progress = Progress::new(Controls::default(), 10.0, 0.0, 1.0);
         let before = progress.playhead;
-        progress.change(11.0, Change::VolumeDb(-6.0), 1.0);
+        progress.change(11.0, Change::VolumeDb(-6.0), 0.0, 1.0);
         assert_eq!(progress.playhead, before);
     }
 }

@@ -19,6 +19,9 @@ pub const MAX_EMITTERS: usize = 1_000_000;
 /// The most listeners of one player: a screen split four ways.
 pub const MAX_LISTENERS: usize = 4;
 
+/// A despawned emitter is remembered until no sound or request that names it can still arrive.
+const DEPARTED_S: f64 = 3.0;
+
 /// How an emitter starts out.
 #[derive(Clone, Copy, Debug)]
 pub struct Emitter {
@@ -68,6 +71,8 @@ pub struct Spawned {
     pub world: WorldId,
     /// Rises with each teleport.
     pub jumps: u8,
+    /// When it spawned.
+    pub spawned_at_s: f64,
     /// When it last spawned or teleported.
     pub jumped_at_s: f64,
     /// When the game last gave its pose.
@@ -87,6 +92,13 @@ impl Spawned {
         let forward = Some(Quat::from_array(self.pose.rotation()) * Vec3::NEG_Z);
         Motion { forward, velocity: self.gait.velocity(now_s - self.placed_at_s) }
     }
+}
+
+/// The last emitter to have had an id, before any that has it now.
+struct Departed {
+    first_id: EmitterId,
+    spawned_at_s: f64,
+    despawned_at_s: f64,
 }
 
 /// A player as the game has described them. One that it never mentioned has the defaults.
@@ -121,6 +133,8 @@ pub struct Changes {
 pub struct Stage {
     emitters: SlotMap<EmitterKey, Spawned>,
     ids: FxHashMap<EmitterId, EmitterKey>,
+    departed: FxHashMap<EmitterId, Departed>,
+    now_s: f64,
     players: FxHashMap<PlayerId, Player>,
     stranger: Player,
     changes: Changes,
@@ -157,6 +171,7 @@ impl Stage {
             owner,
             world,
             jumps: 0,
+            spawned_at_s: now_s,
             jumped_at_s,
             placed_at_s,
             gait: Gait::default(),
@@ -187,6 +202,9 @@ impl Stage {
         let key = *self.ids.get(&id).ok_or(Reason::UnknownEmitter)?;
         let emitter = self.emitters.remove(key).ok_or(Reason::UnknownEmitter)?;
         self.changes.emitters.push(key);
+        let Spawned { first_id, spawned_at_s, .. } = emitter;
+        self.departed
+            .insert(emitter.id, Departed { first_id, spawned_at_s, despawned_at_s: self.now_s });
         for id in [emitter.id, emitter.first_id] {
             // Two emitters may have been spawned under one key, and the later holds that id.
             if self.ids.get(&id) == Some(&key) {
@@ -235,6 +253,26 @@ impl Stage {
     /// The emitter that has an id now.
     pub fn find(&self, id: EmitterId) -> Option<(EmitterKey, &Spawned)> {
         self.ids.get(&id).map(|&key| (key, &self.emitters[key]))
+    }
+
+    /// The id that the emitter with this one had first, even if it has lately despawned.
+    pub fn first_id(&self, id: EmitterId) -> EmitterId {
+        let departed = || self.departed.get(&id).map_or(id, |departed| departed.first_id);
+        self.find(id).map_or_else(departed, |(_, emitter)| emitter.first_id)
+    }
+
+    /// When the previous emitter with an id spawned, if the id was reused soon after it went.
+    pub fn predecessor_spawned_at_s(&self, id: EmitterId) -> Option<f64> {
+        self.departed.get(&id).map(|departed| departed.spawned_at_s)
+    }
+
+    /// Moves time on, and once a second forgets the emitters that despawned long enough ago.
+    pub fn advance(&mut self, now_s: f64) {
+        if std::mem::replace(&mut self.now_s, now_s).floor() != now_s.floor() {
+            self.departed.retain(|id, departed| {
+                now_s - departed.despawned_at_s < DEPARTED_S || self.ids.contains_key(id)
+            });
+        }
     }
 
     /// An emitter, unless it has despawned.
@@ -358,6 +396,11 @@ mod tests {
         assert_eq!([CRATE, provisional].map(|id| stage.find(id).unwrap().0), [key; 2]);
         stage.despawn(CRATE).unwrap();
         assert!(stage.find(provisional).is_none());
+        let first_ids = [2.0, 4.0].map(|now_s| {
+            stage.advance(now_s);
+            stage.first_id(CRATE)
+        });
+        assert_eq!(first_ids, [provisional, CRATE]);
     }
 
     #[test]

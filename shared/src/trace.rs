@@ -58,6 +58,8 @@ reasons! {
     WrongRole: "this machine's role cannot do that",
     Limit: "past a stated limit",
     VoiceLimit: "its cue or group has too many voices playing",
+    Virtual: "the mixer keeps it silent until a voice is free",
+    Stolen: "the mixer gave its voice to a more important sound",
     UnknownName: "the bank has no such group, control or mix",
 }
 

@@ -191,3 +191,26 @@ fn a_client_cannot_move_its_ears_to_listen_in() {
     sim.server().play(plot.on(body(A)));
     assert!(sim.tape(B, 2.0).is_silent());
 }
+
+#[test]
+fn a_concealed_cue_s_seed_follows_neither_its_key_nor_its_emitter_s_count() {
+    let (bank, step) = bank_of(CueSpec::spatial(beep(1000.0)).pitch(0.8, 1.2).concealed(2.0));
+    for is_keyed in [false, true] {
+        // The same game on two servers, which differ only in their secrets.
+        let [first, second] = [1, 2].map(|seed| {
+            let sim = Simulation::dedicated(Setup::new(&bank), Network::rtt_ms(100.0), seed);
+            let mut sim = settle(sim, &[0.0, 3.0, 6.0]);
+            for key in 0..20 {
+                let call = if is_keyed { step.on(body(A)).key(key) } else { step.on(body(A)) };
+                sim.client(A).play(call.clone());
+                sim.server().play(call);
+                sim.run_for(0.3);
+            }
+            let [own, pitches, others]: [Vec<f32>; 3] =
+                [A, B, C].map(|player| sim.heard(player).iter().map(|it| it.pitch).collect());
+            assert_eq!((own.len(), pitches.len(), &pitches), (20, 20, &others));
+            pitches
+        });
+        assert!(first.iter().zip(&second).filter(|(a, b)| a == b).count() < 3);
+    }
+}

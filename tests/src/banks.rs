@@ -103,3 +103,19 @@ fn a_mod_loads_and_unloads_mid_game_at_different_times_and_handles_stay_valid() 
         tape.lacks(3000.0, 0.4, 1.0) && tape.holds(3000.0, 1.1, 2.0) && tape.is_silent_from(2.85)
     );
 }
+
+#[test]
+fn a_cone_or_doppler_that_the_server_lacks_is_not_heard() {
+    let plain = || CueSpec::spatial(Sound::tone(500.0, 1.0)).looped();
+    let (bank, hum) = bank_of(plain());
+    let cone = Cone { inner_deg: 10.0, outer_deg: 20.0, outer_db: -40.0 };
+    let bytes = |other: &Bank| mismatched(&bank, other).bytes_down(B);
+    for spec in [plain().cone(cone), plain().doppler(1.0)] {
+        assert!(bytes(&bank_of(spec).0) > bytes(&bank), "the hello's hash did not differ");
+    }
+    let mut sim = mismatched(&bank, &bank_of(plain().cone(cone)).0);
+    sim.everywhere(|audio| audio.spawn(THING, Emitter::at([1.5, 0.0, -2.0])));
+    sim.server().play(hum.on(THING));
+    let [a, b] = [A, B].map(|player| sim.tape(player, 1.0).level(500.0, 0.5, 0.9));
+    within(b / a, 0.99..1.01);
+}

@@ -156,6 +156,19 @@ impl Tape {
             .map(move |at_s| self.level(hz, at_s, at_s + 0.049))
     }
 
+    /// A tone's level about a time, as a share of its level about another.
+    pub fn share(&self, hz: f64, at_s: f64, whole_at_s: f64) -> f64 {
+        let level = |at_s: f64| self.level(hz, at_s - 0.01, at_s + 0.01);
+        level(at_s) / level(whole_at_s)
+    }
+
+    /// How far the samples stray from any sine of this frequency, which shows up a click.
+    pub fn roughness(&self, hz: f64) -> f64 {
+        let turn = 2.0 * (TAU * hz / RATE).cos() as f32;
+        let stray = |it: &[[f32; 2]]| (it[0][0] + it[2][0] - turn * it[1][0]).abs();
+        self.0.windows(3).map(stray).fold(0.0, f32::max).into()
+    }
+
     pub fn is_silent_from(&self, from_s: f64) -> bool {
         let rest = &self.0[(from_s * RATE) as usize..];
         assert!(!rest.is_empty());

@@ -330,3 +330,24 @@ fn a_one_shot_can_be_turned_down_late_in_its_life() {
     sim.server().change(scream.on(body(A)), Change::VolumeDb(-20.0));
     within(sim.tape(A, 2.0).level(1000.0, 1.4, 1.9), 0.024..0.026);
 }
+
+#[test]
+fn a_play_s_low_pass_reaches_everybody_and_a_joiner() {
+    let (bank, whine) = bank_of(CueSpec::spatial(Sound::tone(2000.0, 1.0)).looped());
+    let mut sim = game(&bank, &[0.0]);
+    let call = whine.at([0, 0, -2]);
+    sim.server().play(call.clone().lowpass_hz(2000.0));
+    sim.until(1.0);
+    sim.server().change(call.clone(), Change::LowpassHz(Some(500.0)));
+    sim.join(B);
+    sim.stand(B, [0.0; 3]);
+    sim.until(2.0);
+    let refused = sim.server().change(call.clone(), Change::LowpassHz(Some(f32::NAN)));
+    assert_eq!(refused, Outcome::Refused(Reason::BadNumber));
+    sim.server().change(call, Change::LowpassHz(None));
+    // It is 3 dB down at its cutoff, and 24 dB two octaves above.
+    within(sim.tape(A, 3.0).share(2000.0, 0.7, 2.7), 0.70..0.715);
+    for player in [A, B] {
+        within(sim.tape(player, 3.0).share(2000.0, 1.8, 2.7), 0.06..0.065);
+    }
+}

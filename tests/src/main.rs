@@ -3,13 +3,17 @@
 mod audiences;
 mod banks;
 mod budgets;
+mod bystanders;
 mod clock;
+mod fades;
 mod hostile;
 mod kinds;
 mod kit;
 mod lasting;
+mod limits;
 mod moving;
 mod owner_triggered;
+mod positions;
 mod prediction;
 mod random_games;
 mod spectating;

@@ -243,3 +243,32 @@ fn the_server_s_stop_holds_unless_it_goes_on_to_play_as_the_owner_did() {
         }
     }
 }
+
+#[test]
+fn a_request_on_its_way_does_not_land_on_the_next_emitter_with_that_id() {
+    let (bank, horn) =
+        bank_of(CueSpec::spatial(Sound::tone(500.0, 1.0)).looped().trigger(Trigger::Owner));
+    let respawn = |audio: &mut Cuecast| audio.spawn(THING, Emitter::at([1, 0, 0]).owned_by(A));
+    // The owner's game hears of the respawn a trip late, or predicts it a trip early.
+    for (server_s, owner_s, call_s, is_heard) in [
+        (2.1, 2.25, 2.0, false),
+        (2.0, 2.15, 2.1, false),
+        (2.0, 2.15, 2.16, true),
+        (2.15, 2.0, 2.01, true),
+    ] {
+        let mut sim = game_over(Network::rtt_ms(300.0), &bank, &[0.0, 3.0]);
+        sim.everywhere(respawn);
+        let mut steps = [(server_s, 0), (owner_s, 1), (call_s, 2)];
+        steps.sort_by(|a: &(f64, _), b| a.0.total_cmp(&b.0));
+        for (at_s, step) in steps {
+            sim.until(at_s);
+            match step {
+                0 => respawn(sim.server()),
+                1 => respawn(sim.client(A)),
+                _ => sim.client(A).play(horn.on(THING)),
+            };
+        }
+        assert_eq!(!sim.tape(B, 4.0).is_silent(), is_heard, "called at {call_s} s");
+        assert_eq!(!sim.tape(A, 4.0).is_silent_from(3.0), is_heard, "called at {call_s} s");
+    }
+}

@@ -245,3 +245,15 @@ fn a_key_on_a_reused_id_is_a_new_sound() {
     }
     assert_eq!(sim.tape(A, 2.0).bursts().len(), 2);
 }
+
+#[test]
+fn a_bystander_who_starts_a_concealed_loop_long_after_the_server_adds_no_copy() {
+    let (bank, hum) = bank_of(CueSpec::spatial(Sound::tone(500.0, 1.0)).looped().concealed(2.0));
+    let mut sim = game(&bank, &[0.0]);
+    sim.everywhere(|audio| audio.spawn(THING, Emitter::at([0.4, 0.0, -2.5])));
+    sim.server().play(hum.on(THING));
+    sim.until(5.0);
+    sim.client(A).play(hum.on(THING));
+    within(sim.tape(A, 7.0).share(500.0, 6.0, 4.0), 0.99..1.01);
+    assert_eq!(sim.heard(A).len(), 1);
+}

@@ -42,6 +42,7 @@ const CUE_KEYS: &[&str] = &[
     "group",
     "sends",
     "max_voices",
+    "max_voices_per_owner",
     "when_full",
     "priority",
     "concealed",

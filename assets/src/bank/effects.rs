@@ -224,7 +224,7 @@ mod tests {
         let source = format!("format = 1\n[effect]\n{keys}");
         let document = Document::parse(Text::decode("bank.toml", source.as_bytes())?)?;
         read_effect(document.root(&["format", "effect"])?.required("effect")?, |file| {
-            Ok(Take { path: file.relative_path()?, duration_s: 1.0, clip: None })
+            Ok(Take::unloaded(file.relative_path()?, 1.0))
         })
     }
 

@@ -9,8 +9,16 @@ use crate::document::{Table, Value};
 use crate::sound::Library;
 use crate::{Error, suggest};
 
-const GROUP_KEYS: &[&str] =
-    &["parent", "volume_db", "max_voices", "when_full", "sends", "effects", "duck"];
+const GROUP_KEYS: &[&str] = &[
+    "parent",
+    "volume_db",
+    "max_voices",
+    "max_voices_per_owner",
+    "when_full",
+    "sends",
+    "effects",
+    "duck",
+];
 const CONTROL_KEYS: &[&str] = &["volume", "pitch", "cutoff"];
 const MIX_KEYS: &[&str] = &["set", "fade_in", "fade_out"];
 
@@ -100,17 +108,21 @@ pub(super) fn read(root: Table<'_>, names: &Names, library: &mut Library) -> Res
     Ok(bank)
 }
 
-/// `max_voices` and `when_full`, of a cue or a group.
+/// `max_voices`, `max_voices_per_owner` and `when_full`, of a cue or a group.
 pub(super) fn read_limit(table: Table<'_>) -> Result<Option<Limit>, Error> {
     let when_full = table.word("when_full", POLICIES)?;
-    match table.optional::<u64>("max_voices")? {
-        Some(most) => Ok(Some(
-            Limit::new(most.try_into().unwrap_or(usize::MAX))
-                .when_full(when_full.unwrap_or_default()),
+    let most = |key: &str| -> Result<Option<usize>, Error> {
+        Ok(table.optional::<u64>(key)?.map(|most| most.try_into().unwrap_or(usize::MAX)))
+    };
+    let mut limit = Limit::default();
+    limit.max_voices = most("max_voices")?;
+    limit.max_voices_per_owner = most("max_voices_per_owner")?;
+    match when_full {
+        _ if limit != Limit::default() => Ok(Some(limit.when_full(when_full.unwrap_or_default()))),
+        Some(_) => Err(table.error(
+            "when_full",
+            "`when_full` does nothing without `max_voices` or `max_voices_per_owner`",
         )),
-        None if when_full.is_some() => {
-            Err(table.error("when_full", "`when_full` does nothing without `max_voices`"))
-        }
         None => Ok(None),
     }
 }

@@ -9,7 +9,7 @@ pub(super) const MAX_MIB: u64 = 64;
 /// No text file starts with this first byte.
 const MAGIC: &[u8; 8] = b"\x89CUEBANK";
 /// Raise this whenever the layout of [`Cue`] or [`Mixing`] changes, since bincode knows fields only by position.
-const VERSION: u32 = 4;
+const VERSION: u32 = 5;
 
 fn encoding() -> impl Config {
     // The limit counts decoded bytes, of which one byte in the file can make eight.
@@ -58,7 +58,7 @@ mod tests {
     use super::*;
 
     fn packed() -> Vec<u8> {
-        let take = Take { path: "a.wav".into(), duration_s: 0.5, clip: None };
+        let take = Take::unloaded("a.wav", 0.5);
         let mut bank = Bank::default();
         bank.add(Cue::new("door", Kind::Spatial, vec![take])).unwrap();
         pack(&bank)
@@ -66,7 +66,7 @@ mod tests {
 
     #[test]
     fn the_layout_changes_only_with_the_version() {
-        assert_eq!((VERSION, hash::bytes(&packed())), (4, 6_796_433_954_181_592_766));
+        assert_eq!((VERSION, hash::bytes(&packed())), (5, 1_667_272_373_038_871_371));
     }
 
     #[test]

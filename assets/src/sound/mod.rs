@@ -29,6 +29,11 @@ pub fn read_clip(path: impl AsRef<Path>, looped: bool) -> Result<Clip, Error> {
     convert(&decode::decode(path)?, path, looped)
 }
 
+/// As [`read_clip`], with the length and loop points that the file itself has.
+pub fn read_take(path: &Path, looped: bool) -> Result<Take, Error> {
+    Library::new(Load::Samples).take(path.to_string_lossy().into_owned(), path, looped)
+}
+
 fn convert(recorded: &Clip, path: &Path, looped: bool) -> Result<Clip, Error> {
     resample::to_mixer_rate(recorded, looped).map_err(|error| Error::new(path, error.to_string()))
 }
@@ -40,7 +45,8 @@ pub(crate) struct Library {
 }
 
 struct Sound {
-    duration_s: f64,
+    /// The file as it was measured, with no samples.
+    take: Take,
     /// At the file's own rate. Kept only while loading samples.
     recorded: Option<Clip>,
     one_shot: Option<Clip>,
@@ -60,11 +66,11 @@ impl Library {
         streams: &mut BTreeMap<String, Arc<Stream>>,
     ) -> Result<Take, Error> {
         let stream = read_stream(path)?;
-        let duration_s = stream.frames as f64 / f64::from(stream.rate_hz);
+        let take = Take::streamed(&written, &stream);
         if self.load == Load::Samples {
-            streams.insert(written.clone(), stream);
+            streams.insert(written, stream);
         }
-        Ok(Take { path: written, duration_s, clip: None })
+        Ok(take)
     }
 
     /// The take for the file at `path`, which its bank calls `written`.
@@ -75,15 +81,15 @@ impl Library {
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(new) => {
                 let recorded = decode::decode(path)?;
-                let duration_s = recorded.duration_s();
+                let take = Take { clip: None, ..Take::new("", recorded.clone()) };
                 let recorded = (self.load == Load::Samples).then_some(recorded);
-                new.insert(Sound { duration_s, recorded, one_shot: None, looped: None })
+                new.insert(Sound { take, recorded, one_shot: None, looped: None })
             }
         };
         let clip = if looped { &mut sound.looped } else { &mut sound.one_shot };
         if let (None, Some(recorded)) = (&clip, &sound.recorded) {
             *clip = Some(convert(recorded, path, looped)?);
         }
-        Ok(Take { path: written, duration_s: sound.duration_s, clip: clip.clone() })
+        Ok(Take { path: written, clip: clip.clone(), ..sound.take })
     }
 }

@@ -33,7 +33,7 @@ pub struct Crowd {
 impl Crowd {
     pub fn new(players: usize, test_every_pair: bool) -> Result<Self> {
         let mut compiled = bank::Bank::default();
-        let take = Take { path: String::new(), duration_s: SHOT_S, clip: None };
+        let take = Take::unloaded("", SHOT_S);
         compiled.add(bank::Cue::new("shot", Kind::Spatial, vec![take.clone()]))?;
         compiled
             .add(bank::Cue { looped: true, ..bank::Cue::new("hum", Kind::Spatial, vec![take]) })?;

@@ -7,7 +7,7 @@ use cuecast_shared::wire::down::MAX_TIME_SCALE;
 use cuecast_shared::{PlayId, ScopeId};
 
 use super::Cuecast;
-use crate::{Change, Outcome, Playable};
+use crate::{Change, Outcome, Playable, Playing};
 
 impl Cuecast {
     /// Plays a cue. Make the same call on every machine that runs the gameplay code: each player
@@ -22,7 +22,8 @@ impl Cuecast {
         self.submit(Action::Play, call)
     }
 
-    /// Fades out every play of a cue on the call's emitter, or at its point.
+    /// Fades out every play of a cue on the call's emitter, or at its point, over 40 ms or the
+    /// call's [`fade_s`](crate::Call::fade_s).
     ///
     /// The owner's stop is a prediction, and the sound resumes if the server does not agree. Any
     /// other client stops only the sounds that it alone is playing.
@@ -30,13 +31,44 @@ impl Cuecast {
         self.submit(Action::Stop, call)
     }
 
-    /// Pauses, resumes, seeks or sets the volume or pitch of every play of a cue on the call's
-    /// emitter, or at its point.
+    /// Pauses, resumes, seeks or sets the volume, pitch or low-pass of every play of a cue on the
+    /// call's emitter, or at its point.
     ///
     /// The server's change reaches everybody, late joiners included, and so does the owner's for
     /// an owner-triggered cue. Any other alters only the sounds that its client alone is playing.
     pub fn change(&mut self, call: impl Playable, change: Change) -> Outcome {
         self.submit(Action::Change(change), call)
+    }
+
+    /// The length and position of the newest play of a cue on the call's emitter or at its point,
+    /// or with a key of that very play. `None` if there is none.
+    ///
+    /// A player's machine answers with what it plays, as of the latest update. A server also knows
+    /// the sounds that nobody can hear.
+    ///
+    /// ```
+    /// # use cuecast::*;
+    /// # let mut bank = Bank::new();
+    /// # let song = bank.add("song", CueSpec::global(Sound::tone(440.0, 3.0)))?;
+    /// # let mut audio = Setup::new(&bank).output(Output::Commands).solo();
+    /// audio.play(song);
+    /// let playing = audio.playing(song).unwrap();
+    /// assert_eq!((playing.position_s, playing.length_s), (0.0, 3.0));
+    /// # Ok::<(), Error>(())
+    /// ```
+    pub fn playing(&self, call: impl Playable) -> Option<Playing> {
+        let call = call.into_call();
+        let (only, call) = (call.side, self.with_instigator(call.inner, call.side));
+        let seat = self.seat.as_ref().filter(|_| only != Some(Side::Server));
+        let heard = seat.and_then(|seat| {
+            let plays = seat.client.standing(&self.context, &call);
+            newest(plays.map(|it| (it.play, seat.playback.playing(it))))
+        });
+        heard.or_else(|| {
+            let server = self.server.as_ref().filter(|_| only != Some(Side::Client))?;
+            let plays = server.standing(&self.context, &call).into_iter();
+            newest(plays.map(|it| (it.play, Playing::of(it, None))))
+        })
     }
 
     /// Stops every sound that was played in a scope. The scope can then be used again.
@@ -64,15 +96,8 @@ impl Cuecast {
     }
 
     /// Gives a call to this machine's server and client. It is accepted if either takes it.
-    fn dispatch(
-        &mut self,
-        action: Action,
-        mut call: Call,
-        only: Option<Side>,
-    ) -> Result<(), Reason> {
-        if call.kind == Kind::Local && only != Some(Side::Server) {
-            call.instigator = call.instigator.or(self.player());
-        }
+    fn dispatch(&mut self, action: Action, call: Call, only: Option<Side>) -> Result<(), Reason> {
+        let call = self.with_instigator(call, only);
         let play = self.context.trace.next_play();
         self.trace_call(play, action, &call);
         let server = self.server.as_mut().filter(|_| only != Some(Side::Client));
@@ -91,6 +116,14 @@ impl Cuecast {
         };
         self.record(play, &call, Decision::Dropped { by, reason });
         Err(reason)
+    }
+
+    /// A local cue is for the player at this machine, unless the call names another.
+    fn with_instigator(&self, mut call: Call, only: Option<Side>) -> Call {
+        if call.kind == Kind::Local && only != Some(Side::Server) {
+            call.instigator = call.instigator.or(self.player());
+        }
+        call
     }
 
     fn trace_call(&mut self, play: PlayId, action: Action, call: &Call) {
@@ -118,4 +151,8 @@ impl Cuecast {
         let name = self.context.bank.cue(call.cue).map_or("", |cue| &cue.name);
         self.context.trace.record(self.context.now_s, play, name, decision);
     }
+}
+
+fn newest(plays: impl Iterator<Item = (PlayId, Option<Playing>)>) -> Option<Playing> {
+    plays.filter(|(_, playing)| playing.is_some()).max_by_key(|&(play, _)| play)?.1
 }

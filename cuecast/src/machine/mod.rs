@@ -71,7 +71,8 @@ impl Cuecast {
     }
 
     pub(crate) fn new(setup: Setup, serves: bool, me: Option<PlayerId>) -> Self {
-        let mut context = Context { bank: setup.bank.0.clone(), ..Context::default() };
+        let mut context =
+            Context { bank: setup.bank.0.clone(), secret: setup.entropy(), ..Context::default() };
         context.trace.enabled = setup.trace;
         let seat = me.map(|me| Seat {
             client: Client::new(&context, me, setup.entropy()),
@@ -101,6 +102,7 @@ impl Cuecast {
     pub fn update(&mut self, now: Duration) {
         self.context.now_s = self.context.now_s.max(self.elapsed_s(now));
         let (now_s, context) = (self.context.now_s, &mut self.context);
+        context.stage.advance(now_s);
         match (&mut self.server, &mut self.seat) {
             (Some(server), Some(Seat { client, .. })) => {
                 if let Some(datagram) = client.poll_datagram(context) {
@@ -117,6 +119,9 @@ impl Cuecast {
         }
         if let Some(seat) = &mut self.seat {
             seat.outlet.update(now_s);
+            while let Some((voice, fate)) = seat.outlet.poll_fate() {
+                seat.playback.handle_fate(context, voice, fate);
+            }
             seat.client.update(context);
         }
         #[cfg(feature = "mixer")]

@@ -1,6 +1,7 @@
 //! Plays banks through the public API, renders offline, and checks what the player would hear.
 #![cfg(feature = "mixer")]
 
+mod clicks;
 mod controls;
 #[cfg(target_os = "linux")]
 mod devices;

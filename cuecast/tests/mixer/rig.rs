@@ -62,9 +62,13 @@ impl Rig {
     }
 
     pub fn open(folder: TempDir, file: &str) -> Self {
+        Self::open_with(folder, file, |setup| setup)
+    }
+
+    pub fn open_with(folder: TempDir, file: &str, adjust: impl FnOnce(Setup) -> Setup) -> Self {
         let bank = Bank::load(folder.path().join(file)).unwrap();
         let output = Output::Offline { rate_hz: RATE as u32, channels: 2 };
-        let mut audio = Setup::new(&bank).output(output).solo();
+        let mut audio = adjust(Setup::new(&bank).output(output)).solo();
         let renderer = audio.take_renderer().unwrap();
         let mut rig = Self { audio, bank, renderer, frames: 0, _folder: folder };
         rig.listen_from(Pose::at([0, 0, 0]));

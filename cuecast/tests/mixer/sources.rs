@@ -134,3 +134,19 @@ fn feed_opened_as_another_plays_out_is_heard() {
         assert_near(rig.settle().db(hz), 0.0, 0.01);
     }
 }
+
+#[test]
+fn position_follows_the_samples_round_the_loop_points() {
+    for stream in [false, true] {
+        let keys = format!("stream = {stream}, loop = true");
+        let mut rig = playing(&keys, RATE, &counting(50_000), &loop_points(20_000, 40_999));
+        for _ in 0..5 {
+            rig.run(0.37);
+            let playing = rig.audio.playing(rig.bank.global("song").unwrap()).unwrap();
+            // The game runs one of its frames ahead of the output.
+            let heard = frames_of(rig.run(0.02))[RATE / 100];
+            assert_near((playing.position_s * RATE as f64) as f32, heard as f32, 1.0);
+            assert_eq!(playing.length_s, 50_000.0 / RATE as f64);
+        }
+    }
+}

@@ -2,13 +2,14 @@
 
 use cuecast_shared::bank::{Cue, Kind, Trigger};
 use cuecast_shared::call::{Action, Origin, Target};
-use cuecast_shared::hearing::{Query, nearest_m};
-use cuecast_shared::ledger::Seed;
+use cuecast_shared::hearing::{Hearer, Query, RANGE_MARGIN, nearest_m};
+use cuecast_shared::ledger::{PAIRING_SLACK_S, Seed};
 use cuecast_shared::playhead::Change;
 use cuecast_shared::trace::{Decision, Reason, Side, Ticket};
 use cuecast_shared::wire::up::Request;
 use cuecast_shared::wire::{EVENT_LIFE_S, Session};
 use cuecast_shared::{Bucket, Context, CueId, PlayId, PlayerId};
+use glam::DVec3;
 use rustc_hash::FxHashMap;
 
 use crate::calls::{Calls, Order};
@@ -24,6 +25,12 @@ const MAX_ENDLESS: usize = 64;
 const MAX_PLAYING: usize = 256;
 /// A request may outrun the game's own message that spawns its emitter, so it waits this long.
 const SPAWN_GRACE_S: f64 = 0.25;
+/// A client that is this close about where an emitter is knows it already.
+const SAME_PLACE_M: f64 = 8.0;
+const WRONG_GUESSES_PER_S: f64 = 2.0;
+/// An owner's game may spawn an emitter ahead of the server's: by the first of these whatever
+/// its predecessor's age, and never by more than the second.
+const SPAWN_LEAD_S: [f64; 2] = [0.1, 1.0];
 
 /// Who is asking.
 #[derive(Clone, Copy)]
@@ -51,6 +58,7 @@ pub struct Requests {
     by_cue: FxHashMap<CueId, Bucket>,
     /// Its plays that may still be sounding.
     plays: Vec<PlayId>,
+    guesses: Bucket,
 }
 
 impl Requests {
@@ -83,6 +91,12 @@ impl Requests {
             self.waiting.extract_if(.., |waiting| waiting.is_ready(context)).collect::<Vec<_>>()
         {
             let Request { number, ref call, .. } = waiting.request;
+            if let Some(position) = waiting.request.own_copy_at {
+                if self.was_stopped(context, calls, from, &waiting, position.into()) == Some(true) {
+                    deny(number);
+                }
+                continue;
+            }
             let play = context.trace.next_play();
             let name = context.bank.cue(call.cue).map_or("", |cue| &cue.name);
             let ticket = Ticket {
@@ -116,6 +130,41 @@ impl Requests {
         }
     }
 
+    /// Whether a sound that the client is playing for itself has been stopped here since, as far
+    /// as the client may know: it must be in the audience and in earshot.
+    fn was_stopped(
+        &mut self,
+        context: &Context,
+        calls: &Calls,
+        from: Requester,
+        waiting: &Waiting,
+        heard_at: DVec3,
+    ) -> Option<bool> {
+        let call = &waiting.request.call;
+        let cue = context.bank.cue(call.cue)?;
+        let origin = call.resolve(Action::Play, cue, &context.stage).ok()?;
+        let since_s = waiting.at_s - from.rtt_s - PAIRING_SLACK_S;
+        let stop = calls.stopped.find(call.cue, &origin).filter(|stop| stop.at_s > since_s)?;
+        let recipients = stop.origin.recipients.clone();
+        let now = if origin.emitter.is_some() {
+            Origin { recipients, ..origin }
+        } else {
+            stop.origin.clone()
+        };
+        let hearer = Hearer::new(&context.stage, from.player);
+        hearer.view(cue, &now).ok()?;
+        let range_m = f64::from(cue.attenuation.max_distance_m) * RANGE_MARGIN;
+        nearest_m(hearer.ears(), heard_at).filter(|&metres| metres <= range_m)?;
+        let is_at = |origin: &Origin| {
+            origin.position.is_some_and(|at| at.distance(heard_at) <= SAME_PLACE_M)
+        };
+        // Or a cheat could ask its way to an emitter that is silent now.
+        let may_guess = self.guesses.available(context.now_s, WRONG_GUESSES_PER_S, 1.0) >= 1.0;
+        let is_right = is_at(&stop.origin) || may_guess && is_at(&now);
+        self.guesses.spend(f64::from(may_guess && !is_right));
+        Some(is_right)
+    }
+
     fn grant(
         &mut self,
         context: &mut Context,
@@ -132,6 +181,9 @@ impl Requests {
         let origin = call.resolve(action, cue, &context.stage)?;
         if origin.owner != Some(from.player) {
             return Err(Reason::NotOwner);
+        }
+        if waiting.names_a_predecessor(context, from.rtt_s) == Some(true) {
+            return Err(Reason::UnknownEmitter);
         }
         // A client may make its sounds quieter, but not louder or more important than declared.
         let is_louder = matches!(action, Action::Change(Change::VolumeDb(db)) if db > 0.0);
@@ -200,6 +252,18 @@ impl Requests {
 }
 
 impl Waiting {
+    /// Whether it was meant for an earlier emitter with the same id: the call was made before
+    /// the client could know of the present one, on an emitter that is too old to be it.
+    fn names_a_predecessor(&self, context: &Context, rtt_s: f64) -> Option<bool> {
+        let Target::Emitter(id) = self.request.call.target else { return None };
+        let (_, emitter) = context.stage.find(id)?;
+        let (present_s, [least_s, most_s]) = (emitter.spawned_at_s, SPAWN_LEAD_S);
+        let earlier_s = context.stage.predecessor_spawned_at_s(emitter.id)? + rtt_s;
+        let theirs_s = self.at_s - f64::from(self.request.emitter_age_s?);
+        let lead_s = ((present_s - earlier_s) / 2.0).clamp(least_s, most_s);
+        Some(self.at_s < present_s + rtt_s + PAIRING_SLACK_S && theirs_s < present_s - lead_s)
+    }
+
     fn is_ready(&self, context: &Context) -> bool {
         let is_missing = matches!(self.request.call.target, Target::Emitter(id) if context.stage.find(id).is_none());
         !is_missing || context.now_s - self.arrival_s >= SPAWN_GRACE_S

@@ -25,7 +25,7 @@ pub struct Telling {
 impl Telling {
     /// A sound as it now is, for a player who hears it in this way.
     pub fn new(sound: &Sound, player: PlayerId, view: View) -> Self {
-        let Sound { play, seed, lasting, progress, ref cue, ref origin, .. } = *sound;
+        let Sound { play, lasting, progress, ref cue, ref origin, .. } = *sound;
         // A first-person sound needs its point only so that the owner can match it to a prediction.
         let needs_fix = cue.is_placed_for(view.as_owner) || origin.emitter.is_none();
         let is_mine = origin.owner == Some(player);
@@ -37,9 +37,12 @@ impl Telling {
         let record = down::Sound {
             id: 0,
             cue: 0,
-            seed,
+            seed: sound.seed_for(view.as_owner),
             playhead: progress.playhead,
             volume: progress.controls.volume,
+            lowpass_hz: progress.controls.lowpass_hz,
+            fade: progress.fade,
+            owner: origin.owner.filter(|_| sound.names_owner && !view.as_owner),
             threat: progress.controls.threat,
             emitter: None,
             fix: fix_for(sound, view).filter(|_| needs_fix),

@@ -93,7 +93,7 @@ impl Link {
 
     /// Fills the outbox.
     fn gather_news(&mut self, turn: usize, context: &mut Context, tick: &mut Tick<'_>) {
-        let Context { now_s, ref bank, ref stage, ref mut trace } = *context;
+        let Context { now_s, ref bank, ref stage, ref mut trace, .. } = *context;
         let live = Hearer::new(stage, self.player);
         let replay_ears = self.replay.as_ref().and_then(|replay| replay.ears(now_s));
         let subject = self

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
+use std::ops::Range;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -63,6 +64,8 @@ pub struct Take {
     pub path: String,
     /// Its length at pitch 1.
     pub duration_s: f64,
+    /// The seconds between which it repeats, if it is looped and its file has loop points.
+    pub repeats_s: Option<[f64; 2]>,
     /// Its samples, which a server does without.
     #[serde(skip)]
     pub clip: Option<Clip>,
@@ -71,7 +74,24 @@ pub struct Take {
 impl Take {
     /// A take whose samples are in memory.
     pub fn new(path: impl Into<String>, clip: Clip) -> Self {
-        Self { path: path.into(), duration_s: clip.duration_s(), clip: Some(clip) }
+        let measured = Self::measured(path, clip.frames(), clip.repeats(), clip.rate_hz());
+        Self { clip: Some(clip), ..measured }
+    }
+
+    /// A take that is decoded as it plays.
+    pub fn streamed(path: impl Into<String>, stream: &Stream) -> Self {
+        Self::measured(path, stream.frames, stream.repeats.clone(), stream.rate_hz.into())
+    }
+
+    /// A take of which only the length is known.
+    pub fn unloaded(path: impl Into<String>, duration_s: f64) -> Self {
+        Self { path: path.into(), duration_s, repeats_s: None, clip: None }
+    }
+
+    fn measured(path: impl Into<String>, frames: usize, repeats: Range<usize>, hz: f64) -> Self {
+        let seconds = |frames: usize| frames as f64 / hz;
+        let repeats_s = (repeats != (0..frames)).then(|| [repeats.start, repeats.end].map(seconds));
+        Self { repeats_s, ..Self::unloaded(path, seconds(frames)) }
     }
 }
 
@@ -180,7 +200,7 @@ impl Cue {
     /// take, which each client starts for itself.
     #[must_use]
     pub fn into_feed(self) -> Self {
-        let sounds = vec![Take { path: String::new(), duration_s: 1.0, clip: None }];
+        let sounds = vec![Take::unloaded("", 1.0)];
         Self { feed: true, looped: true, trigger: Trigger::Each, sounds, ..self }
     }
 
@@ -240,6 +260,11 @@ impl Cue {
         require(counted, "owner_sounds", "must list at most 1,024 sounds")?;
         let timed = |take: &Take| take.duration_s > 0.0 && take.duration_s <= Self::MAX_DURATION_S;
         require(self.takes().all(timed), "sounds", "must each last between one frame and a day")?;
+        let is_inside = |take: &Take| {
+            take.repeats_s
+                .is_none_or(|[from, to]| 0.0 <= from && from < to && to <= take.duration_s)
+        };
+        require(self.takes().all(is_inside), "sounds", "must have their loop points inside them")?;
 
         let is_bare = self.sounds.len() == 1 && self.owner_sounds.is_empty() && !self.stream;
         let is_own = self.looped && self.trigger == Trigger::Each;
@@ -262,7 +287,9 @@ impl Cue {
             "priority",
             "must be from 0.001 to 1,000",
         )?;
-        require(self.limit.is_none_or(Limit::is_valid), "max_voices", Limit::RULE)?;
+        self.limit
+            .and_then(Limit::fault)
+            .map_or(Ok(()), |key| Err(self.fault(key, Limit::RULE)))?;
         require(GroupSpec::are_valid_sends(&self.sends), "sends", GroupSpec::SENDS_RULE)?;
 
         let rated = self.max_rate > 0.0 && self.max_rate <= 1000.0;

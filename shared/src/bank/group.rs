@@ -82,10 +82,13 @@ pub enum WhenFull {
 }
 
 /// How many sounds of a cue or a group play at once on one client.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Limit {
     /// From 1 to 16,384.
-    pub max_voices: usize,
+    pub max_voices: Option<usize>,
+    /// The same, for the sounds of each player, and of each emitter that no player owns.
+    pub max_voices_per_owner: Option<usize>,
     /// What gives way to one more.
     pub when_full: WhenFull,
 }
@@ -95,7 +98,13 @@ impl Limit {
 
     /// At most this many, of which the farthest and then the oldest gives way.
     pub fn new(max_voices: usize) -> Self {
-        Self { max_voices, when_full: WhenFull::default() }
+        Self { max_voices: Some(max_voices), ..Self::default() }
+    }
+
+    /// Also allows each owner at most this many. On [`Limit::default`] it is the only limit.
+    #[must_use]
+    pub fn per_owner(self, max_voices: usize) -> Self {
+        Self { max_voices_per_owner: Some(max_voices), ..self }
     }
 
     /// Chooses what gives way.
@@ -104,8 +113,12 @@ impl Limit {
         Self { when_full, ..self }
     }
 
-    pub(super) fn is_valid(self) -> bool {
-        (1..=16_384).contains(&self.max_voices)
+    /// The bank key whose number breaks [`Self::RULE`], if one does.
+    pub(super) fn fault(self) -> Option<&'static str> {
+        [("max_voices", self.max_voices), ("max_voices_per_owner", self.max_voices_per_owner)]
+            .into_iter()
+            .find(|(_, most)| most.is_some_and(|most| !(1..=16_384).contains(&most)))
+            .map(|(key, _)| key)
     }
 }
 

@@ -150,11 +150,11 @@ impl Mixing {
             (spec.parent.is_none_or(|parent| self.has_group(parent)), "parent", UNKNOWN_GROUP),
             (!self.lineage(group).skip(1).any(|above| above == group), "parent", RING),
             ((-120.0..=40.0).contains(&spec.volume_db), "volume_db", "must be from -120 to 40"),
-            (spec.limit.is_none_or(Limit::is_valid), "max_voices", Limit::RULE),
             (GroupSpec::are_valid_sends(&spec.sends), "sends", GroupSpec::SENDS_RULE),
             (sends().all(|to| self.has_group(to)), "sends", UNKNOWN_GROUP),
             (!self.reaches(sends().collect(), group), "sends", RING),
         ];
+        rules.extend(spec.limit.and_then(Limit::fault).map(|key| (false, key, Limit::RULE)));
         rules.extend(self.effects_fault(&spec.effects).map(|(key, problem)| (false, key, problem)));
         rules
     }

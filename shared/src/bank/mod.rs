@@ -86,6 +86,13 @@ impl Bank {
         self.cues.get(&id)
     }
 
+    /// Whether a limit on a cue, or on a group above it, counts each owner's sounds apart.
+    pub fn counts_owners(&self, cue: &Cue) -> bool {
+        let groups = self.mixing.lineage(cue.group);
+        let above = groups.filter_map(|group| self.mixing.groups.get(&group)?.spec.limit);
+        cue.limit.into_iter().chain(above).any(|limit| limit.max_voices_per_owner.is_some())
+    }
+
     /// Every cue, in an order that depends only on their names.
     pub fn cues(&self) -> impl ExactSizeIterator<Item = &Cue> {
         self.ids.iter().map(|id| &*self.cues[id])
@@ -110,7 +117,7 @@ mod tests {
     use crate::Decibels;
 
     fn cue(name: &str) -> Cue {
-        let take = Take { path: "a.wav".into(), duration_s: 1.0, clip: None };
+        let take = Take::unloaded("a.wav", 1.0);
         Cue::new(name, Kind::Spatial, vec![take])
     }
 

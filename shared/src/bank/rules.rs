@@ -18,18 +18,28 @@ pub struct Rules {
     pub range_m: f32,
     /// The grid to which its position is rounded for others, if any.
     pub concealed: Option<f32>,
+    /// Whether it has a cone, so that the way its emitter faces is sent.
+    pub has_cone: bool,
+    /// Whether it has Doppler, so that its emitter's velocity is sent.
+    pub has_doppler: bool,
 }
 
 impl Rules {
     /// The rules that a cue declares.
     pub fn of(cue: &Cue) -> Self {
         let Cue { kind, audience, trigger, looped, concealed, .. } = *cue;
-        Self { kind, audience, trigger, looped, range_m: cue.attenuation.max_distance_m, concealed }
+        let (range_m, has_cone, has_doppler) =
+            (cue.attenuation.max_distance_m, cue.is_directional(), cue.has_doppler());
+        Self { kind, audience, trigger, looped, range_m, concealed, has_cone, has_doppler }
     }
 
     /// A cue that sounds like this one and follows these rules.
     pub fn imposed_on(self, mut cue: Cue) -> Cue {
-        let Self { kind, audience, trigger, looped, range_m, concealed } = self;
+        let Self { kind, audience, trigger, looped, range_m, concealed, has_cone, has_doppler } =
+            self;
+        // They would work only for the emitters that this client can see.
+        cue.radiation.cone.take_if(|_| !has_cone);
+        cue.radiation.doppler = if has_doppler { cue.radiation.doppler } else { 0.0 };
         cue.attenuation = cue.attenuation.with_range(range_m);
         Cue { kind, audience, trigger, looped, concealed, ..cue }
     }
@@ -42,6 +52,8 @@ impl Rules {
             u32::from(self.looped),
             self.range_m.to_bits(),
             self.concealed.map_or(0, f32::to_bits),
+            u32::from(self.has_cone),
+            u32::from(self.has_doppler),
         ];
         fields.map(u64::from).into_iter().fold(0, hash::combine)
     }

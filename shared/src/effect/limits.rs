@@ -141,7 +141,7 @@ mod tests {
     }
 
     fn convolution(duration_s: f64) -> Effect {
-        let response = Take { path: "hall.wav".to_owned(), duration_s, clip: None };
+        let response = Take::unloaded("hall.wav", duration_s);
         Effect::Convolution(Convolution::new(response))
     }
 

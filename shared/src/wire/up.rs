@@ -24,9 +24,19 @@ pub struct Request {
     pub call: Call,
     /// The seed that the owner used, for a play with no key.
     pub ordinal: u16,
+    /// How long the client's emitter had lived at the call, which tells it from another with its id.
+    pub emitter_age_s: Option<f32>,
+    /// Set if it asks for nothing to be played: the client has long been playing this call for
+    /// itself, hears it here, and wants a denial if the server has stopped its own meanwhile.
+    pub own_copy_at: Option<[f64; 3]>,
 }
 
 impl Request {
+    /// A request with nothing optional set.
+    pub fn new(number: u64, action: Action, call: Call) -> Self {
+        Self { number, age: 0, action, call, ordinal: 0, emitter_age_s: None, own_copy_at: None }
+    }
+
     /// How much room it takes at most, however old it gets.
     pub fn size_bytes(&self) -> usize {
         size_bytes(self) + size_of::<u32>()

@@ -7,7 +7,7 @@ use cuecast::trace::{Decision, PlayId, Ticket};
 use cuecast_shared::hash::{combine, unit};
 
 use super::model::{Body, Kind, LOOP_S, Meant, Model, RANGE_M, distance_m, player};
-use super::voices::{self, volume_db};
+use super::voices::{self, threat};
 use crate::kit::*;
 
 const FRAMES: u64 = 360;
@@ -48,6 +48,7 @@ struct Due {
 
 struct Game {
     seed: u64,
+    has_fades: bool,
     rolls: u64,
     frame: u64,
     sim: Simulation,
@@ -62,8 +63,8 @@ struct Game {
     tickets: HashMap<Ticket, usize>,
 }
 
-pub fn play(seed: u64) {
-    let mut game = Game::new(seed);
+pub fn play(seed: u64, has_fades: bool) {
+    let mut game = Game::new(seed, has_fades);
     while game.frame < FRAMES || !game.due.is_empty() {
         for due in game.due.extract_if(.., |due| due.frame <= game.frame).collect::<Vec<_>>() {
             game.call(due.client, due.sound);
@@ -81,7 +82,7 @@ pub fn play(seed: u64) {
 }
 
 impl Game {
-    fn new(seed: u64) -> Self {
+    fn new(seed: u64, has_fades: bool) -> Self {
         let roll = |question: u64| unit(combine(!seed, question));
         let rtt_ms = 500.0 * roll(0);
         let network = Network::rtt_ms(rtt_ms)
@@ -107,6 +108,7 @@ impl Game {
         let (due, plays, tickets) = Default::default();
         let mut game = Self {
             seed,
+            has_fades,
             rolls: 0,
             frame: 0,
             sim,
@@ -137,6 +139,17 @@ impl Game {
 
     fn below(&mut self, count: usize) -> usize {
         (self.roll() * count as f64) as usize
+    }
+
+    /// Half the calls of a game with fades have one, of up to 2 s.
+    fn fade_s(&self, question: u64) -> f32 {
+        let roll = unit(combine(self.seed ^ 0xfade, question)) as f32;
+        if self.has_fades { (4.0 * roll - 2.0).max(0.0) } else { 0.0 }
+    }
+
+    /// What tells a sound apart, and its fade.
+    fn mark<K: CueKind>(&self, call: Call<K>, sound: usize) -> Call<K> {
+        call.threat(threat(sound)).fade_s(self.fade_s(sound as u64))
     }
 
     fn clients(&self) -> impl Iterator<Item = usize> + use<> {
@@ -212,7 +225,14 @@ impl Game {
 
     fn start(&mut self, kind: Kind, emitter: usize, client: Option<usize>) {
         let (body, playhead) = (self.model.bodies[emitter], (self.sim.now_s(), 0.0, 1.0));
-        self.model.sounds.push(Meant { kind, emitter, body, is_playing: kind.is_loop(), playhead });
+        self.model.sounds.push(Meant {
+            kind,
+            emitter,
+            body,
+            is_playing: kind.is_loop(),
+            volume_db: 0.0,
+            playhead,
+        });
         self.call(client, self.model.sounds.len() - 1);
     }
 
@@ -236,15 +256,21 @@ impl Game {
         if client.is_none() {
             self.model.sounds[sound].body = self.model.bodies[emitter];
         }
-        let (id, db, name) = (EmitterId(emitter as u64), volume_db(sound), format!("{kind:?}"));
-        let audio = self.machine(client);
+        let (id, name) = (EmitterId(emitter as u64), format!("{kind:?}"));
         match kind {
-            Kind::Radio => audio.play(BANK.global(&name).unwrap().on(id).volume_db(db)),
-            Kind::Marker => audio.play(BANK.local(&name).unwrap().on(id).volume_db(db)),
-            Kind::Keyed => {
-                audio.play(BANK.spatial(&name).unwrap().on(id).volume_db(db).key(sound as u64))
+            Kind::Radio => {
+                let call = self.mark(BANK.global(&name).unwrap().on(id), sound);
+                self.machine(client).play(call)
             }
-            _ => audio.play(BANK.spatial(&name).unwrap().on(id).volume_db(db)),
+            Kind::Marker => {
+                let call = self.mark(BANK.local(&name).unwrap().on(id), sound);
+                self.machine(client).play(call)
+            }
+            _ => {
+                let call = self.mark(BANK.spatial(&name).unwrap().on(id), sound);
+                let call = if kind == Kind::Keyed { call.key(sound as u64) } else { call };
+                self.machine(client).play(call)
+            }
         };
         self.audit(Some(sound));
     }
@@ -261,12 +287,14 @@ impl Game {
             return self.start(kind, emitter, client);
         };
         sound.is_playing = false;
-        self.machine(client)
-            .stop(BANK.spatial(&format!("{kind:?}")).unwrap().on(EmitterId(emitter as u64)));
+        let call = BANK.spatial(&format!("{kind:?}")).unwrap().on(EmitterId(emitter as u64));
+        let fade_s = self.fade_s(!self.frame);
+        self.machine(client).stop(call.fade_s(fade_s));
     }
 
     fn change(&mut self, emitter: usize) {
         let (choice, to_s, now_s) = (self.below(3), self.roll() * LOOP_S, self.sim.now_s());
+        let (has_fades, fade_s) = (self.has_fades, self.fade_s(!self.frame));
         let Some(sound) = self.playing(Kind::Hum, emitter) else { return };
         let (position_s, speed) = (sound.position_s(now_s), sound.playhead.2);
         let (change, position_s, speed) = match choice {
@@ -275,9 +303,13 @@ impl Game {
             _ => (Change::Resume, position_s, 1.0),
         };
         sound.playhead = (now_s, position_s, speed);
-        self.sim
-            .server()
-            .change(BANK.spatial("Hum").unwrap().on(EmitterId(emitter as u64)), change);
+        let call = BANK.spatial("Hum").unwrap().on(EmitterId(emitter as u64));
+        if has_fades {
+            sound.volume_db = -(4.0 * to_s).round() as f32;
+            let volume = Change::VolumeDb(sound.volume_db);
+            self.sim.server().change(call.clone().fade_s(fade_s), volume);
+        }
+        self.sim.server().change(call, change);
     }
 
     /// Moves a body, or changes its world, team, owner or life.
@@ -398,6 +430,8 @@ impl Game {
                 context()
             );
             let Some(voice) = sounding.first() else { continue };
+            let off_db = 20.0 * voice.gain.log10() - sound.volume_db;
+            assert!(off_db.abs() < 0.01, "{off_db} dB off: {voice:?} for {}", context());
             let allowed_m =
                 0.1 + 0.1 * distance_m(source.position, self.model.bodies[listener].position);
             assert!(

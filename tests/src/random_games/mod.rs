@@ -15,8 +15,13 @@ const REGRESSIONS: &[u64] = &[
     5739, 7987, 10385, 79677,
 ];
 
+/// An even seed is played a second time, with fades on its calls.
 fn failures(seeds: impl Iterator<Item = u64>) -> Vec<u64> {
-    seeds.filter(|&seed| catch_unwind(|| game::play(seed)).is_err()).take(20).collect()
+    let fails = |seed, has_fades| catch_unwind(|| game::play(seed, has_fades)).is_err();
+    seeds
+        .filter(|&seed| fails(seed, false) || seed % 2 == 0 && fails(seed, true))
+        .take(20)
+        .collect()
 }
 
 #[test]

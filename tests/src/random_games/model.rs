@@ -47,6 +47,7 @@ pub struct Meant {
     /// Its emitter, as it was when the server took the call.
     pub body: Body,
     pub is_playing: bool,
+    pub volume_db: f32,
     /// A time, how far it had got by then, and its speed since.
     pub playhead: (f64, f64, f64),
 }

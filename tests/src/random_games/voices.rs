@@ -1,13 +1,13 @@
-//! Reads a mixer's commands back into voices. Each sound of a game has a volume of its own, so the
+//! Reads a mixer's commands back into voices. Each sound of a game has a threat of its own, so the
 //! commands alone say which is which.
 
 use std::collections::BTreeMap;
 
 use cuecast::command::{Command, Parameter, Placement, VoiceId};
 
-/// The wire keeps sixteenths of a decibel.
-pub fn volume_db(sound: usize) -> f32 {
-    -(sound as f32) / 16.0
+/// A client may not rate its sounds above 1.
+pub fn threat(sound: usize) -> f32 {
+    1.0 - sound as f32 / 4096.0
 }
 
 #[derive(Debug)]
@@ -16,6 +16,8 @@ pub struct Voice {
     pub position: Option<[f64; 3]>,
     pub began_at_start: bool,
     pub is_stopped: bool,
+    /// The gain that it was last sent to.
+    pub gain: f32,
     /// A time, how far it had got by then, and its speed since.
     playhead: (f64, f64, f64),
 }
@@ -34,7 +36,7 @@ pub fn read(commands: &[(f64, Command)]) -> Vec<Voice> {
         match *command {
             Command::Start(id, ref start) => {
                 process += usize::from(newest.replace(id) >= Some(id));
-                let sound = (-16.0 * 20.0 * start.gain.log10()).round() as usize;
+                let sound = ((1.0 - start.priority) * 4096.0).round() as usize;
                 let position = match start.placement {
                     Placement::Placed { position, .. } => Some(position),
                     Placement::Flat => None,
@@ -47,6 +49,7 @@ pub fn read(commands: &[(f64, Command)]) -> Vec<Voice> {
                         position,
                         began_at_start: start.offset_s == 0.0,
                         is_stopped: false,
+                        gain: start.gain,
                         playhead,
                     },
                 );
@@ -64,6 +67,9 @@ pub fn read(commands: &[(f64, Command)]) -> Vec<Voice> {
                 let voice = voices.get_mut(&(process, voice)).unwrap();
                 let at_s = time_s.max(voice.playhead.0);
                 voice.playhead = (at_s, voice.position_s(at_s), to.into());
+            }
+            Command::Ramp { voice, parameter: Parameter::Gain, to, .. } => {
+                voices.get_mut(&(process, voice)).unwrap().gain = to
             }
             _ => {}
         }

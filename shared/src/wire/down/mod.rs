@@ -14,11 +14,12 @@ pub use reader::read;
 pub use writer::Writer;
 
 use crate::bank::{Audience, Kind, Rules, Trigger};
+use crate::fade::Fade;
 use crate::hearing::View;
 use crate::ledger::Seed;
 use crate::motion::Motion;
 use crate::playhead::Playhead;
-use crate::{Decibels, EmitterId, Pose};
+use crate::{Decibels, EmitterId, PlayerId, Pose};
 
 /// The fastest that a playhead runs: the highest pitch at the highest time scale.
 const MAX_SPEED: f32 = 16.0 * MAX_TIME_SCALE;
@@ -34,6 +35,8 @@ const FAR_STEPS_PER_M: f64 = 16.0;
 const ROTATION_STEPS: f32 = 511.0;
 const FORWARD_STEPS: f32 = 127.0;
 const VELOCITY_STEPS_PER_M_S: f32 = 8.0;
+/// 40 dB, the highest volume.
+const MAX_GAIN: f32 = 100.0;
 const VOLUME_STEPS_PER_DB: f32 = 16.0;
 
 const KINDS: [Kind; 3] = [Kind::Local, Kind::Spatial, Kind::Global];
@@ -99,6 +102,12 @@ pub struct Sound {
     pub playhead: Playhead,
     /// Its volume on top of the cue's.
     pub volume: Decibels,
+    /// The cutoff of its own low-pass filter.
+    pub lowpass_hz: Option<f32>,
+    /// Its latest fade.
+    pub fade: Option<Fade>,
+    /// Its owner, if a limit counts each owner's sounds apart.
+    pub owner: Option<PlayerId>,
     /// The game's rating of how much it matters.
     pub threat: f32,
     /// The number that a [`Record::Name`] gave its emitter.

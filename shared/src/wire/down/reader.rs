@@ -3,18 +3,19 @@
 use glam::DVec3;
 
 use super::{
-    AUDIENCES, Body, Ears, FAR_STEPS_PER_M, Fix, KINDS, MAX_SPEED, MAX_TIME_SCALE, NEAR_BITS,
-    NEAR_M, NEAR_STEPS_PER_M, Preface, Record, Sound, TAGS, TRIGGERS, Tag, VELOCITY_STEPS_PER_M_S,
-    VOLUME_STEPS_PER_DB,
+    AUDIENCES, Body, Ears, FAR_STEPS_PER_M, Fix, KINDS, MAX_GAIN, MAX_SPEED, MAX_TIME_SCALE,
+    NEAR_BITS, NEAR_M, NEAR_STEPS_PER_M, Preface, Record, Sound, TAGS, TRIGGERS, Tag,
+    VELOCITY_STEPS_PER_M_S, VOLUME_STEPS_PER_DB,
 };
 use crate::bank::{Cue, Rules};
+use crate::fade::{Course, Fade, MAX_FADE_S};
 use crate::hearing::{Muffle, View};
 use crate::ledger::Seed;
 use crate::motion::{MAX_SPEED_M_S, Motion};
 use crate::playhead::Playhead;
 use crate::wire::bits::BitReader;
 use crate::wire::{Datagram, Malformed, seconds};
-use crate::{Decibels, EmitterId, Falloff, Pose, WORLD_RADIUS_M};
+use crate::{Decibels, EmitterId, Falloff, PlayerId, Pose, WORLD_RADIUS_M};
 
 /// No time or offset is further from now than ten years.
 const MAX_TICKS: i64 = 1 << 40;
@@ -86,6 +87,9 @@ impl Reader<'_> {
             seed,
             playhead: Playhead { at_s, offset_s: 0.0, speed: 1.0, seeks: 0 },
             volume: Decibels(0.0),
+            lowpass_hz: None,
+            fade: None,
+            owner: None,
             threat: 1.0,
             emitter,
             fix,
@@ -122,7 +126,21 @@ impl Reader<'_> {
         }
         sound.volume = self.optional(Self::volume)?.unwrap_or_default();
         sound.threat = self.bits.optional(|bits| bits.float(0.001, 1000.0))?.unwrap_or(1.0);
+        if self.bits.flag()? {
+            sound.fade = self.optional(Self::fade)?;
+            sound.owner = self.bits.optional(BitReader::wide)?.map(PlayerId);
+            sound.lowpass_hz = self.bits.optional(|bits| bits.float(10.0, 96_000.0))?;
+        }
         Ok(())
+    }
+
+    fn fade(&mut self) -> Result<Fade, Malformed> {
+        let (at_s, over_s) = (self.time()?, self.bits.float(f32::from_bits(1), MAX_FADE_S)?);
+        if self.bits.flag()? {
+            return Ok(Fade { at_s, over_s, course: Course::In });
+        }
+        let course = if self.bits.flag()? { Course::Out } else { Course::From };
+        Ok(Fade { at_s, over_s, course: course(self.bits.float(0.0, MAX_GAIN)?) })
     }
 
     fn motion(&mut self) -> Result<Motion, Malformed> {
@@ -150,6 +168,8 @@ impl Reader<'_> {
             looped: self.bits.flag()?,
             range_m: self.bits.float(f32::from_bits(1), Falloff::MAX_RANGE_M)?,
             concealed: self.bits.optional(|bits| bits.float(0.1, 1000.0))?,
+            has_cone: self.bits.flag()?,
+            has_doppler: self.bits.flag()?,
         })
     }
 

@@ -1,4 +1,6 @@
 use super::*;
+use crate::PlayerId;
+use crate::fade::{Course, Fade};
 use crate::hash::mix;
 use crate::hearing::Muffle;
 use crate::wire::{Channel, Datagram, MAX_DATAGRAM_BYTES, Malformed, Session};
@@ -23,6 +25,9 @@ fn shot(id: u64, position: DVec3) -> Sound {
         seed: Seed::Counted(77),
         playhead: Playhead { at_s: -0.02, offset_s: 0.0, speed: 1.0, seeks: 0 },
         volume: Decibels(0.0),
+        lowpass_hz: None,
+        fade: None,
+        owner: None,
         threat: 1.0,
         emitter: Some(2),
         fix: Some(Fix { at_s: -0.02, position, jumps: 0, motion: Motion::default() }),
@@ -44,6 +49,8 @@ pub fn one_of_each() -> Vec<Record> {
         looped: true,
         range_m: 44.0,
         concealed: Some(2.0),
+        has_cone: true,
+        has_doppler: false,
     };
     vec![
         Record::Name { number: 2, id: EmitterId(u64::MAX), adopts: Some(EmitterId(9)) },
@@ -54,6 +61,9 @@ pub fn one_of_each() -> Vec<Record> {
             seed: Seed::Keyed(60_000),
             playhead: Playhead { at_s: -86_400.0, offset_s: 2.5, speed: 0.5, seeks: 3 },
             volume: Decibels(-6.5),
+            lowpass_hz: Some(800.0),
+            fade: Some(Fade { at_s: -1.0, over_s: 3.0, course: Course::Out(0.5) }),
+            owner: Some(PlayerId(7)),
             threat: 4.0,
             view: View { as_owner: true, muffle },
             lasting: true,

@@ -3,11 +3,12 @@
 use glam::{DVec3, Quat, Vec3};
 
 use super::{
-    Ears, FAR_STEPS_PER_M, FORWARD_STEPS, NEAR_BITS, NEAR_M, NEAR_STEPS_PER_M, Preface,
+    Ears, FAR_STEPS_PER_M, FORWARD_STEPS, MAX_GAIN, NEAR_BITS, NEAR_M, NEAR_STEPS_PER_M, Preface,
     ROTATION_STEPS, Record, Sound, Tag, VELOCITY_STEPS_PER_M_S, VOLUME_STEPS_PER_DB,
 };
 use crate::Decibels;
 use crate::bank::Rules;
+use crate::fade::{Course, Fade};
 use crate::hearing::View;
 use crate::ledger::Seed;
 use crate::motion::Motion;
@@ -161,7 +162,9 @@ impl Writer {
         let is_under_way = playhead.offset_s != 0.0 || playhead.speed != 1.0 || playhead.seeks != 0;
         let volume = Some(sound.volume).filter(|volume| volume.0 != 0.0);
         let threat = Some(sound.threat).filter(|&threat| threat != 1.0);
+        let is_rare = sound.fade.is_some() || sound.owner.is_some() || sound.lowpass_hz.is_some();
         let is_plain = view == View::default()
+            && !is_rare
             && !(sound.lasting || sound.replayed || sound.requested || is_under_way)
             && (moved_at_s, motion, volume, threat) == (None, None, None, None);
         if self.bits.flag(is_plain) {
@@ -184,6 +187,21 @@ impl Writer {
         }
         self.optional(volume, Self::volume);
         self.optional(threat, |writer, threat| writer.bits.float(threat));
+        if self.bits.flag(is_rare) {
+            self.optional(sound.fade, Self::fade);
+            self.optional(sound.owner, |writer, owner| writer.bits.wide(owner.0));
+            self.optional(sound.lowpass_hz, |writer, hz| writer.bits.float(hz));
+        }
+    }
+
+    fn fade(&mut self, fade: Fade) {
+        self.time(fade.at_s);
+        self.bits.float(fade.over_s);
+        self.bits.flag(fade.course == Course::In);
+        if let Course::From(gain) | Course::Out(gain) = fade.course {
+            self.bits.flag(fade.is_out());
+            self.bits.float(gain.clamp(0.0, MAX_GAIN));
+        }
     }
 
     fn motion(&mut self, motion: Motion) {
@@ -209,6 +227,8 @@ impl Writer {
         self.bits.flag(rules.looped);
         self.bits.float(rules.range_m);
         self.optional(rules.concealed, |writer, grid_m| writer.bits.float(grid_m));
+        self.bits.flag(rules.has_cone);
+        self.bits.flag(rules.has_doppler);
     }
 
     fn ears(&mut self, ears: Ears) {
