@@ -16,11 +16,11 @@ mod sound;
 mod suggest;
 mod text;
 
-pub use bank::{Load, pack, pack_file, read_bank};
+pub use bank::{Load, pack, pack_file, read_bank, read_bank_rules};
 pub use error::Error;
 #[cfg(feature = "sofa")]
 pub use sofa::{Sofa, read_sofa};
 #[cfg(feature = "decode")]
-pub use sound::{StreamReader, read_clip, read_stream, read_take};
+pub use sound::{StreamReader, read_clip, read_recording, read_stream, read_take};
 pub use suggest::suggest;
 pub use text::Text;

@@ -7,10 +7,9 @@ use std::collections::BTreeMap;
 use cuecast_shared::bank::{Audience, Bank, Cone, Cue, Kind, Radiation, Take, Trigger};
 use cuecast_shared::{Decibels, Falloff, Rolloff};
 
-use super::Load;
 use super::mixing::{self, Names};
+use super::takes::Takes;
 use crate::document::{Document, Table, Value};
-use crate::sound::Library;
 use crate::{Error, suggest};
 
 const BANK_KEYS: &[&str] = &["format", "attenuation", "cue", "group", "control", "mix"];
@@ -68,20 +67,19 @@ const DEFAULT_ATTENUATION: &str = "default";
 type Attenuation = (Falloff, Radiation);
 type Attenuations<'a> = BTreeMap<&'a str, Attenuation>;
 
-pub(super) fn read(document: &Document, load: Load) -> Result<Bank, Error> {
+pub(super) fn read(document: &Document, library: &mut dyn Takes) -> Result<Bank, Error> {
     let root = document.root(BANK_KEYS)?;
     let mut attenuations = Attenuations::from([(DEFAULT_ATTENUATION, Attenuation::default())]);
     for entry in root.named("attenuation")? {
         let within = |error: Error| error.within(format_args!("attenuation `{}`", entry.key()));
         attenuations.insert(entry.key(), read_attenuation(entry).map_err(within)?);
     }
-    let (names, mut library) = (Names::of(root)?, Library::new(load));
-    let mut bank = mixing::read(root, &names, &mut library)?;
+    let names = Names::of(root)?;
+    let mut bank = mixing::read(root, &names, library)?;
     for entry in root.named("cue")? {
         let within = |error: Error| error.within(format_args!("cue `{}`", entry.key()));
         let table = entry.table(CUE_KEYS).map_err(within)?;
-        let cue =
-            read_cue(entry.key(), table, &attenuations, &names, &mut library).map_err(within)?;
+        let cue = read_cue(entry.key(), table, &attenuations, &names, library).map_err(within)?;
         bank.add(cue).map_err(|error| table.error(error.key, error.to_string()))?;
     }
     Ok(bank)
@@ -135,7 +133,7 @@ fn read_cue(
     table: Table<'_>,
     attenuations: &Attenuations<'_>,
     names: &Names,
-    library: &mut Library,
+    library: &mut dyn Takes,
 ) -> Result<Cue, Error> {
     let kinds = || "say who hears it: \"local\", \"spatial\" or \"global\"".to_owned();
     let kind: Value = table.required("kind").map_err(|error| error.with_help(kinds()))?;

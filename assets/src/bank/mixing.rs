@@ -5,8 +5,8 @@ use cuecast_shared::bank::{
 };
 
 use super::effects::{read_duck, read_effect};
+use super::takes::Takes;
 use crate::document::{Table, Value};
-use crate::sound::Library;
 use crate::{Error, suggest};
 
 const GROUP_KEYS: &[&str] = &[
@@ -82,7 +82,7 @@ impl Names {
 }
 
 /// A bank with the file's groups, controls and mixes, and no cues yet.
-pub(super) fn read(root: Table<'_>, names: &Names, library: &mut Library) -> Result<Bank, Error> {
+pub(super) fn read(root: Table<'_>, names: &Names, library: &mut dyn Takes) -> Result<Bank, Error> {
     let mut mixing = Mixing::default();
     let mut tables = Vec::new();
     for (kind, keys) in [("group", GROUP_KEYS), ("control", CONTROL_KEYS), ("mix", MIX_KEYS)] {
@@ -127,7 +127,7 @@ pub(super) fn read_limit(table: Table<'_>) -> Result<Option<Limit>, Error> {
     }
 }
 
-fn group(table: Table<'_>, names: &Names, library: &mut Library) -> Result<GroupSpec, Error> {
+fn group(table: Table<'_>, names: &Names, library: &mut dyn Takes) -> Result<GroupSpec, Error> {
     let mut response = |file: Value| {
         let written = file.relative_path()?;
         file.load(|path| library.take(written, path, false))

@@ -1,13 +1,11 @@
 //! Banks on disk: the TOML that people write, and the packed form that servers load.
 
-#[cfg(feature = "decode")]
 mod authored;
-#[cfg(feature = "decode")]
 mod effects;
-#[cfg(feature = "decode")]
 mod mixing;
 mod packed;
 mod rebase;
+mod takes;
 
 use std::fs;
 use std::path::Path;
@@ -15,6 +13,7 @@ use std::path::Path;
 use cuecast_shared::bank::{Bank, Cue, Mixing, Take};
 pub use packed::pack;
 
+use crate::document::Document;
 use crate::{Error, Text, file};
 
 /// How much of each sound a bank is loaded with.
@@ -40,6 +39,12 @@ pub fn read_bank(path: impl AsRef<Path>, load: Load) -> Result<Bank, Error> {
         load_samples(&mut cues, &mut mixing, path)?;
     }
     collect(cues, mixing, path)
+}
+
+/// Reads a TOML bank without opening its sounds, so it needs no decoder. Each take is an instant of
+/// silence.
+pub fn read_bank_rules(document: &Document) -> Result<Bank, Error> {
+    authored::read(document, &mut takes::Unopened)
 }
 
 /// Packs the bank at `bank_path` into `out_path`, and returns it as packed, without samples.
@@ -101,7 +106,7 @@ fn collect(cues: Vec<Cue>, mixing: Mixing, path: &Path) -> Result<Bank, Error> {
 
 #[cfg(feature = "decode")]
 fn read_authored(text: Text, load: Load) -> Result<Bank, Error> {
-    authored::read(&crate::document::Document::parse(text)?, load)
+    authored::read(&Document::parse(text)?, &mut crate::sound::Library::new(load))
 }
 
 #[cfg(not(feature = "decode"))]

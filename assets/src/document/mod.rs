@@ -55,9 +55,14 @@ impl Document {
         Ok(Self { root: parse::parse(&text)?, text })
     }
 
+    /// The top level as it is, for a tool that looks into a document that another reader has checked.
+    pub fn top(&self) -> Value<'_> {
+        Value { text: &self.text, node: &self.root }
+    }
+
     /// Checks `format` and opens the top level, which may hold only `keys`.
     pub fn root<'a>(&'a self, keys: &'a [&'a str]) -> Result<Table<'a>, Error> {
-        let root = Value { text: &self.text, node: &self.root };
+        let root = self.top();
         let format = root.entries()?.find(|value| value.key() == "format");
         // A newer file has keys that we do not know, and its version is the thing to report.
         if let Some(format) = format {

@@ -34,6 +34,11 @@ pub fn read_take(path: &Path, looped: bool) -> Result<Take, Error> {
     Library::new(Load::Samples).take(path.to_string_lossy().into_owned(), path, looped)
 }
 
+/// Decodes a file at its own rate, with every sample as it was saved.
+pub fn read_recording(path: &Path) -> Result<Clip, Error> {
+    decode::decode(path)
+}
+
 fn convert(recorded: &Clip, path: &Path, looped: bool) -> Result<Clip, Error> {
     resample::to_mixer_rate(recorded, looped).map_err(|error| Error::new(path, error.to_string()))
 }
