@@ -99,12 +99,19 @@ impl Config {
             })
         };
         let suppressions = table.listed("suppress", SUPPRESSION_KEYS)?.into_iter().map(suppression);
+        let exclude = Paths::read(table.get("exclude"), &to_root)?;
+        let covers_more = root != folder && root.starts_with(&folder);
         Ok(Self {
-            exclude: Paths::read(table.get("exclude"), &to_root)?,
+            // An excluded folder is audited if it is asked for by name.
+            exclude: if covers_more && exclude.contain("", true) {
+                Paths::default()
+            } else {
+                exclude
+            },
             allow_unread: Paths::read(table.get("allow_unread"), &to_root)?,
             severities,
             suppressions: suppressions.collect::<Result<_, Error>>()?,
-            covers_more: root != folder && root.starts_with(&folder),
+            covers_more,
         })
     }
 }

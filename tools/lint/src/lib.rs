@@ -20,6 +20,7 @@ mod files;
 mod findings;
 mod godot;
 mod output;
+mod own;
 mod program;
 mod report;
 mod rules;
@@ -76,6 +77,7 @@ fn run(path: &Path, options: &Options) -> Result<Report, Error> {
     let files = target.files(&|path, is_folder| config.exclude.contain(path, is_folder));
     let mut findings = Findings::default();
     engines::audit(&files, &mut findings);
+    own::audit(&files, target.is_alone(), &mut findings);
 
     let mut report = Report::new(target.root.clone(), &files, findings);
     if target.is_alone() && report.is_empty() {

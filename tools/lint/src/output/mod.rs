@@ -13,6 +13,8 @@ use std::borrow::Cow;
 use std::fs;
 use std::path::Path;
 
+pub(crate) use summary::plural;
+
 use crate::config::{tidy, way};
 use crate::report::{Location, Report};
 

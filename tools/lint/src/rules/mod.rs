@@ -1,19 +1,32 @@
 //! One file for each rule.
 
+pub mod bad_bank;
 pub mod bad_suppression;
 pub mod borrowed_cue;
+pub mod clipping;
+pub mod cue_nobody_heard;
 pub mod cue_without_location;
 pub mod doubled_sound;
 pub mod echoed_sound;
 pub mod first_person_sound;
 pub mod flat_sound_for_everyone;
 pub mod flat_sound_on_host;
+pub mod loop_clicks;
+pub mod missing_sound_file;
 pub mod no_attenuation;
+pub mod origin_pileup;
 pub mod owner_only_world_sound;
+pub mod owner_triggered_global_cue;
+pub mod range_cuts_audibly;
 pub mod server_only_sound;
 pub mod stereo_on_positional;
+pub mod unknown_cue;
+pub mod unmatched_prediction;
 pub mod unused_attenuation;
+pub mod unused_cue;
 pub mod unused_suppression;
+pub mod wrong_cue_kind;
+pub mod wrong_letter_case;
 
 use std::fmt;
 
@@ -54,7 +67,23 @@ pub(crate) const ENGINE_RULES: &[(&Rule, Check)] = &[
 ];
 
 /// The rules for Cuecast's banks, call sites and traces, and for suppressions.
-const OWN_RULES: &[&Rule] = &[bad_suppression::RULE, unused_suppression::RULE];
+const OWN_RULES: &[&Rule] = &[
+    bad_bank::RULE,
+    missing_sound_file::RULE,
+    wrong_letter_case::RULE,
+    range_cuts_audibly::RULE,
+    loop_clicks::RULE,
+    clipping::RULE,
+    owner_triggered_global_cue::RULE,
+    unknown_cue::RULE,
+    wrong_cue_kind::RULE,
+    unused_cue::RULE,
+    origin_pileup::RULE,
+    unmatched_prediction::RULE,
+    cue_nobody_heard::RULE,
+    bad_suppression::RULE,
+    unused_suppression::RULE,
+];
 
 /// Every rule.
 pub fn all() -> impl Iterator<Item = &'static Rule> {
@@ -68,8 +97,8 @@ pub fn find(name: &str) -> Result<&'static Rule, UnknownRule> {
 }
 
 /// Whether this build can check a rule.
-pub(crate) fn runs(_rule: &Rule) -> bool {
-    true
+pub(crate) fn runs(rule: &Rule) -> bool {
+    cfg!(feature = "decode") || ![clipping::RULE, loop_clicks::RULE].contains(&rule)
 }
 
 /// A name that is no rule's.
