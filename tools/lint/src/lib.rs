@@ -42,6 +42,8 @@ pub use output::Format;
 pub use report::Report;
 pub use rules::{Rule, UnknownRule, all as rules, find as rule};
 use target::Target;
+#[doc(hidden)]
+pub use unreal::assets::read_alone as read_unreal_package;
 use waivers::baseline::Baseline;
 
 /// An interned string, which is cheap to copy, compare and hash.

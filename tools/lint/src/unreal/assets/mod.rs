@@ -6,6 +6,8 @@ mod inherit;
 mod mounts;
 mod objects;
 mod package;
+#[cfg(test)]
+mod tests;
 
 use std::io::Cursor;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};

@@ -12,8 +12,9 @@ use crate::scene::{Data, Node, Scene};
 /// Ends the name of the template for a component that a Blueprint adds or overrides.
 const TEMPLATE_SUFFIX: &str = "_GEN_VARIABLE";
 
-/// Parts of the names of classes that only the editor uses.
-const EDITOR_CLASSES: [&str; 5] = ["Graph", "K2Node", "ImportData", "ThumbnailInfo", "DataModel"];
+/// Parts of the names of classes that only the editor uses, or that save no properties.
+const EDITOR_CLASSES: [&str; 7] =
+    ["RigVM", "RigHierarchy", "Graph", "K2Node", "ImportData", "ThumbnailInfo", "DataModel"];
 
 /// The scene of a package, without what it inherits.
 pub fn scene(
@@ -162,17 +163,21 @@ impl Objects {
                 }
                 _ => {}
             });
+            let outer = tables.outers(export).next();
             let export = &tables.exports[export];
             let variable =
                 export.name.strip_suffix(TEMPLATE_SUFFIX).filter(|_| index > 0).map(Name::from);
-            if let Some(variable) = variable {
+            // A level's Blueprint has each actor as a property, as an actor has its components.
+            let is_actor =
+                index > 0 && outer.is_some_and(|outer| tables.class_of(outer) == "Level");
+            if let Some(variable) = variable.or(is_actor.then_some(export.name)) {
                 nodes[0].properties.push((variable, Data::Node(index)));
             }
             let name = match export.name.strip_prefix("Default__") {
                 Some(class) => bare_class(class).into(),
                 None => variable.unwrap_or(export.name),
             };
-            let outer = export.outer.export().and_then(|outer| indices.get(&outer).copied());
+            let outer = outer.and_then(|outer| indices.get(&outer).copied());
             let (class, script) = class_and_script(tables, &tables.data(export.class), mounts);
             nodes.push(Node {
                 name,

@@ -95,7 +95,7 @@ impl Lowering<'_> {
     /// Lowers one node, and returns the output that simply carries on from it.
     fn step(&mut self, input: Socket, at: Position, body: &mut Vec<Stmt>) -> Option<Socket> {
         let (index, node) = (input.node, self.wiring.node(input.node));
-        if !self.spend(node.pins.len()) {
+        if !self.spend(node.weight + node.pins.len()) {
             return None;
         }
         let (condition, arms) = match node.kind {

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use rustc_hash::FxHashMap;
 
 use super::super::mounts::{Mounts, bare_class};
-use super::super::package::{Error, Result, leaf};
+use super::super::package::{Result, leaf};
 use super::build::{assign, attribute, call, member, named, unknown, unnamed, variable};
 use super::defaults;
 use super::flow::{self, Position};
@@ -16,9 +16,6 @@ use crate::Name;
 use crate::code::{Attribute, Expr, Function, Stmt, Variable};
 use crate::scene::Data;
 
-/// Pins visited in lowering one Blueprint. The largest real ones take a twentieth of this.
-pub const MAX_WORK: usize = 2_000_000;
-pub const TOO_MUCH_WORK: Error = Error::Limit("steps in its graphs", MAX_WORK);
 /// Values that are passed to a shared part. Any others are unknown inside it.
 const MAX_SHARED_VALUES: usize = 64;
 
@@ -37,14 +34,14 @@ struct Locals {
 }
 
 pub struct Lowering<'a> {
-    pub wiring: &'a Wiring,
+    pub wiring: &'a Wiring<'a>,
     pub mounts: &'a Mounts,
     /// The notify function of each replicated variable.
     pub notifies: &'a FxHashMap<Name, Name>,
     pub expression_depth: usize,
     pub expression_pins: usize,
     graph: Name,
-    work: &'a mut usize,
+
     /// How many live wires lead to each execution input.
     arrivals: FxHashMap<Socket, usize>,
     returns_value: bool,
@@ -54,13 +51,11 @@ pub struct Lowering<'a> {
     shared: BTreeMap<Socket, Locals>,
 }
 
-/// Lowers a graph. `work` counts towards `MAX_WORK` across a Blueprint's graphs.
 pub fn lower(
     wiring: &Wiring,
     graph: Name,
     mounts: &Mounts,
     notifies: &FxHashMap<Name, Name>,
-    work: &mut usize,
 ) -> Result<Vec<Function>> {
     let nodes = (0..wiring.len()).map(|index| (index, wiring.node(index)));
     let mut lowering = Lowering {
@@ -70,7 +65,6 @@ pub fn lower(
         expression_depth: 0,
         expression_pins: 0,
         graph,
-        work,
         arrivals: FxHashMap::default(),
         returns_value: false,
         locals: Locals::default(),
@@ -97,14 +91,13 @@ pub fn lower(
         lowering.spread_locals();
         functions = lowering.functions(&starts);
     }
-    if lowering.spend(0) { Ok(functions) } else { Err(TOO_MUCH_WORK) }
+    wiring.work.check().map(|()| functions)
 }
 
 impl Lowering<'_> {
     /// Returns whether the work may go on.
-    pub fn spend(&mut self, work: usize) -> bool {
-        *self.work += work;
-        *self.work <= MAX_WORK
+    pub fn spend(&self, steps: usize) -> bool {
+        self.wiring.work.spend(steps)
     }
 
     fn count_arrivals(&mut self, starts: &[Socket]) {
@@ -126,6 +119,9 @@ impl Lowering<'_> {
         let mut functions = Vec::new();
         let mut waiting = Vec::new();
         for &start in starts {
+            if !self.spend(self.wiring.node(start.node).weight) {
+                break;
+            }
             functions.push(self.entry(start));
             waiting.extend(std::mem::take(&mut self.locals).calls);
         }

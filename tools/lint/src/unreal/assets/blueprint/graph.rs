@@ -43,6 +43,8 @@ pub struct Node {
     /// A record.
     pub properties: Data,
     pub pins: Vec<Pin>,
+    /// What a visit costs, since its pins and properties are searched one by one.
+    pub weight: usize,
     pub place: Place,
 }
 
@@ -116,8 +118,7 @@ pub fn export(data: &Data) -> Option<usize> {
 
 pub struct Graph {
     pub name: Name,
-    /// Whether it is directly in its Blueprint, as against collapsed into another graph.
-    is_top: bool,
+
     pub nodes: Result<Vec<Node>>,
 }
 
@@ -125,6 +126,8 @@ pub struct Graph {
 pub struct Graphs {
     pub file: FileId,
     pub by_export: FxHashMap<usize, Graph>,
+    /// Those directly in the Blueprint, as against collapsed into another graph.
+    pub by_name: FxHashMap<Name, usize>,
     /// The name of each export, for the references in nodes.
     pub names: Vec<Name>,
 }
@@ -157,6 +160,11 @@ impl Graphs {
             .find(fits)
             .or_else(|| PinLayout::candidates(tables).min_by_key(misfits));
 
+        let top = saved
+            .iter()
+            .map(|&(graph, _)| graph)
+            .filter(|&graph| tables.outers(graph).count() == 1);
+        let by_name = top.map(|graph| (tables.exports[graph].name, graph)).collect();
         let by_export = saved.into_iter().map(|(graph, nodes)| {
             let name = tables.exports[graph].name;
             let node = |saved: SavedNode| {
@@ -179,20 +187,15 @@ impl Graphs {
                             parts: Vec::new(),
                         })
                         .collect(),
+                    weight: 1 + (tables.exports[saved.export].size() / 4096) as usize,
                     place: Place { file, line: 0, node: Some(spot.into()) },
                 })
             };
             let nodes = nodes.and_then(|nodes| nodes.into_iter().map(node).collect()).map(wire);
-            let is_top = tables.outers(graph).count() == 1;
-            (graph, Graph { name, is_top, nodes })
+            (graph, Graph { name, nodes })
         });
         let names = tables.exports.iter().map(|export| export.name).collect();
-        Self { file, by_export: by_export.collect(), names }
-    }
-
-    pub fn named(&self, name: &str) -> Option<usize> {
-        let graphs = self.by_export.iter().filter(|(_, graph)| graph.is_top && graph.name == name);
-        graphs.map(|(&export, _)| export).min()
+        Self { file, by_export: by_export.collect(), by_name, names }
     }
 }
 
@@ -219,19 +222,27 @@ fn saved_nodes(package: &mut Package, graph: usize) -> Result<Vec<SavedNode>> {
 
 /// Turns the ids in pins into positions. A wire to a pin that is gone is dropped, as the editor does.
 fn wire(mut nodes: Vec<Node>) -> Vec<Node> {
-    let mut sockets: FxHashMap<PinId, Socket> = FxHashMap::default();
+    let mut sockets: FxHashMap<(PinId, bool), Socket> = FxHashMap::default();
     for (node, entry) in nodes.iter().enumerate() {
         sockets.extend(
-            entry.pins.iter().enumerate().map(|(pin, saved)| (saved.id, Socket { node, pin })),
+            entry
+                .pins
+                .iter()
+                .enumerate()
+                .map(|(pin, saved)| ((saved.id, saved.is_output), Socket { node, pin })),
         );
     }
     for (index, node) in nodes.iter_mut().enumerate() {
         for pin in 0..node.pins.len() {
             let saved = &mut node.pins[pin].saved;
-            let parent =
-                saved.parent.and_then(|id| sockets.get(&id)).filter(|parent| parent.node == index);
+            let is_output = saved.is_output;
+            let parent = saved
+                .parent
+                .and_then(|id| sockets.get(&(id, is_output)))
+                .filter(|parent| parent.node == index);
             let links = std::mem::take(&mut saved.links);
-            node.pins[pin].links = links.iter().filter_map(|id| sockets.get(id).copied()).collect();
+            node.pins[pin].links =
+                links.iter().filter_map(|&id| sockets.get(&(id, !is_output)).copied()).collect();
             if let Some(parent) = parent {
                 node.pins[pin].parent = Some(parent.pin);
                 node.pins[parent.pin].parts.push(pin);

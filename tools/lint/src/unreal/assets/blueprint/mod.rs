@@ -7,6 +7,7 @@ mod functions;
 mod graph;
 mod values;
 mod wiring;
+mod work;
 
 use std::sync::Arc;
 
@@ -23,6 +24,7 @@ use build::{attribute, call, member, named, unnamed, variable};
 pub use graph::Graphs;
 use graph::{export, list, text};
 use wiring::Wiring;
+use work::Work;
 
 /// The functions of `GameplayStatics` that start a sound.
 const PLAY_FUNCTIONS: [&str; 11] = [
@@ -104,7 +106,7 @@ fn fill(
         ["UbergraphPages", "FunctionGraphs"].into_iter().flat_map(|kind| list(asset.get(kind)));
     let implemented = interfaces.iter().flat_map(|entry| list(entry.get("Graphs")));
     let overrides = overrides(&package.tables);
-    let (mut work, mut result, mut seen) = (0, Ok(()), FxHashSet::default());
+    let (work, mut result, mut seen) = (Work::default(), Ok(()), FxHashSet::default());
     for (graph, implements) in
         own.map(|graph| (graph, false)).chain(implemented.map(|graph| (graph, true)))
     {
@@ -115,9 +117,8 @@ fn fill(
             continue;
         };
         let name = graphs.by_export[&graph].name;
-        let lowered = Wiring::new(&graphs, graph, project, &mut work).and_then(|wiring| {
-            functions::lower(&wiring, name, project.mounts, &notifies, &mut work)
-        });
+        let lowered = Wiring::new(&graphs, graph, project, &work)
+            .and_then(|wiring| functions::lower(&wiring, name, project.mounts, &notifies));
         match lowered {
             Ok(functions) => class.functions.extend(functions.into_iter().map(|mut function| {
                 if function.name == name && (implements || overrides.contains(&name)) {

@@ -98,9 +98,10 @@ impl Lowering<'_> {
             "CreateDelegate" => {
                 node.text(&["SelectedFunctionName"]).map_or_else(unknown, Expr::Name)
             }
-            "Literal" => {
-                self.wiring.name_in(index, &["ObjectRef"]).map_or_else(unknown, Expr::Name)
-            }
+            "Literal" => self
+                .wiring
+                .name_in(index, &["ObjectRef"])
+                .map_or_else(unknown, |actor| member(Expr::This, actor)),
             "Select" => self.select(index),
             "MakeStruct" => new(pin.class.unwrap_or_default(), self.arguments(index), node.place),
             "BreakStruct" => member(self.first_input(index), pin.name),

@@ -6,14 +6,14 @@ use rustc_hash::FxHashMap;
 
 use super::super::package::{Error, Result, leaf};
 use super::Project;
-use super::functions::{MAX_WORK, TOO_MUCH_WORK};
 use super::graph::{Graphs, Node, Pin, Socket};
+use super::work::Work;
 use crate::Name;
 use crate::scene::Data;
 
 /// Macros within macros. One that is deeper, or that uses itself, stays unopened.
 const MAX_MACRO_NESTING: usize = 16;
-/// Nodes in a graph once its macros are opened. The largest real graphs have a few thousand.
+/// Nodes in a graph once its macros are opened. A very large one has a few thousand.
 const MAX_NODES: usize = 100_000;
 /// Reroutes and tunnels on one wire. A longer run is taken for a cycle.
 const MAX_HOPS: usize = 1024;
@@ -36,8 +36,8 @@ impl Instance {
 }
 
 /// Nodes are numbered across all instances, those of the graph itself first.
-#[derive(Default)]
-pub struct Wiring {
+pub struct Wiring<'a> {
+    pub work: &'a Work,
     instances: Vec<Instance>,
     /// Each node's instance.
     owners: Vec<usize>,
@@ -45,22 +45,20 @@ pub struct Wiring {
     tunnels: FxHashMap<usize, [Option<usize>; 2]>,
 }
 
-impl Wiring {
-    /// `work` counts towards `MAX_WORK` across a Blueprint's graphs.
+impl<'a> Wiring<'a> {
     pub fn new(
         graphs: &Arc<Graphs>,
         export: usize,
         project: &Project,
-        work: &mut usize,
+        work: &'a Work,
     ) -> Result<Self> {
-        let mut wiring = Self::default();
+        let mut wiring =
+            Self { work, instances: Vec::new(), owners: Vec::new(), tunnels: FxHashMap::default() };
         wiring.add(graphs.clone(), export, None, 0)?;
         let mut node = 0;
         while node < wiring.owners.len() {
-            *work += 1;
-            if *work > MAX_WORK {
-                return Err(TOO_MUCH_WORK);
-            }
+            work.spend(wiring.node(node).weight);
+            work.check()?;
             let depth = wiring.instance(node).depth + 1;
             if let Some((graphs, export)) =
                 wiring.inside(node, project).filter(|_| depth <= MAX_MACRO_NESTING)
@@ -106,7 +104,7 @@ impl Wiring {
                 .then(|| (own.clone(), export as usize)),
             Data::Missing(path) => {
                 let library = (project.library)(project.mounts.locate(path)?)?;
-                let export = library.named(leaf(path))?;
+                let export = *library.by_name.get(&leaf(path).into())?;
                 library.by_export[&export].nodes.is_ok().then_some((library, export))
             }
             _ => None,
@@ -146,13 +144,15 @@ impl Wiring {
     /// The pins that are wired to a pin.
     pub fn links(&self, socket: Socket) -> impl Iterator<Item = Socket> {
         let (first, pin) = (self.instance(socket.node).first, self.pin(socket));
-        let links = pin.links.iter().map(move |link| Socket { node: first + link.node, ..*link });
-        links.filter(|&link| self.pin(link).is_output != pin.is_output)
+        pin.links.iter().map(move |link| Socket { node: first + link.node, ..*link })
     }
 
     /// If a pin only passes a wire on, the pin on its other side, which may be missing.
     pub fn across(&self, socket: Socket) -> Option<Option<Socket>> {
         let (node, pin) = (self.node(socket.node), self.pin(socket));
+        if !self.work.spend(node.weight) {
+            return Some(None);
+        }
         let twin = |other: Option<usize>| {
             Some(Socket { node: other?, pin: self.node(other?).find(&pin.name, !pin.is_output)? })
         };

@@ -41,12 +41,14 @@ pub struct PinLayout {
     changes: u8,
 }
 
+/// From Unreal 4.17, one byte stands for the flags of a map, a set and an array.
+const CONTAINER_BYTE: u8 = 1;
 /// From Unreal 4.19, names are not strings.
-const NAMES: u8 = 1;
-const INVARIANT_TEXT: u8 = 2;
-const WRAPPER_FLAG: u8 = 3;
-const SOURCE_INDEX: u8 = 4;
-const PRECISION_FLAG: u8 = 5;
+const NAMES: u8 = 2;
+const INVARIANT_TEXT: u8 = 3;
+const WRAPPER_FLAG: u8 = 4;
+const SOURCE_INDEX: u8 = 5;
+const PRECISION_FLAG: u8 = 6;
 
 impl PinLayout {
     /// The likeliest comes first.
@@ -81,13 +83,15 @@ impl PinLayout {
         let is_output = bytes.u8()? != 0;
 
         let (category, class) = self.kind(tables, bytes)?;
-        let container = bytes.u8()?;
+        let has_byte = self.changes >= CONTAINER_BYTE;
+        let container = if has_byte { bytes.u8()? } else { 3 * u8::from(bytes.flag()?) };
         let is_map = container == 3;
         if is_map {
             self.kind(tables, bytes)?;
             bytes.skip(8)?;
             self.skip_since(WRAPPER_FLAG, bytes)?;
         }
+        let is_set_or_array = !has_byte && (bytes.flag()? | bytes.flag()?);
         let (_is_reference, _is_weak) = (bytes.flag()?, bytes.flag()?);
         let _signature = bytes.take(28)?;
         let _is_const = bytes.flag()?;
@@ -107,7 +111,7 @@ impl PinLayout {
             is_hidden: bytes.u32()? & 1 != 0,
             category,
             class,
-            is_container: container != 0,
+            is_container: container != 0 || is_set_or_array,
             default: Name::from(if default.len() > MAX_DEFAULT_BYTES { "" } else { &default }),
             default_object,
             links,

@@ -9,9 +9,9 @@ use super::{Error, Result, Tables};
 use crate::Name;
 use crate::scene::Data;
 
-/// Values within values. Real ones stay under a dozen deep.
+/// Values within values. A burst notify needs five.
 const MAX_NESTING: usize = 48;
-/// Values in one package, which then take about 100 MB. A large data table has a tenth of this.
+/// Values in one package, which then take about 100 MB. A table of 10,000 rows fits.
 const MAX_VALUES: usize = 2_000_000;
 /// Longer lists of plain numbers are samples, vertices or code, and read as `Null`.
 const MAX_NUMBERS: usize = 256;
@@ -197,9 +197,7 @@ impl Values<'_> {
             {
                 self.structure("Vector", bytes, depth)
             }
-            "Guid" => {
-                Ok(Data::Text(format!("{:032x}", u128::from_be_bytes(bytes.array()?)).into()))
-            }
+            "Guid" => bytes.skip(16).map(|()| Data::Null),
             "SoftObjectPath"
             | "SoftClassPath"
             | "StringAssetReference"

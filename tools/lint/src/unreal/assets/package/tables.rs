@@ -1,6 +1,6 @@
 //! A package's names, the objects that it holds (exports), and those that it refers to (imports).
 
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 use std::ops::Range;
 
 use super::bytes::Bytes;
@@ -11,7 +11,9 @@ use crate::scene::Data;
 
 /// The engine's own limit is 1,024 characters, of up to three bytes each.
 const MAX_NAME_BYTES: usize = 3072;
-/// Objects within objects. Nested state machines, the deepest in real use, reach about twenty.
+/// Numbered names and paths, which are built from shorter parts and then never freed.
+const MAX_BUILT_BYTES: usize = 64 << 20;
+/// Objects within objects. Nested state machines, the deepest, add three for each level.
 const MAX_OUTERS: usize = 64;
 
 /// An export counted from 1, an import counted from -1, or 0 for nothing.
@@ -45,6 +47,12 @@ pub struct Export {
     pub(super) range: Range<u64>,
 }
 
+impl Export {
+    pub fn size(&self) -> u64 {
+        self.range.end - self.range.start
+    }
+}
+
 #[derive(Default)]
 pub struct Tables {
     pub version: i32,
@@ -53,6 +61,7 @@ pub struct Tables {
     /// Interned only on use, since an interned string is never freed and most are never used.
     names: Vec<Box<str>>,
     soft_paths: Vec<Data>,
+    built_bytes: Cell<usize>,
 }
 
 impl Tables {
@@ -117,7 +126,24 @@ impl Tables {
                 break;
             }
         }
-        path.into()
+        // Past the limit, the next numbered name or soft path reports it.
+        self.build(&path).unwrap_or_default()
+    }
+
+    fn build(&self, name: &str) -> Result<Name> {
+        self.built_bytes.set(self.built_bytes.get().saturating_add(name.len()));
+        if self.built_bytes.get() > MAX_BUILT_BYTES {
+            return Err(Error::Limit("bytes of names", MAX_BUILT_BYTES));
+        }
+        Ok(name.into())
+    }
+
+    fn path_data(&self, path: &str) -> Result<Data> {
+        if matches!(path, "" | "None") {
+            Ok(Data::Null)
+        } else {
+            self.build(path).map(Data::Missing)
+        }
     }
 
     fn entry(&self, object: Reference) -> Option<(Name, Reference)> {
@@ -132,7 +158,7 @@ impl Tables {
         let stem = self.names.get(bytes.size()?).ok_or(Error::Damaged("name"))?;
         Ok(match bytes.u32()? {
             0 => Name::from(stem),
-            number => format!("{stem}_{}", number - 1).into(),
+            number => self.build(&format!("{stem}_{}", number - 1))?,
         })
     }
 
@@ -145,7 +171,7 @@ impl Tables {
             return self.soft_paths.get(bytes.size()?).cloned().ok_or(Error::Damaged("path"));
         }
         if self.version < version::SOFT_PATH_NAME {
-            return Ok(path_data(&bytes.string()?));
+            return self.path_data(&bytes.string()?);
         }
         let mut path = self.name(bytes)?.to_owned();
         if self.version >= version::SOFT_PATH_PAIR {
@@ -158,7 +184,7 @@ impl Tables {
         if !inner.is_empty() {
             path = format!("{path}:{inner}");
         }
-        Ok(path_data(&path))
+        self.path_data(&path)
     }
 
     /// So many bytes from a version on, and none before it.
@@ -208,10 +234,6 @@ impl Tables {
 /// The last name in an object's path.
 pub fn leaf(path: &str) -> &str {
     path.rsplit(['/', '.', ':']).next().unwrap_or(path)
-}
-
-fn path_data(path: &str) -> Data {
-    if matches!(path, "" | "None") { Data::Null } else { Data::Missing(path.into()) }
 }
 
 fn rows<T>(header: &[u8], table: Table, row: impl Fn(&mut Bytes) -> Result<T>) -> Result<Vec<T>> {
