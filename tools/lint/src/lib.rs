@@ -82,11 +82,11 @@ fn run(path: &Path, options: &Options) -> Result<Report, Error> {
     own::audit(&files, target.is_alone(), &mut findings);
 
     let mut report = Report::new(target.root.clone(), &files, findings);
-    if target.is_alone() && report.is_empty() {
+    if target.is_unknown() && report.is_empty() {
         return Err(Error::new(path, "is not a bank, a trace, or a file of a game's project")
             .with_help("give the project's folder".to_owned()));
     }
-    waivers::suppress(&mut report, &files, &config, target.is_folder());
+    waivers::suppress(&mut report, &files, &config, &target);
     let left_over = baseline.unwrap_or_default().apply(&mut report);
     if target.is_folder() {
         report.fixed = left_over;

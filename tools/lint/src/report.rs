@@ -12,6 +12,8 @@ use crate::rules::Rule;
 
 /// How much of a line is kept, so that a generated one cannot flood the output.
 const MAX_LINE_BYTES: usize = 240;
+/// How many lines on each side of an excerpt make its context.
+const CONTEXT_LINES: usize = 3;
 
 /// Everything that a run found.
 #[derive(Debug)]
@@ -211,15 +213,14 @@ impl Finding {
 impl Excerpt {
     /// Line number `line` of `lines`, if there is one.
     pub fn new(lines: &[&str], line: u32) -> Option<Self> {
-        /// How many lines on each side make the context.
-        const REACH: usize = 3;
         let index = (line as usize).checked_sub(1)?;
         let code = lines.get(index)?.trim();
         let code = match code.floor_char_boundary(MAX_LINE_BYTES) {
             end if end < code.len() => format!("{}...", &code[..end]),
             _ => code.to_owned(),
         };
-        let around = &lines[index.saturating_sub(REACH)..lines.len().min(index + REACH + 1)];
+        let around =
+            &lines[index.saturating_sub(CONTEXT_LINES)..lines.len().min(index + CONTEXT_LINES + 1)];
         let visible = |line: &&str| -> Vec<u8> {
             line.bytes().filter(|byte| !byte.is_ascii_whitespace()).take(MAX_LINE_BYTES).collect()
         };
@@ -240,7 +241,8 @@ fn excerpts(
     let mut excerpts = BTreeMap::new();
     for (file, numbers) in wanted {
         let text = files.peek(file).unwrap_or_default();
-        let lines: Vec<&str> = text.lines().collect();
+        let needed = numbers.last().map_or(0, |&last| last as usize + CONTEXT_LINES);
+        let lines: Vec<&str> = text.lines().take(needed).collect();
         let excerpt = |&line: &u32| Some(((file, line), Excerpt::new(&lines, line)?));
         excerpts.extend(numbers.iter().filter_map(excerpt));
     }

@@ -44,7 +44,7 @@ impl Target {
         if is_manifest(&real) {
             return Ok(Self { root: folder, scope: Scope::Folder });
         }
-        if !PROJECT_PARTS.iter().any(|extension| has_extension(&real, extension)) {
+        if !is_project_part(&real) {
             return Ok(Self { root: folder, scope: Scope::Alone(vec![real]) });
         }
         let is_rust = has_extension(&real, "rs");
@@ -85,6 +85,11 @@ impl Target {
         matches!(self.scope, Scope::Alone(_))
     }
 
+    /// Whether it is a file that only its content could show to be ours, as with a bank or a trace.
+    pub fn is_unknown(&self) -> bool {
+        matches!(&self.scope, Scope::Alone(files) if !files.iter().any(|file| is_project_part(file)))
+    }
+
     /// The one path of a project that is reported on, if not all are.
     pub fn part(&self) -> Option<&str> {
         if let Scope::Part(path) = &self.scope { Some(path) } else { None }
@@ -93,6 +98,10 @@ impl Target {
 
 fn has_extension(path: &Path, wanted: &str) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(wanted))
+}
+
+fn is_project_part(path: &Path) -> bool {
+    PROJECT_PARTS.iter().any(|extension| has_extension(path, extension))
 }
 
 /// Whether a file stands for the folder that it is in.

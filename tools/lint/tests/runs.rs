@@ -92,6 +92,8 @@ fn a_file_of_no_known_kind_is_refused_and_an_empty_folder_says_so() {
     let project = Project::with_code(&[]);
     project.write("docs/notes.md", "Nothing.");
     assert!(project.try_lint("docs/notes.md").unwrap_err().message().contains("is not a bank"));
+    project.write("loose/Silent.cs", "class Silent {}");
+    assert!(project.lint("loose/Silent.cs").is_empty());
     let text = project.lint("docs").render(Format::Text { color: false }, Path::new("."));
     assert!(text.starts_with("Nothing to audit"), "{text}");
 }
@@ -176,6 +178,14 @@ fn a_finding_in_a_binary_file_is_suppressed_by_graph_and_node() {
     assert_eq!(left("graph = 'Events'\nnode = 'Horn'"), ["Events/Bell", "Setup/Horn"]);
     assert_eq!(left("graph = 'Events'"), ["Setup/Horn"]);
     assert_eq!(left("node = 'Horn'"), ["Events/Bell"]);
+}
+
+#[test]
+fn a_bank_alone_keeps_a_suppression_that_needs_its_code() {
+    let project = Project::with_code(&[FAULT]);
+    let comment = "\"global\" # cuecast-lint: allow(wrong-cue-kind) A mod makes it local.";
+    project.write("game/bank.toml", BANK.replace("\"global\"", comment));
+    assert!(project.lint("game").passes() && project.lint("game/bank.toml").passes());
 }
 
 #[test]

@@ -66,36 +66,35 @@ fn outcome(report: &Report) -> String {
 
 /// Unread files that share a cause.
 pub struct Group<'a> {
-    /// The start of their reasons, up to where those begin to differ.
-    pub cause: &'a str,
+    /// Their reason, without its numbers and names if those differ.
+    cause: String,
     pub files: Vec<&'a Unread>,
 }
 
 /// The unread files that fail the run, by cause, the commonest first.
-pub fn unread_groups(report: &Report) -> Vec<Group<'_>> {
+pub fn unread_groups<'a>(report: &'a Report) -> Vec<Group<'a>> {
     let mut alike = BTreeMap::<String, Vec<&Unread>>::new();
     for file in report.unread.iter().filter(|file| !file.allowed) {
-        // Reasons that differ only in a line, a size or a quoted name are one cause.
-        let wording: String = file.reason.split('`').step_by(2).collect();
-        alike.entry(wording.replace(|c: char| c.is_ascii_digit(), "")).or_default().push(file);
+        alike.entry(wording(&file.reason)).or_default().push(file);
     }
-    let mut groups: Vec<Group> = alike.into_values().map(Group::new).collect();
+    let group = |(wording, files): (String, Vec<&'a Unread>)| {
+        let is_same = files.iter().all(|file| file.reason == files[0].reason);
+        Group { cause: if is_same { files[0].reason.clone() } else { wording }, files }
+    };
+    let mut groups: Vec<Group> = alike.into_iter().map(group).collect();
     groups.sort_by_key(|group| Reverse(group.files.len()));
     groups
 }
 
-impl<'a> Group<'a> {
-    fn new(files: Vec<&'a Unread>) -> Self {
-        let first = files[0].reason.as_str();
-        if files.iter().all(|file| file.reason == first) {
-            return Self { cause: first, files };
-        }
-        let start = first.split(|c: char| c.is_ascii_digit() || c == '`').next().unwrap_or(first);
-        let fillers = [" at line", " on line", " near line", " line", " at", ":", ",", "("];
-        let cause = fillers.iter().fold(start, |cause, end| cause.trim().trim_end_matches(end));
-        Self { cause: if cause.is_empty() { first } else { cause.trim() }, files }
-    }
+/// A reason with each number and quoted name blanked, which is the same for all of one cause.
+fn wording(reason: &str) -> String {
+    let unnamed = reason.split('`').step_by(2).collect::<Vec<_>>().join("...");
+    let runs = unnamed.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit());
+    runs.map(|run| if run[0].is_ascii_digit() { "N".into() } else { String::from_utf8_lossy(run) })
+        .collect()
+}
 
+impl Group<'_> {
     pub fn title(&self) -> String {
         format!("{} unread: {}", plural(self.files.len(), "file"), self.cause)
     }
@@ -106,7 +105,7 @@ impl<'a> Group<'a> {
     }
 
     pub fn fix(&self) -> &'static str {
-        match self.cause {
+        match self.cause.as_str() {
             "large-file pointer" => {
                 "fetch them with `git lfs pull`, or list them under `allow_unread` in cuecast-lint.toml"
             }

@@ -102,6 +102,6 @@ fn thousands_of_unread_files_take_a_few_lines() {
         let output = render(&report, format);
         assert!(output.lines().count() < 70, "{output}");
         assert!(output.contains("2000 files unread: large-file pointer"), "{output}");
-        assert!(output.contains("50 files unread: syntax error"), "{output}");
+        assert!(output.contains("50 files unread: syntax error at line N"), "{output}");
     }
 }

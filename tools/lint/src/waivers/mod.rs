@@ -10,11 +10,12 @@ use crate::files::Files;
 use crate::findings::Severity;
 use crate::report::{Finding, Location, Report, Waived, Waiver};
 use crate::rules::{self, Rule, unused_suppression};
+use crate::target::Target;
 
 /// Applies the comments and the config, and reports those of them that are at fault.
 ///
-/// Unless the run was `whole`, a suppression in the config may be for a file that was left out.
-pub fn suppress(report: &mut Report, files: &Files, config: &Config, whole: bool) {
+/// A suppression is not called unused if its finding may lie in what the target leaves out.
+pub fn suppress(report: &mut Report, files: &Files, config: &Config, target: &Target) {
     let (comments, malformed) = comments::read(files);
     let mut faults = malformed;
     // A rule that could not look proves nothing by finding nothing.
@@ -22,16 +23,21 @@ pub fn suppress(report: &mut Report, files: &Files, config: &Config, whole: bool
     for comment in comments {
         let waiver = Waiver { by: Waived::Comment, reason: comment.reason.clone() };
         let is_used = waive(&mut report.findings, comment.rule, |at| comment.covers(at), &waiver);
-        if !is_used && rules::runs(comment.rule) && !is_unread(&comment.at.path) {
+        if !is_used
+            && rules::runs(comment.rule)
+            && !is_unread(&comment.at.path)
+            && !target.is_alone()
+        {
             faults.push(unused_suppression::finding(comment.rule, comment.at, comment.excerpt));
         }
     }
     report.findings.append(&mut faults);
+    let is_whole = target.is_folder() && !config.covers_more;
     for entry in &config.suppressions {
         let waiver = Waiver { by: Waived::Config, reason: entry.reason.clone() };
         let is_used = waive(&mut report.findings, entry.rule, |at| entry.covers(at), &waiver);
         let is_unread = report.unread.iter().any(|file| entry.paths.contain(&file.path, false));
-        if !is_used && rules::runs(entry.rule) && !is_unread && whole && !config.covers_more {
+        if !is_used && rules::runs(entry.rule) && !is_unread && is_whole {
             let (at, excerpt) = (entry.at.clone(), entry.excerpt.clone());
             faults.push(unused_suppression::finding(entry.rule, at, excerpt));
         }
