@@ -15,6 +15,7 @@ mod replay;
 mod roster;
 mod server;
 mod settings;
+mod slots;
 mod sounds;
 mod stopped;
 mod survey;

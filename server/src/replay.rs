@@ -68,7 +68,7 @@ pub struct History {
 impl History {
     /// Notes what has changed at this tick.
     pub fn record(&mut self, now_s: f64, sounds: &Sounds, stage: &Stage) {
-        let awake = sounds.awake.iter().map(|&slot| &sounds.slots[slot as usize]);
+        let awake = sounds.awake.iter().map(|&slot| &sounds.slots[slot]);
         for sound in
             awake.filter(|sound| sound.news != News::default() && sound.replay_for.is_none())
         {

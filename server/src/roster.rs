@@ -10,6 +10,8 @@ use crate::link::{Link, Tick};
 
 /// The world is walked in strips this wide: about the distance across a usual range.
 const STRIP_M: f64 = 128.0;
+/// The links are pruned in this many groups, one at a time.
+const PRUNING_GROUPS: usize = 4;
 
 /// Every link.
 #[derive(Default)]
@@ -19,6 +21,7 @@ pub struct Roster {
     /// Places, with neighbours in the world next to each other. Neighbours hear the same sounds,
     /// so each link's turn finds most of them still in the cache.
     order: Vec<usize>,
+    next_group: usize,
 }
 
 impl Roster {
@@ -45,8 +48,12 @@ impl Roster {
         Some(link)
     }
 
-    /// Brings together the turns of links whose listeners have come together.
-    pub fn regroup(&mut self) {
+    /// Prunes the next group of links, and brings together the turns of links whose listeners have
+    /// come together.
+    pub fn prune(&mut self, now_s: f64) {
+        let group = self.links.iter_mut().skip(self.next_group).step_by(PRUNING_GROUPS);
+        group.for_each(|link| link.prune(now_s));
+        self.next_group = (self.next_group + 1) % PRUNING_GROUPS;
         self.order.sort_by_cached_key(|&place| {
             let listener = self.links[place].listener();
             ((listener.x / STRIP_M) as i32, listener.z as i32)

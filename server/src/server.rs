@@ -270,8 +270,7 @@ impl Server {
         for player in silent.map(|link| link.player).collect::<Vec<_>>() {
             self.close(context, player);
         }
-        self.links.regroup();
-        self.links.iter_mut().for_each(|link| link.prune(now_s));
+        self.links.prune(now_s);
         self.allowances.retain(|&player, allowance| {
             self.links.of(player).is_some()
                 || allowance.greetings.available(now_s, GREETING_RATE, 0.0) < 0.0
@@ -288,6 +287,7 @@ impl Server {
         from: PlayerId,
         bytes: &[u8],
     ) -> Option<()> {
+        self.links.of(from).into_iter().for_each(Link::prefetch_channel);
         let is_crowded = self.allowances.len() >= 2 * self.settings.max_clients.max(1);
         if is_crowded && !self.allowances.contains_key(&from) {
             return None;

@@ -13,9 +13,8 @@ use cuecast_shared::trace::Reason;
 use cuecast_shared::{CueId, PlayId, PlayerId, ScopeId};
 use glam::Vec3;
 use rustc_hash::FxHashMap;
-use slab::Slab;
 
-use crate::cache::prefetch;
+use crate::slots::Slots;
 
 /// The most sounds at once. Past this, a play is refused.
 pub const MAX_SOUNDS: usize = 1_000_000;
@@ -169,7 +168,7 @@ impl Shelf {
 /// A loop that nothing has touched is asleep, and costs a tick nothing.
 #[derive(Default)]
 pub struct Sounds {
-    pub slots: Slab<Sound>,
+    pub slots: Slots<Sound>,
     pub awake: Vec<u32>,
     by_play: FxHashMap<PlayId, u32>,
     shelves: FxHashMap<Shelf, Vec<u32>>,
@@ -180,24 +179,19 @@ impl Sounds {
         if self.slots.len() >= MAX_SOUNDS {
             return Err(Reason::Limit);
         }
-        let slot = self.slots.vacant_key() as u32;
         let shelf = self.shelves.entry(sound.shelf()).or_default();
         sound.filing = Filing { is_awake: true, place_on_shelf: shelf.len() };
         (sound.news, sound.is_unsettled) = (News { fresh: true, ..News::default() }, false);
+        let play = sound.play;
+        let slot = self.slots.insert(sound);
         shelf.push(slot);
         self.awake.push(slot);
-        self.by_play.insert(sound.play, slot);
-        self.slots.insert(sound);
+        self.by_play.insert(play, slot);
         Ok(())
     }
 
-    #[inline]
-    pub fn prefetch(&self, slot: u32) {
-        self.slots.get(slot as usize).into_iter().for_each(prefetch);
-    }
-
     pub fn get(&self, play: PlayId) -> Option<&Sound> {
-        self.by_play.get(&play).map(|&slot| &self.slots[slot as usize])
+        self.by_play.get(&play).map(|&slot| &self.slots[slot])
     }
 
     pub fn get_mut(&mut self, play: PlayId) -> Option<&mut Sound> {
@@ -207,7 +201,7 @@ impl Sounds {
     /// Each unstopped sound of the live game that plays a cue on an emitter, or on none.
     pub fn playing(&self, cue: CueId, emitter: Option<EmitterKey>) -> impl Iterator<Item = &Sound> {
         let slots = shelved(&self.shelves, cue, emitter);
-        slots.map(|&slot| &self.slots[slot as usize]).filter(move |sound| sound.is_playing(cue))
+        slots.map(|&slot| &self.slots[slot]).filter(move |sound| sound.is_playing(cue))
     }
 
     /// Visits each unstopped sound of the live game that plays a cue on an emitter, or on none.
@@ -218,7 +212,7 @@ impl Sounds {
         mut visit: impl FnMut(&mut Sound),
     ) {
         for &slot in shelved(&self.shelves, cue, emitter) {
-            if self.slots[slot as usize].is_playing(cue) {
+            if self.slots[slot].is_playing(cue) {
                 visit(wake(&mut self.slots, &mut self.awake, slot));
             }
         }
@@ -244,11 +238,11 @@ impl Sounds {
         if changes.players.is_empty() {
             return;
         }
-        for (slot, sound) in &mut self.slots {
+        for (slot, sound) in self.slots.iter_mut() {
             if sound.origin.owner.is_some_and(|owner| changes.players.contains(&owner)) {
                 sound.news.reassigned = true;
                 if !std::mem::replace(&mut sound.filing.is_awake, true) {
-                    self.awake.push(slot as u32);
+                    self.awake.push(slot);
                 }
             }
         }
@@ -275,7 +269,7 @@ impl Sounds {
     pub fn end_tick(&mut self) {
         let mut awake = std::mem::take(&mut self.awake);
         awake.retain(|&slot| {
-            let sound = &mut self.slots[slot as usize];
+            let sound = &mut self.slots[slot];
             let news = std::mem::take(&mut sound.news);
             if news.over {
                 self.remove(slot);
@@ -290,12 +284,12 @@ impl Sounds {
     }
 
     fn remove(&mut self, slot: u32) {
-        let sound = self.slots.remove(slot as usize);
+        let sound = self.slots.remove(slot);
         self.by_play.remove(&sound.play);
         let Entry::Occupied(mut shelf) = self.shelves.entry(sound.shelf()) else { return };
         shelf.get_mut().swap_remove(sound.filing.place_on_shelf);
         if let Some(&moved) = shelf.get().get(sound.filing.place_on_shelf) {
-            self.slots[moved as usize].filing.place_on_shelf = sound.filing.place_on_shelf;
+            self.slots[moved].filing.place_on_shelf = sound.filing.place_on_shelf;
         } else if shelf.get().is_empty() {
             shelf.remove();
         }
@@ -313,8 +307,8 @@ fn shelved(
     both.filter_map(|shelf| shelves.get(&shelf)).flatten()
 }
 
-fn wake<'a>(slots: &'a mut Slab<Sound>, awake: &mut Vec<u32>, slot: u32) -> &'a mut Sound {
-    let sound = &mut slots[slot as usize];
+fn wake<'a>(slots: &'a mut Slots<Sound>, awake: &mut Vec<u32>, slot: u32) -> &'a mut Sound {
+    let sound = &mut slots[slot];
     if !std::mem::replace(&mut sound.filing.is_awake, true) {
         awake.push(slot);
     }

@@ -23,6 +23,8 @@ pub const KEEN_ERROR: f64 = 0.03;
 pub const LOOSE_ERROR: f64 = 0.1;
 /// The settled catalogue is rebuilt when this many entries, plus a sixteenth, are out of date.
 const TOLERATED_CHANGES: usize = 32;
+/// A sound is fetched from memory this many sounds before its turn.
+const LOOK_AHEAD: usize = 8;
 
 /// How near a listener must be to be sent a cue.
 pub fn entry_m(cue: &Cue) -> f64 {
@@ -34,21 +36,14 @@ pub fn exit_m(cue: &Cue) -> f64 {
     f64::from(cue.attenuation.max_distance_m) * RANGE_MARGIN
 }
 
-/// All that the innermost loop reads about a sound.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Gauge {
-    /// Its odometer, and for this tick the alarm if it has news other than a move.
-    pub reading: Odometer,
-    /// The last link to have dealt with it.
-    pub seen_by: u32,
-}
-
 /// Where a sound is.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Spot {
     pub position: DVec3,
     /// Runs fast enough to measure the error of a client's position against its distance.
     pub odometer: Odometer,
+    /// Whether it started at this tick, so that no link can be watching it.
+    pub is_fresh: bool,
 }
 
 /// Sounds, by who might hear them.
@@ -65,8 +60,11 @@ pub struct Catalogue {
 /// The sounds that a client could newly hear: the fresh ones and the lasting ones.
 #[derive(Default)]
 pub struct Survey {
-    /// By slot.
-    pub gauges: Vec<Gauge>,
+    /// By slot, all that the innermost loop reads about a sound: its odometer, and for this tick
+    /// the alarm if it has news other than a move.
+    pub readings: Vec<Odometer>,
+    /// By slot, the last link's turn to have dealt with it.
+    pub seen_by: Vec<u32>,
     pub spots: Vec<Spot>,
     /// Lasting sounds as they were when it was last built. It may list some that have since
     /// changed or gone. A link searches it only when its listener has moved.
@@ -86,17 +84,23 @@ pub struct Survey {
 impl Survey {
     /// Brings the sounds that are awake up to date, and files them.
     pub fn take(&mut self, now_s: f64, sounds: &mut Sounds, stage: &Stage) {
-        self.gauges.resize(sounds.slots.capacity(), Gauge::default());
-        self.spots.resize(sounds.slots.capacity(), Spot::default());
-        for &slot in &sounds.awake {
-            let sound = &mut sounds.slots[slot as usize];
+        self.readings.resize(sounds.slots.extent(), Odometer::default());
+        self.seen_by.resize(sounds.slots.extent(), 0);
+        self.spots.resize(sounds.slots.extent(), Spot::default());
+        for (index, &slot) in sounds.awake.iter().enumerate() {
+            sounds
+                .awake
+                .get(index + LOOK_AHEAD)
+                .into_iter()
+                .for_each(|&next| sounds.slots.prefetch(next));
+            let sound = &mut sounds.slots[slot];
             sound.advance(now_s, stage);
             self.note(slot, sound);
         }
 
         let mut at_rest = 0;
         self.unsettled.retain(|&slot| {
-            let sound = &sounds.slots[slot as usize];
+            let sound = &sounds.slots[slot];
             at_rest += usize::from(sound.news == News::default() && sound.replay_for.is_none());
             if !sound.news.over || sound.news.fresh {
                 self.recent.file(slot, sound);
@@ -109,10 +113,10 @@ impl Survey {
         }
     }
 
-    /// A number for one link's turn, which no gauge has yet been marked with.
+    /// A number for one link's turn, which no sound has yet been marked with.
     pub fn next_turn(&mut self) -> u32 {
         if self.turns == u32::MAX {
-            self.gauges.iter_mut().for_each(|gauge| gauge.seen_by = 0);
+            self.seen_by.fill(0);
             self.turns = 0;
         }
         self.turns += 1;
@@ -122,7 +126,8 @@ impl Survey {
     /// Ends the tick, once every link has seen the news.
     pub fn finish(&mut self, sounds: &mut Sounds) {
         for &slot in &sounds.awake {
-            self.gauges[slot as usize].reading = self.spots[slot as usize].odometer;
+            let spot = &mut self.spots[slot as usize];
+            (self.readings[slot as usize], spot.is_fresh) = (spot.odometer, false);
         }
         sounds.end_tick();
         self.recent.clear();
@@ -140,10 +145,10 @@ impl Survey {
         let error = if sound.lasting { KEEN_ERROR } else { LOOSE_ERROR };
         spot.odometer =
             spot.odometer + Odometer::travelled(spot.position.distance(position) / error);
-        spot.position = position;
+        (spot.position, spot.is_fresh) = (position, news.fresh);
         let is_mere_move =
             news == News { moved: true, ..News::default() } && sound.cue.concealed.is_none();
-        self.gauges[slot as usize].reading =
+        self.readings[slot as usize] =
             if is_mere_move { spot.odometer } else { spot.odometer + Odometer::ALARM };
 
         if news.fresh && sound.replay_for.is_none() {
@@ -160,15 +165,15 @@ impl Survey {
 
     fn settle(&mut self, sounds: &mut Sounds) {
         self.settled.clear();
-        for (slot, sound) in &mut sounds.slots {
+        for (slot, sound) in sounds.slots.iter_mut() {
             // A replay's sounds are heard through ears that no odometer follows.
             if sound.lasting && sound.news == News::default() && sound.replay_for.is_none() {
                 sound.is_unsettled = false;
-                self.settled.file(slot as u32, sound);
+                self.settled.file(slot, sound);
             }
         }
         self.settled.placed.build();
-        self.unsettled.retain(|&slot| sounds.slots[slot as usize].is_unsettled);
+        self.unsettled.retain(|&slot| sounds.slots[slot].is_unsettled);
         self.ended = 0;
     }
 }

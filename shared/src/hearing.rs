@@ -112,6 +112,7 @@ impl<'a> Hearer<'a> {
         self.view_of(followed, cue, origin)
     }
 
+    #[inline]
     fn view_of(
         &self,
         hearer: (PlayerId, &Player),

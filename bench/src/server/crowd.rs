@@ -9,6 +9,7 @@ use cuecast::{Bank, Cue, Cuecast, Emitter, EmitterId, Peer, PlayerId, Pose, Setu
 use cuecast_shared::bank::{self, Kind, Take};
 use cuecast_shared::hash::{self, combine, unit};
 
+use super::mail::Mail;
 use super::remote::Remote;
 use crate::measure::{heap_bytes, thread_time_ns};
 
@@ -22,16 +23,28 @@ const SHOT_S: f64 = 0.3;
 const LAP_RADIUS_M: f64 = 20.0;
 const SPEED_M_S: f64 = 6.0;
 
+/// How the server is set up.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Variant {
+    Plain,
+    /// With no spatial index.
+    EveryPair,
+    /// With a filter of the game's own, which lets everything through.
+    Filtered,
+}
+
 pub struct Crowd {
     server: Cuecast,
     shot: Cue<Spatial>,
     side_m: f64,
     remotes: Vec<Remote>,
     tick: u64,
+    incoming: Mail,
+    outgoing: Mail,
 }
 
 impl Crowd {
-    pub fn new(players: usize, test_every_pair: bool) -> Result<Self> {
+    pub fn new(players: usize, variant: Variant) -> Result<Self> {
         let mut compiled = bank::Bank::default();
         let take = Take::unloaded("", SHOT_S);
         compiled.add(bank::Cue::new("shot", Kind::Spatial, vec![take.clone()]))?;
@@ -39,9 +52,21 @@ impl Crowd {
             .add(bank::Cue { looped: true, ..bank::Cue::new("hum", Kind::Spatial, vec![take]) })?;
         let remotes = (0..players).map(|_| Remote::new(compiled.rules_hash())).collect();
         let bank = Bank::from(compiled);
-        let server = Setup::new(&bank).test_every_pair(test_every_pair).dedicated();
+        let mut server =
+            Setup::new(&bank).test_every_pair(variant == Variant::EveryPair).dedicated();
+        if variant == Variant::Filtered {
+            server.set_filter(|query| query.player != PlayerId(u64::MAX));
+        }
         let side_m = SIDE_M * (players as f64 / 1000.0).sqrt();
-        let mut crowd = Self { server, shot: bank.spatial("shot")?, side_m, remotes, tick: 0 };
+        let mut crowd = Self {
+            server,
+            shot: bank.spatial("shot")?,
+            side_m,
+            remotes,
+            tick: 0,
+            incoming: Mail::default(),
+            outgoing: Mail::default(),
+        };
 
         let players = players as u64;
         for id in 0..players * (1 + LOOPS_A_PLAYER) {
@@ -91,18 +116,22 @@ impl Crowd {
         let now_s = self.tick as f64 / TICK_HZ as f64;
         let now = Duration::from_secs_f64(now_s);
         let players = self.remotes.len() as u64;
-        let incoming: Vec<Option<Vec<u8>>> =
-            self.remotes.iter_mut().map(|remote| remote.send(now_s)).collect();
+        self.incoming.clear();
+        self.outgoing.clear();
+        for (player, remote) in (0..).zip(&mut self.remotes) {
+            if let Some(datagram) = remote.send(now_s) {
+                self.incoming.push(PlayerId(player), &datagram);
+            }
+        }
         let poses: Vec<Pose> = (0..players).map(|player| self.pose(player, now_s)).collect();
         let shots_by = |tick: u64| tick * players * SHOTS_A_PLAYER_S / TICK_HZ;
         let shots = shots_by(self.tick - 1)..shots_by(self.tick);
-        let mut outgoing = Vec::with_capacity(self.remotes.len());
 
         let start_ns = thread_time_ns();
-        for ((player, datagram), &pose) in (0..).zip(&incoming).zip(&poses) {
-            if let Some(datagram) = datagram {
-                self.server.handle_datagram(now, Peer::Player(PlayerId(player)), datagram);
-            }
+        for (player, datagram) in self.incoming.iter() {
+            self.server.handle_datagram(now, Peer::Player(player), datagram);
+        }
+        for (player, &pose) in (0..).zip(&poses) {
             self.server.set_listeners(PlayerId(player), &[pose]);
             self.server.move_emitter(EmitterId(player), pose);
         }
@@ -110,12 +139,13 @@ impl Crowd {
             self.server.play(self.shot.on(EmitterId(hash::mix(shot) % players)));
         }
         self.server.update(now);
-        outgoing.extend(std::iter::from_fn(|| self.server.poll_datagram()));
+        while let Some((Peer::Player(player), datagram)) = self.server.poll_datagram() {
+            self.outgoing.push(player, &datagram);
+        }
         let spent_ns = thread_time_ns() - start_ns;
 
-        for (to, datagram) in outgoing {
-            let Peer::Player(PlayerId(player)) = to else { continue };
-            self.remotes[player as usize].receive(now_s, &datagram);
+        for (PlayerId(player), datagram) in self.outgoing.iter() {
+            self.remotes[player as usize].receive(now_s, datagram);
         }
         spent_ns
     }

@@ -1,11 +1,12 @@
 //! The cost of a server's tick in a crowded world, and how it grows with the world.
 
 mod crowd;
+mod mail;
 mod remote;
 
 use anyhow::{Result, ensure};
 
-use self::crowd::Crowd;
+use self::crowd::{Crowd, Variant};
 use crate::report::Row;
 
 const PLAYERS: usize = 1000;
@@ -16,32 +17,37 @@ const SETTLING_TICKS: usize = 45;
 
 pub fn run(quick: bool) -> Result<Vec<Row>> {
     let rounds = if quick { 5 } else { 40 };
-    let mut crowds =
-        [Crowd::new(PLAYERS, false)?, Crowd::new(PLAYERS, true)?, Crowd::new(10 * PLAYERS, false)?];
+    let mut crowds = [
+        Crowd::new(PLAYERS, Variant::Plain)?,
+        Crowd::new(PLAYERS, Variant::EveryPair)?,
+        Crowd::new(PLAYERS, Variant::Filtered)?,
+        Crowd::new(10 * PLAYERS, Variant::Plain)?,
+    ];
     for crowd in &mut crowds {
         crowd.run(SETTLING_TICKS);
     }
-    let mut fastest_ms = [f64::INFINITY; 3];
+    let mut fastest_ms = [f64::INFINITY; 4];
     for _ in 0..rounds {
         for (crowd, fastest_ms) in crowds.iter_mut().zip(&mut fastest_ms) {
             *fastest_ms = fastest_ms.min(crowd.run(TICKS_A_ROUND) / TICKS_A_ROUND as f64 / 1e6);
         }
     }
-    let [indexed, every_pair, large] = crowds;
+    let [indexed, every_pair, filtered, large] = crowds;
     ensure!(
-        indexed.sounds_sent().eq(every_pair.sounds_sent()),
-        "the two servers sent different sounds"
+        [every_pair, filtered].iter().all(|other| indexed.sounds_sent().eq(other.sounds_sent())),
+        "the servers of one world sent different sounds"
     );
     indexed.verify()?;
     large.verify()?;
 
-    let [ours, all_pairs, large_ms] = fastest_ms;
+    let [ours, all_pairs, filtered_ms, large_ms] = fastest_ms;
     let [small_kb, large_kb] = [indexed, large].map(|crowd| crowd.into_server_bytes() as f64 / 1e3);
     let row = |workload: &str, unit: &'static str, ours: f64, peer: Option<(&'static str, f64)>| {
         Row { workload: workload.into(), unit, ours, peers: peer.into_iter().collect() }
     };
     Ok(vec![
         row("1000-players", "ms per tick", ours, Some(("all pairs", all_pairs))),
+        row("filter", "ms per tick", filtered_ms, Some(("no filter", ours))),
         row("growth", "ms per tick", large_ms, Some(("tenth", ours))),
         row("growth-memory", "MB", large_kb / 1e3, Some(("tenth", small_kb / 1e3))),
         row(

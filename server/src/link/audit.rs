@@ -105,7 +105,7 @@ impl Audit<'_> {
         next_id: &mut u64,
         has_room: bool,
     ) -> Option<(Band, Option<Told>)> {
-        let sound = &self.sounds.slots[slot as usize];
+        let sound = &self.sounds.slots[slot];
         let obstacle = if !has_room || self.outbox.is_full() {
             Some(Reason::OverBudget)
         } else {
@@ -155,15 +155,23 @@ impl Audit<'_> {
         let entry_m = entry_m(&sound.cue);
         let nearest = if reason == Reason::OutOfRange { entry_m } else { f64::NEG_INFINITY };
         let is_close = nearest_m(self.live.ears(), position)? <= entry_m + LOOKOUT_M;
-        // The far side is generous, so that a listener who lingers there is not looked at often.
-        is_close.then(|| Band::between(nearest, entry_m + 3.0 * LOOKOUT_M))
+        // The far side has some slack, so that a listener who lingers there is not looked at often.
+        is_close.then(|| Band::between(nearest, entry_m + 1.5 * LOOKOUT_M))
     }
 
     /// Traces why a new sound was not even considered for this client.
     pub fn explain(&mut self, slot: u32) {
-        let sound = &self.sounds.slots[slot as usize];
+        let sound = &self.sounds.slots[slot];
         let verdict = self.judge(sound, entry_m(&sound.cue));
         self.withhold(sound, verdict.err().unwrap_or(Reason::OutOfRange));
+    }
+
+    /// Whether this player is still in a sound's audience in the way that they were told, or if
+    /// they were not told of it, still outside.
+    #[inline]
+    pub fn audience_stands(&self, slot: u32, told: Option<&Told>) -> bool {
+        let sound = &self.sounds.slots[slot];
+        self.live.view(&sound.cue, &sound.origin).ok() == told.map(|told| told.latest.record.view)
     }
 
     /// Whether this player hears a sound, given how far away they may be.
@@ -202,7 +210,7 @@ impl Audit<'_> {
     /// Passes on a known sound's news. `None` if the client no longer hears it, or hears it in
     /// another way and must be sent it afresh.
     pub fn revisit(&mut self, slot: u32, told: &mut Told) -> Option<Band> {
-        let sound = &self.sounds.slots[slot as usize];
+        let sound = &self.sounds.slots[slot];
         if sound.news.over {
             self.conclude(sound, told.id);
             return None;

@@ -12,7 +12,6 @@ use cuecast_shared::{CueId, EmitterId, hash};
 use rustc_hash::FxHashMap;
 
 use super::table::Table;
-use crate::cache::prefetch;
 
 /// An emitter's number is free again after this many whole seconds unused: far longer than a datagram can be
 /// overtaken by, so the client never confuses two uses.
@@ -117,7 +116,6 @@ impl Glossary {
     /// Asks for what numbering an emitter will read.
     pub fn prefetch(&self, name: Name) {
         self.names.prefetch(name.key());
-        self.free_names.peek().into_iter().for_each(prefetch);
     }
 
     /// How this datagram can refer to an emitter. Adds its definition to `definitions` if this

@@ -84,27 +84,32 @@ impl Interest {
 
     /// Lists the watches that are due, and the sounds that have come within reach.
     pub fn sift(&mut self, outlook: &Outlook<'_>, survey: &mut Survey, list: &mut Shortlist) {
-        let turn = survey.next_turn();
         list.reconsider = self.follow_ears(outlook.live) | outlook.has_changed;
         list.audiences_changed = outlook.audiences_changed;
-        let is_alarmed = list.reconsider | list.audiences_changed;
-        let odometer = if is_alarmed { self.odometer + Odometer::ALARM } else { self.odometer };
+        let odometer =
+            if list.reconsider { self.odometer + Odometer::ALARM } else { self.odometer };
         list.due.resize(self.watches.len(), 0);
         // No branch here, since which few are due cannot be predicted.
-        let (due, gauges, mut count) = (&mut list.due[..], &mut survey.gauges[..], 0);
+        let (due, readings, mut count) = (&mut list.due[..], &survey.readings[..], 0);
         for (index, watch) in (0..).zip(&self.watches) {
-            let gauge = &mut gauges[watch.slot as usize];
-            gauge.seen_by = turn;
             due[count] = index;
-            count += usize::from((gauge.reading + odometer).has_reached(watch.due));
+            count += usize::from((readings[watch.slot as usize] + odometer).has_reached(watch.due));
         }
         list.due.truncate(count);
         for &index in &list.due {
             prefetch(&self.details[index as usize]);
             prefetch(&survey.spots[self.watches[index as usize].slot as usize]);
         }
-        self.details.last().into_iter().for_each(prefetch);
+        // Short sounds come and go at the end.
+        prefetch(&self.details[self.details.len().saturating_sub(4)..]);
+        if list.audiences_changed {
+            prefetch(self.details.as_slice());
+        }
+        self.seek(outlook, survey, list);
+    }
 
+    /// Lists the sounds that are in reach and not being watched.
+    fn seek(&mut self, outlook: &Outlook<'_>, survey: &mut Survey, list: &mut Shortlist) {
         list.candidates.clear();
         search(outlook, &survey.recent, &mut list.candidates);
         if list.reconsider || outlook.test_every_pair || self.odometer.has_reached(self.search_due)
@@ -114,11 +119,15 @@ impl Interest {
             let share = 0.5 + 0.5 * hash::unit(hash::mix(outlook.player.0));
             self.search_due = self.odometer + Odometer::allowed(LOOKOUT_M * share);
         }
+        let (turn, seen_by) = (survey.next_turn(), &mut survey.seen_by[..]);
+        if !list.candidates.iter().all(|&slot| survey.spots[slot as usize].is_fresh) {
+            self.watches.iter().for_each(|watch| seen_by[watch.slot as usize] = turn);
+        }
         list.candidates
-            .retain(|&slot| std::mem::replace(&mut gauges[slot as usize].seen_by, turn) != turn);
+            .retain(|&slot| std::mem::replace(&mut seen_by[slot as usize], turn) != turn);
         list.passed_over.clear();
         if outlook.is_traced {
-            let is_unseen = |&&slot: &&u32| gauges[slot as usize].seen_by != turn;
+            let is_unseen = |&&slot: &&u32| seen_by[slot as usize] != turn;
             list.passed_over.extend(survey.fresh.iter().filter(is_unseen));
         }
     }
@@ -129,11 +138,7 @@ impl Interest {
         for place in 0..list.due.len() {
             let index = list.due[place] as usize;
             let (slot, detail) = (self.watches[index].slot as usize, &self.details[index]);
-            // No change of audience brings a sound into range.
-            let is_out_of_range = detail.told.is_none() & detail.band.is_distant();
-            let has_news = list.reconsider
-                | list.audiences_changed & !is_out_of_range
-                | (survey.gauges[slot].reading != detail.odometer);
+            let has_news = list.reconsider | (survey.readings[slot] != detail.odometer);
             let is_in_band = self.wind(survey, index);
             list.due[count] = index as u32;
             count += usize::from(has_news | !is_in_band);
@@ -145,17 +150,20 @@ impl Interest {
     pub fn prefetch_listed(&self, list: &Shortlist, sounds: &Sounds, tellings: &Tellings) {
         for &index in &list.due {
             let slot = self.watches[index as usize].slot;
-            sounds.prefetch(slot);
+            sounds.slots.prefetch(slot);
             match &self.details[index as usize].told {
                 Some(told) => told.prefetch(),
                 None => tellings.prefetch(slot),
             }
         }
-        list.candidates.iter().for_each(|&slot| sounds.prefetch(slot));
+        list.candidates.iter().for_each(|&slot| sounds.slots.prefetch(slot));
     }
 
     /// Queues every start, change, move and stop that the client is owed.
     pub fn update(&mut self, audit: &mut Audit<'_>, survey: &Survey, list: &mut Shortlist) {
+        if list.audiences_changed {
+            self.check_audiences(audit, &mut list.due);
+        }
         // From the end, so that a removal moves none that is still to come.
         for index in list.due.iter().rev().map(|&index| index as usize) {
             let (slot, detail) = (self.watches[index].slot, &mut self.details[index]);
@@ -177,6 +185,20 @@ impl Interest {
         }
     }
 
+    /// Makes due the watches whose audience the client has joined or left. While the game has a
+    /// filter, this runs at every tick.
+    fn check_audiences(&self, audit: &Audit<'_>, due: &mut Vec<u32>) {
+        for ((index, watch), detail) in (0..).zip(&self.watches).zip(&self.details) {
+            // No change of audience brings a sound into range.
+            let is_out_of_range = detail.told.is_none() && detail.band.is_distant();
+            if !is_out_of_range && !audit.audience_stands(watch.slot, detail.told.as_ref()) {
+                due.push(index);
+            }
+        }
+        due.sort_unstable();
+        due.dedup();
+    }
+
     /// Winds the odometer on by the farthest that any listener has gone. True if one came or went.
     fn follow_ears(&mut self, live: Hearer<'_>) -> bool {
         let mut farthest_m: f64 = 0.0;
@@ -190,10 +212,10 @@ impl Interest {
     }
 
     /// Sets a watch's next deadline. False if the listener is outside its band.
-    #[inline]
+    #[inline(always)]
     fn wind(&mut self, survey: &Survey, index: usize) -> bool {
         let watch = &mut self.watches[index];
-        let Spot { position, odometer } = survey.spots[watch.slot as usize];
+        let Spot { position, odometer, .. } = survey.spots[watch.slot as usize];
         let ears = &self.ears[..self.ear_count.unwrap_or_default()];
         let squares = ears.iter().map(|&ear| position.distance_squared(ear));
         let leeway_m = self.details[index].band.leeway_m(squares.reduce(f64::min).map(f64::sqrt));
@@ -207,14 +229,14 @@ impl Interest {
         // The settled catalogue may name a slot that has since been emptied or reused.
         candidates.retain(|&slot| {
             sounds
-                .get(slot as usize)
+                .get(slot)
                 .is_some_and(|sound| sound.news.fresh || sound.lasting && !sound.news.over)
         });
         // In the order that they were played, since calls without keys pair up by order.
-        candidates.sort_unstable_by_key(|&slot| sounds[slot as usize].play);
+        candidates.sort_unstable_by_key(|&slot| sounds[slot].play);
         let mut fresh_spatial = 0;
         for &slot in &*candidates {
-            let sound = &sounds[slot as usize];
+            let sound = &sounds[slot];
             fresh_spatial += u64::from(
                 sound.news.fresh && sound.replay_for.is_none() && sound.cue.kind == Kind::Spatial,
             );

@@ -24,6 +24,7 @@ use self::outbox::{Item, Outbox, Urgency};
 use self::reports::Reported;
 use self::requests::{Requester, Requests};
 use crate::Settings;
+use crate::cache::prefetch;
 use crate::calls::Calls;
 use crate::replay::Replay;
 
@@ -108,6 +109,12 @@ impl Link {
     /// Where its client last heard from.
     pub fn listener(&self) -> DVec3 {
         self.origin
+    }
+
+    /// Asks for what taking in a datagram will read.
+    pub fn prefetch_channel(&self) {
+        prefetch(&self.session);
+        prefetch(&self.channel);
     }
 
     /// Whether a hello for another session could be an older one that this link's overtook.

@@ -71,7 +71,7 @@ pub struct Tellings(Vec<Option<Arc<Telling>>>);
 impl Tellings {
     /// Forgets those that may be out of date.
     pub fn begin_tick(&mut self, sounds: &Sounds) {
-        self.0.resize(sounds.slots.capacity(), None);
+        self.0.resize(sounds.slots.extent(), None);
         sounds.awake.iter().for_each(|&slot| self.0[slot as usize] = None);
     }
 

@@ -50,6 +50,7 @@ pub struct Scratch {
     pub tellings: Tellings,
     shortlists: [Shortlist; SHORTLISTS],
     draft: Draft,
+    datagram: Vec<u8>,
 }
 
 /// One step of a link's turn, given that turn's number in the tick.
@@ -157,6 +158,7 @@ impl Link {
         let interval_ms = (1000.0 * tick.interval_s).round() as u8;
         let preface = Preface { interval_ms, wants_reports: tick.settings.trust_clients };
         let mut writer = Writer::new(
+            std::mem::take(&mut tick.scratch.datagram),
             (self.session, &header),
             preface,
             now_s,
@@ -178,5 +180,6 @@ impl Link {
         self.outbox.traffic.bytes += datagram.len() as u64;
         self.sent_at_s = now_s;
         tick.outgoing.push(self.player, &datagram);
+        tick.scratch.datagram = datagram;
     }
 }

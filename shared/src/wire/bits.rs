@@ -4,6 +4,8 @@ use super::Malformed;
 
 /// The widest field, and the widest number that a variable-length code holds.
 const MAX_BITS: u32 = 56;
+/// Most datagrams fit in this.
+const ROOM_BYTES: usize = 256;
 
 /// Appends fields to a datagram.
 #[derive(Default)]
@@ -22,12 +24,14 @@ pub struct Mark {
 }
 
 impl BitWriter {
-    pub fn with_capacity(bytes: usize) -> Self {
-        Self { bytes: vec![0; bytes], end: Mark::default() }
+    /// Writes over whatever a buffer holds.
+    pub fn over(mut bytes: Vec<u8>) -> Self {
+        bytes.resize(ROOM_BYTES, 0);
+        Self { bytes, end: Mark::default() }
     }
 
     /// The low `bits` bits of a value.
-    #[inline]
+    #[inline(always)]
     pub fn bits(&mut self, value: u64, bits: u32) {
         debug_assert!(bits <= MAX_BITS);
         // Storing a whole word every time is cheaper than guessing when one has filled.
@@ -50,7 +54,7 @@ impl BitWriter {
     }
 
     /// An exponential-Golomb code: `order + 1` bits below `2^order`, and two more per doubling.
-    #[inline]
+    #[inline(always)]
     pub fn unsigned(&mut self, value: u64, order: u32) {
         let shifted = value.min((1 << (MAX_BITS - 1)) - 1) + (1 << order);
         let width = shifted.ilog2();
@@ -64,7 +68,7 @@ impl BitWriter {
     }
 
     /// As [`Self::unsigned`], with small numbers of either sign the shortest.
-    #[inline]
+    #[inline(always)]
     pub fn signed(&mut self, value: i64, order: u32) {
         self.unsigned(((value << 1) ^ (value >> 63)) as u64, order);
     }

@@ -66,8 +66,8 @@ pub enum Datagram<Body> {
     OtherVersion(Session, u16),
 }
 
-fn open(session: Session, is_notice: bool) -> BitWriter {
-    let mut writer = BitWriter::with_capacity(128);
+fn open(buffer: Vec<u8>, session: Session, is_notice: bool) -> BitWriter {
+    let mut writer = BitWriter::over(buffer);
     writer.flag(is_notice);
     writer.bits(session.0.into(), SESSION_BITS);
     writer

@@ -29,7 +29,7 @@ pub enum Notice {
 impl Notice {
     /// The datagram that carries it.
     pub fn write(&self, session: Session) -> Vec<u8> {
-        let mut writer = open(session, true);
+        let mut writer = open(Vec::new(), session, true);
         writer.bits(MARK, 32);
         writer.bits(VERSION.into(), 16);
         let mut bytes = writer.finish();

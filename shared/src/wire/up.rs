@@ -73,7 +73,7 @@ impl Body {
 
     /// The datagram that carries it.
     pub fn write(&self, session: Session, header: &Header) -> Vec<u8> {
-        let mut writer = open(session, false);
+        let mut writer = open(Vec::new(), session, false);
         header.write(&mut writer);
         let mut bytes = writer.finish();
         if *self != Self::default() {

@@ -8,7 +8,14 @@ use crate::wire::{Channel, Datagram, MAX_DATAGRAM_BYTES, Malformed, Session};
 const PREFACE: Preface = Preface { interval_ms: 34, wants_reports: false };
 
 fn writer(listener: DVec3) -> Writer {
-    Writer::new((Session::new(5), &Channel::default().send(0.0)), PREFACE, 0.0, listener, 26)
+    Writer::new(
+        vec![0xff; 40],
+        (Session::new(5), &Channel::default().send(0.0)),
+        PREFACE,
+        0.0,
+        listener,
+        26,
+    )
 }
 
 fn records_in(bytes: &[u8]) -> Vec<Record> {

@@ -38,15 +38,16 @@ pub struct Writer {
 
 impl Writer {
     /// Starts a datagram stamped `now_s`. Positions are cheapest near `listener`, and cue numbers
-    /// below `cues`.
+    /// below `cues`. It is written over `buffer`, which saves allocating.
     pub fn new(
+        buffer: Vec<u8>,
         (session, header): (Session, &Header),
         preface: Preface,
         now_s: f64,
         listener: DVec3,
         cues: usize,
     ) -> Self {
-        let mut bits = open(session, false);
+        let mut bits = open(buffer, session, false);
         header.write(&mut bits);
         bits.bits(preface.interval_ms.min(127).into(), 7);
         bits.flag(preface.wants_reports);
@@ -246,6 +247,7 @@ impl Writer {
         self.bits.bits((tag as u64) << 2, 5);
     }
 
+    #[inline(always)]
     fn optional<T>(&mut self, value: Option<T>, write: impl FnOnce(&mut Self, T)) {
         self.bits.flag(value.is_some());
         if let Some(value) = value {
@@ -253,6 +255,7 @@ impl Writer {
         }
     }
 
+    #[inline]
     fn id(&mut self, id: u64) {
         match self.previous.id.replace(id) {
             Some(previous) => self.bits.signed(id as i64 - previous as i64 - 1, 0),
@@ -271,6 +274,7 @@ impl Writer {
         }
     }
 
+    #[inline]
     fn time(&mut self, time_s: f64) {
         let step = ticks(time_s) - self.previous.tick;
         if self.bits.flag(step != 0) {
