@@ -224,3 +224,13 @@ fn dry_feed_waits_and_can_pass_to_another_voice() {
     rig.start(start);
     assert_eq!(peak(&rig.left(0.1)), 0.75);
 }
+
+#[test]
+fn feed_that_decays_for_ever_never_turns_denormal() {
+    let mut rig = Rig::new();
+    let mut feed = rig.engine.add_feed(48_000, 1, 2000).unwrap();
+    feed.push(&(0..2000).map(|frame| 0.95_f32.powi(frame)).collect::<Vec<_>>());
+    rig.start(Start { gain: 0.001, ..Start::new(Source::Feed(feed.id()), 0.0) });
+    let out = rig.left(0.05);
+    assert!(out[500] > 0.0 && !out.iter().any(|sample| sample.is_subnormal()));
+}
