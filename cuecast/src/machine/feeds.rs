@@ -73,7 +73,8 @@ impl Cuecast {
             playback.close_feed(play);
             // A stop ends every play of the cue there, so it waits for the last.
             if feeds.iter().all(|fed| (fed.call.cue, fed.call.target) != (call.cue, call.target)) {
-                let (stop, call) = (self.context.trace.next_play(), Call { key: None, ..call });
+                let (stop, call) =
+                    (self.context.trace.next_play(), Call { key: None, fade_s: 0.0, ..call });
                 // The game may have stopped it already, or despawned its emitter.
                 client.call(&mut self.context, stop, Action::Stop, &call, false).ok();
             }

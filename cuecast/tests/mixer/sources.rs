@@ -150,3 +150,23 @@ fn position_follows_the_samples_round_the_loop_points() {
         }
     }
 }
+
+#[test]
+fn feed_fades_in_and_out_and_is_over_once_it_has_played_out() {
+    let mut rig = Rig::new("cue.radio = { kind = 'local', feed = true }");
+    let radio = rig.bank.local("radio").unwrap().here().fade_s(0.4);
+    for stops in [true, false] {
+        let mut feed = rig.audio.play_feed(radio.clone(), RATE as u32, 1).unwrap();
+        feed.push(&tone(1000.0, RATE * 19 / 20));
+        rig.run(0.2);
+        assert_near(rig.run(0.02).db(1000.0), -6.0, 1.0);
+        rig.run(0.28);
+        assert_eq!(rig.audio.playing(radio.clone()).unwrap().length_s, f64::INFINITY);
+        stops.then(|| rig.audio.stop(radio.clone()));
+        drop(feed);
+        rig.run(0.2);
+        assert_near(rig.run(0.02).db(1000.0), if stops { -6.0 } else { 0.0 }, 1.0);
+        rig.run(0.4);
+        assert_eq!(rig.audio.playing(radio.clone()), None);
+    }
+}

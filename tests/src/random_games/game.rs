@@ -229,6 +229,7 @@ impl Game {
             kind,
             emitter,
             body,
+            orphaned_at: None,
             is_playing: kind.is_loop(),
             volume_db: 0.0,
             playhead,
@@ -323,6 +324,9 @@ impl Game {
             1 if index < players => self.model.teams[index] ^= 1,
             1 => body.owner = Some(owner).filter(|&owner| owner < players),
             2 if index >= players => {
+                for sound in self.model.sounds.iter_mut().filter(|sound| sound.emitter == index) {
+                    sound.orphaned_at.get_or_insert(*body);
+                }
                 self.playing(Kind::Hum, index)
                     .into_iter()
                     .for_each(|sound| sound.is_playing = false);
@@ -384,7 +388,7 @@ impl Game {
                     let meant =
                         &self.model.sounds[sound.expect("the server sent what nobody played")];
                     // A new sound is sent as its emitter was at the call, and a loop as it is now.
-                    let now = self.model.bodies[meant.emitter];
+                    let now = meant.orphaned_at.unwrap_or(self.model.bodies[meant.emitter]);
                     let mut sources =
                         [meant.body].into_iter().chain(meant.kind.is_loop().then_some(now));
                     let is_due = sources.any(|source| {

@@ -46,6 +46,8 @@ pub struct Meant {
     pub emitter: usize,
     /// Its emitter, as it was when the server took the call.
     pub body: Body,
+    /// Its emitter as it was when it despawned, which is where a fade out finishes.
+    pub orphaned_at: Option<Body>,
     pub is_playing: bool,
     pub volume_db: f32,
     /// A time, how far it had got by then, and its speed since.
