@@ -122,17 +122,22 @@ fn an_mp3_of_variable_rate_with_no_length_header_plays_to_its_end() {
 
 #[test]
 fn surround_vorbis_keeps_each_channel_in_its_own_speaker() {
-    let (clip, _) = load(&fixture("surround.ogg")).unwrap();
-    for (channel, hz) in [300.0, 400.0, 500.0, 100.0, 700.0, 800.0].into_iter().enumerate() {
-        let ideal = |frame: usize| 0.25 * (TAU * hz * frame as f64 / 48_000.0).sin();
-        let errors =
-            (2400..9600).map(|at| (f64::from(clip.channel(channel)[at]) - ideal(at)).abs());
-        let worst = errors.fold(0.0, f64::max);
-        // The encoder keeps the low-frequency channel only roughly.
-        assert!(
-            worst < if channel == 3 { 0.1 } else { 0.01 },
-            "channel {channel} is off by {worst}"
-        );
+    let files: [(_, &[f64]); 2] = [
+        ("surround.ogg", &[300.0, 400.0, 500.0, 100.0, 700.0, 800.0]),
+        ("quad.ogg", &[300.0, 400.0, 500.0, 700.0]),
+    ];
+    for (name, tones) in files {
+        let (clip, _) = load(&fixture(name)).unwrap();
+        for (channel, &hz) in tones.iter().enumerate() {
+            let ideal = |frame: usize| 0.25 * (TAU * hz * frame as f64 / 48_000.0).sin();
+            let error = |at: usize| (f64::from(clip.channel(channel)[at]) - ideal(at)).abs();
+            let worst = (2400..9600).map(error).fold(0.0, f64::max);
+            // The encoder keeps the low-frequency channel only roughly.
+            assert!(
+                worst < if hz == 100.0 { 0.1 } else { 0.01 },
+                "{name}, {hz} Hz: off by {worst}"
+            );
+        }
     }
 }
 

@@ -1,12 +1,12 @@
 //! Sound files in, clips at the mixer's rate out.
 
 mod chunks;
-mod coupling;
 mod decode;
 mod loop_points;
 mod resample;
 mod stream;
 mod track;
+mod vorbis;
 
 use std::collections::BTreeMap;
 use std::collections::hash_map::{Entry, HashMap};

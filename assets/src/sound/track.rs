@@ -13,7 +13,7 @@ use symphonia::core::packet::Packet;
 use symphonia::core::units::{Duration, Timestamp};
 
 use super::chunks::{Findings, Mended};
-use super::coupling;
+use super::vorbis;
 
 pub(super) struct Track {
     pub findings: Findings,
@@ -41,7 +41,7 @@ impl Track {
         let mut parameters = parameters.ok_or_else(no_audio)?.clone();
         if let (CODEC_ID_VORBIS, Some(headers)) = (parameters.codec, &mut parameters.extra_data) {
             // The decoder says what is wrong with damaged headers.
-            coupling::reverse_steps(headers);
+            vorbis::mend(headers);
         }
         let has_guessed = parameters.codec == CODEC_ID_MP3 && track.delay.is_none();
         let (id, frames) = (track.id, track.num_frames.filter(|_| !has_guessed));

@@ -1,23 +1,27 @@
-//! Makes 5.1 Ogg Vorbis decode with each channel in its own speaker.
+//! Makes Ogg Vorbis of more than two channels decode correctly.
 //!
-//! An encoder couples channels in steps, which must be undone last first. Symphonia 0.6 undoes
-//! them first first, which mixes up the channels wherever two steps share one. So it is given a
-//! setup header that lists the steps backwards. A test will fail once it no longer needs that.
+//! Symphonia 0.6 has two faults there, and is given a setup header that steers round both:
+//!
+//! - It undoes the steps of channel coupling first first, and not last first, which mixes up the
+//!   channels of 5.1. So the steps are listed backwards. A test will fail once it is mended.
+//! - Where channels are coded apart, the padding of one's last word of partition classes overwrites
+//!   the next one's first class. So the padding is declared as partitions, which hold nothing.
 
 /// The identification header, which the setup header follows.
 const IDENTIFICATION_BYTES: usize = 30;
 const CHANNELS_AT: usize = 11;
 const SETUP_MARK: &[u8] = b"\x05vorbis";
 
-/// Reverses the coupling steps in a decoder's headers. `None` if they are damaged.
-pub(super) fn reverse_steps(headers: &mut [u8]) -> Option<()> {
+/// Rewrites a decoder's headers. `None` if they are damaged.
+pub(super) fn mend(headers: &mut [u8]) -> Option<()> {
     let channels = usize::from(*headers.get(CHANNELS_AT)?);
     headers.get(IDENTIFICATION_BYTES..).filter(|setup| setup.starts_with(SETUP_MARK))?;
     let mut bits = Bits { bytes: headers, at: 8 * (IDENTIFICATION_BYTES + SETUP_MARK.len()) };
-    bits.list(8, skip_codebook)?;
+    let mut dimensions = Vec::new();
+    bits.list(8, |bits| read_codebook(bits).map(|book| dimensions.push(book)))?;
     bits.list(6, |bits| bits.skip(16))?;
     bits.list(6, skip_floor)?;
-    bits.list(6, skip_residue)?;
+    bits.list(6, |bits| mend_residue(bits, channels, &dimensions))?;
     bits.list(6, |bits| {
         bits.skip(16)?;
         let submaps = if bits.read(1)? == 1 { bits.read(4)? + 1 } else { 1 };
@@ -30,7 +34,8 @@ pub(super) fn reverse_steps(headers: &mut [u8]) -> Option<()> {
     })
 }
 
-fn skip_codebook(bits: &mut Bits<'_>) -> Option<()> {
+/// Gives its number of dimensions.
+fn read_codebook(bits: &mut Bits<'_>) -> Option<usize> {
     bits.skip(24)?;
     let (dimensions, entries, is_ordered) = (bits.read(16)?, bits.read(24)?, bits.read(1)? == 1);
     if is_ordered {
@@ -49,13 +54,14 @@ fn skip_codebook(bits: &mut Bits<'_>) -> Option<()> {
     }
     let fits = |side: &usize| side.checked_pow(dimensions as u32).is_some_and(|it| it <= entries);
     let values = match bits.read(4)? {
-        0 => return Some(()),
+        0 => return Some(dimensions),
         1 => (1..=entries).take_while(fits).count(),
         _ => entries.checked_mul(dimensions)?,
     };
     bits.skip(64)?;
     let width = bits.read(4)? + 1;
-    bits.skip(values.checked_mul(width)?.checked_add(1)?)
+    bits.skip(values.checked_mul(width)?.checked_add(1)?)?;
+    Some(dimensions)
 }
 
 fn skip_floor(bits: &mut Bits<'_>) -> Option<()> {
@@ -76,15 +82,26 @@ fn skip_floor(bits: &mut Bits<'_>) -> Option<()> {
     bits.skip(classes.iter().map(|&class| dimensions[class] * width).sum())
 }
 
-fn skip_residue(bits: &mut Bits<'_>) -> Option<()> {
-    bits.skip(16 + 3 * 24)?;
-    let (classes, mut books) = (bits.read(6)? + 1, 0);
-    bits.skip(8)?;
+fn mend_residue(bits: &mut Bits<'_>, channels: usize, dimensions: &[usize]) -> Option<()> {
+    const INTERLEAVED: usize = 2;
+    let (kind, begin, end_at) = (bits.read(16)?, bits.read(24)?, bits.at);
+    let (end, size, classes) = (bits.read(24)?, bits.read(24)? + 1, bits.read(6)? + 1);
+    let per_word = *dimensions.get(bits.read(8)?)?;
+    let mut books = Vec::new();
     for _ in 0..classes {
-        books += bits.read(3)?.count_ones();
-        books += if bits.read(1)? == 1 { bits.read(5)?.count_ones() } else { 0 };
+        let low = bits.read(3)?;
+        books.push((low | if bits.read(1)? == 1 { bits.read(5)? << 3 } else { 0 }).count_ones());
     }
-    bits.skip(8 * books as usize)
+    bits.skip(8 * books.iter().sum::<u32>() as usize)?;
+    // Encoders pad with the first class, which is silence.
+    if kind != INTERLEAVED && channels > 1 && books[0] == 0 {
+        let partitions = (end.checked_sub(begin)? / size).checked_next_multiple_of(per_word)?;
+        let end = partitions.checked_mul(size)?.checked_add(begin).filter(|&end| end < 1 << 24)?;
+        let after = std::mem::replace(&mut bits.at, end_at);
+        bits.write(end, 24);
+        bits.at = after;
+    }
+    Some(())
 }
 
 /// How many bits a number takes.
@@ -120,7 +137,7 @@ impl Bits<'_> {
     }
 
     /// Goes through a list whose length, less one, comes first.
-    fn list(&mut self, width: usize, each: impl Fn(&mut Self) -> Option<()>) -> Option<()> {
+    fn list(&mut self, width: usize, mut each: impl FnMut(&mut Self) -> Option<()>) -> Option<()> {
         (0..=self.read(width)?).try_for_each(|_| each(self))
     }
 }
