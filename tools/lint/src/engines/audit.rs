@@ -12,7 +12,7 @@ use crate::program::{Program, TypeId};
 use crate::trace::{Cause, Engine, Play, Step, Traced};
 
 /// The most places that one finding points to besides its own.
-const MAX_RELATED: usize = 24;
+const MAX_RELATED: usize = 12;
 
 /// One traced project.
 pub struct Audit<'a, 't> {
@@ -43,6 +43,7 @@ impl<'a, 't> Audit<'a, 't> {
     /// at one place become one.
     pub fn report(&self, plays: &[&Play], mut finding: Finding) {
         for play in plays {
+            finding.related.extend(play.sound.evidence.iter().take(4).cloned());
             let last = play.steps.len() - 1;
             for (index, step) in play.steps.iter().enumerate().rev() {
                 let role = match play.steps.get(index + 1) {
@@ -54,7 +55,6 @@ impl<'a, 't> Audit<'a, 't> {
                 };
                 finding.related.push((step.place, role));
             }
-            finding.related.extend(play.sound.evidence.iter().take(4).cloned());
             if finding.severity > Severity::Note {
                 self.faults.borrow_mut().insert(play.site().place);
             }
@@ -131,7 +131,7 @@ impl<'a, 't> Audit<'a, 't> {
                 format!("every machine plays the animation that calls `{function}`")
             }
             Cause::Prediction => format!("`{function}` is predicted, so the server runs it too"),
-            _ => format!("`{function}` runs on each of their machines"),
+            _ => format!("each of their machines runs `{function}`"),
         }
     }
 }

@@ -39,9 +39,7 @@ impl<'a> Godot<'a> {
                     .filter(|&node| self.autoplays(node));
                 walk.one_of(players.collect::<Vec<_>>(), |walk, player| {
                     // A level's own music starts with it, and is no doing of the code that loads it.
-                    if matches!(self.role_of_node(player), Some(Role::Thing))
-                        && !scenes.is_on(player, "parameters/looping")
-                    {
+                    if matches!(self.role_of_node(player), Some(Role::Thing)) {
                         walk.play(
                             Sound { depth: receiver.depth, ..self.saved_sound(&[player]) },
                             *place,
@@ -72,6 +70,7 @@ impl<'a> Godot<'a> {
                 player.class.iter().chain(natives).find_map(|class| placement(class))?;
         }
         (sound.label, sound.depth) = (player.label.or(sound.label), player.depth);
+        sound.hints.extend(player.label);
         if let Some(stream) = walk.recall(player, "stream") {
             sound.assets = self.clips(stream.nodes());
             (sound.label, sound.depth) =
@@ -162,7 +161,8 @@ impl<'a> Godot<'a> {
         let scenes = &self.program.scenes;
         placement(&scenes.node(node).class).is_some()
             && scenes.is_on(node, "autoplay")
-            && scenes.node(node).get("stream").is_some()
+            // A microphone and a generator also play, but are not heard as they are.
+&& !self.clips(scenes.linked(node, "stream").into_iter()).is_empty()
     }
 
     /// The clips in some streams, which may be randomizers.
@@ -199,11 +199,16 @@ impl<'a> Godot<'a> {
             label: players.first().map(|&player| scenes.node(player).name),
             assets: self
                 .clips(players.iter().filter_map(|&player| scenes.linked(player, "stream"))),
-            placement: worst.unwrap_or(Placement::Unknown),
+            blames_evidence: worst == Some(Placement::Unattenuated)
+                || players.iter().any(|player| judged(player) == Some(Placement::Spatial)),
+            hints: players
+                .iter()
+                .filter_map(|&player| scenes.node(player).get("bus")?.text())
+                .collect(),
             evidence: culprits
                 .map(|&player| (scenes.node(player).place, remark.to_owned()))
                 .collect(),
-            depth: u16::MAX,
+            ..Sound::new(worst.unwrap_or(Placement::Unknown))
         }
     }
 }

@@ -66,7 +66,11 @@ fn heard_twice(first: &Play, again: &Play) -> Machines {
     // A message to one player may be for another than the one who acted.
     let is_broadcast =
         again.machines().meets(Machines::OTHERS) && again.sends().count() > first.sends().count();
-    if is_apart || !is_broadcast || again.doubt.is_some() {
+    // Two objects may each call their own sound by one name.
+    let places = |play: &Play| play.sound.evidence.iter().map(|&(place, _)| place).collect();
+    let is_another = are_disjoint(places(first), places(again))
+        || are_disjoint(first.sound.assets.clone(), again.sound.assets.clone());
+    if is_apart || is_another || !is_broadcast || again.doubt.is_some() {
         return Machines::NONE;
     }
     // Whichever machine really runs the first, a host who owns the object is among them.
@@ -76,4 +80,8 @@ fn heard_twice(first: &Play, again: &Play) -> Machines {
         Some(_) => Machines::NONE,
     };
     first.machines() & again.machines() & certain
+}
+
+fn are_disjoint<T: PartialEq>(a: Vec<T>, b: Vec<T>) -> bool {
+    !a.is_empty() && !b.is_empty() && !a.iter().any(|item| b.contains(item))
 }

@@ -50,7 +50,7 @@ pub fn check(audit: &Audit<'_, '_>) {
                 "play it at a position with attenuation, or only for the player that it concerns",
             )
         };
-        let mut finding = Finding::new(RULE, play.site().place, message, fix);
+        let mut finding = Finding::new(RULE, play.culprit(), message, fix);
         if play.steps.iter().filter_map(|step| step.class).any(|class| is_planar(audit, class)) {
             finding.severity = Severity::Note;
         }
@@ -61,17 +61,16 @@ pub fn check(audit: &Audit<'_, '_>) {
 pub fn intent(audit: &Audit<'_, '_>, play: &Play) -> Intent {
     let (site, (source, cause)) = (play.site(), play.source());
     let is_named = |vocabulary: Vocabulary| {
-        let assets = play
+        // An asset's own folder says as much as its name.
+        let paths = play
             .sound
             .assets
             .iter()
-            .map(|&asset| audit.program.stem(audit.program.scenes.file(asset)));
-        play.sound
-            .label
-            .iter()
-            .map(|label| label.as_str())
-            .chain(assets)
-            .any(|name| vocabulary.is_in(name))
+            .map(|&asset| audit.program.files.path(audit.program.scenes.file(asset)));
+        let files = paths.flat_map(|path| path.rsplit('/').take(2));
+        let wrappers = play.steps[play.chooser + 1..].iter().map(|step| &step.function);
+        let names = play.sound.label.iter().chain(&play.sound.hints).chain(wrappers);
+        names.map(|name| name.as_str()).chain(files).any(|name| vocabulary.is_in(name))
     };
     let is_action = play.sound.label.is_some_and(|label| words::ACTION.is_in(&label));
     let mut since = play.steps[..=play.chooser]

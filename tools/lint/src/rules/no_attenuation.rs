@@ -29,7 +29,7 @@ pub fn check(audit: &Audit<'_, '_>) {
         );
         let finding = Finding::new(
             RULE,
-            play.site().place,
+            play.culprit(),
             message,
             "give the sound attenuation, or play it flat if that is meant",
         );

@@ -136,10 +136,14 @@ impl<'a> Walk<'a, '_> {
             return value.clone();
         }
         let this = Value { depth: u16::MAX, ..self.this() };
-        if let Some(value) = self.known_member(&this, name) {
+        let class = self.program.find(name, self.file());
+        // A class's name is also its constructor's.
+        if let Some(value) =
+            self.known_member(&this, name).filter(|value| class.is_none() || !value.is_callable())
+        {
             return value;
         }
-        if let Some(ty) = self.program.find(name, self.file()) {
+        if let Some(ty) = class {
             let class = Value { label: Some(name), ..self.instance(ty) };
             return Value { saved: None, ..class };
         }

@@ -123,8 +123,26 @@ pub struct Sound {
     pub placement: Placement,
     /// Places in assets that take part, and what each says.
     pub evidence: Vec<(Place, String)>,
+    /// Whether it is those assets that are at fault and not the code, which plays others rightly.
+    pub blames_evidence: bool,
+    /// Other names that say what it is, such as its source's and its bus's.
+    pub hints: Vec<Name>,
     /// See [`super::Value::depth`].
     pub depth: u16,
+}
+
+impl Sound {
+    pub fn new(placement: Placement) -> Self {
+        Self {
+            label: None,
+            assets: vec![],
+            placement,
+            evidence: vec![],
+            blames_evidence: false,
+            hints: vec![],
+            depth: u16::MAX,
+        }
+    }
 }
 
 /// One path to one play.
@@ -173,6 +191,12 @@ impl Play {
 
     pub fn site(&self) -> &Step {
         &self.steps[self.chooser]
+    }
+
+    /// Where a fault in the sound's placement is to be put right.
+    pub fn culprit(&self) -> Place {
+        let asset = self.sound.evidence.first().filter(|_| self.sound.blames_evidence);
+        asset.map_or(self.site().place, |&(place, _)| place)
     }
 
     pub fn machines(&self) -> Machines {

@@ -7,7 +7,7 @@ use crate::program::NodeId;
 use crate::trace::{
     Cause, Datum, Doubt, Invocation, Placement, Play, Role, Sound, Step, Value, Walk,
 };
-use crate::words::Vocabulary;
+use crate::words::{self, Vocabulary};
 
 /// A script's field with one of these holds things that it switches off on some machines.
 const SWITCHED: Vocabulary = Vocabulary(
@@ -26,9 +26,8 @@ impl<'a> Unity<'a> {
             Sound {
                 label: clip.word().or(clip.label),
                 assets: clip.nodes().collect(),
-                placement,
-                evidence: vec![],
                 depth: clip.depth,
+                ..Sound::new(placement)
             }
         };
         match name.as_str() {
@@ -80,6 +79,7 @@ impl<'a> Unity<'a> {
         }
         let mut sound = self.saved_sound(&nodes);
         (sound.label, sound.depth) = (source.label.or(sound.label), source.depth);
+        sound.hints.extend(source.label);
         if let Some(clip) = clip {
             sound.assets = clip.nodes().collect();
             (sound.label, sound.depth) = (clip.word().or(clip.label), clip.depth.min(source.depth));
@@ -228,11 +228,16 @@ impl<'a> Unity<'a> {
         Sound {
             label: assets.first().map(|&clip| self.program.stem(scenes.file(clip)).into()),
             assets,
-            placement: worst,
+            blames_evidence: sources.iter().any(|&source| judged(source) == Placement::Spatial),
+            hints: sources
+                .iter()
+                .map(|&source| scenes.node(source).name)
+                .filter(|name| words::AUDIO.is_in(name))
+                .collect(),
             evidence: culprits
                 .map(|&source| (scenes.node(source).place, remark.to_owned()))
                 .collect(),
-            depth: u16::MAX,
+            ..Sound::new(worst)
         }
     }
 }

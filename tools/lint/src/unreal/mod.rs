@@ -169,6 +169,7 @@ impl<'a> Engine<'a> for Unreal<'a> {
     ) -> Option<Value<'a>> {
         match name.as_str() {
             "Object" if receiver.saved.is_some() && receiver.ty.is_none() => Some(receiver.clone()),
+            "ThisClass" => Some(walk.this()),
             "Location" => cues::location(walk, receiver),
             "Controller" | "MyHUD" | "InputComponent" | "UE_SERVER" => {
                 network::test(name, &Arguments::default())

@@ -58,7 +58,10 @@ impl<'a> Unreal<'a> {
                     depth: receiver.depth,
                     ..walk.saved_property(receiver, "Sound")
                 };
-                (walk.recall(receiver, "Sound").unwrap_or_else(saved), Placement::Unknown)
+                (
+                    walk.recall(receiver, "Sound").unwrap_or_else(saved),
+                    self.component_placement(walk, receiver),
+                )
             }
             _ => return None,
         };
@@ -66,6 +69,26 @@ impl<'a> Unreal<'a> {
             walk.play(sound(self.program, &value, placement), *place);
         }
         Some(Value { is_check: true, ..Value::default() })
+    }
+
+    fn component_placement(&self, walk: &Walk<'a, '_>, component: &Value<'a>) -> Placement {
+        let scenes = &self.program.scenes;
+        let is_adjusted =
+            walk.class().is_some_and(|class| self.classes.get(class).adjusts_attenuation)
+                || ["bAllowSpatialization", "bIsUISound"]
+                    .iter()
+                    .any(|name| walk.ever_set(component, name).is_some());
+        let placement = |node| match scenes.number(node, "bAllowSpatialization") {
+            Some(0.0) => Placement::Flat,
+            _ if has_settings(self.program, node) => Placement::Spatial,
+            _ => Placement::Unattenuated,
+        };
+        component
+            .nodes()
+            .map(placement)
+            .min()
+            .filter(|_| !is_adjusted)
+            .unwrap_or(Placement::Unknown)
     }
 
     /// `Unattenuated` if it is left to the sound, which [`sound`] then looks at.
@@ -131,19 +154,28 @@ pub fn saved_sound(
         }
     }
     let label = assets.first().map(|&asset| program.stem(program.scenes.file(asset)).into());
-    Sound { label, assets, placement, evidence, depth: u16::MAX }
+    Sound { label, assets, evidence, ..Sound::new(placement) }
 }
 
 /// `None` if it is not a sound.
 pub fn is_attenuated(program: &Program<'_>, asset: NodeId) -> Option<bool> {
     let (scenes, node) = (&program.scenes, program.scenes.node(asset));
     matches!(node.class.as_str(), "SoundWave" | "SoundCue" | "MetaSoundSource").then(|| {
-        node.get("AttenuationSettings").is_some_and(|settings| *settings != Data::Null)
-            || scenes.is_on(asset, "bOverrideAttenuation")
+        has_settings(program, asset)
             || scenes
                 .all_beside(asset)
                 .any(|part| scenes.node(part).class == "SoundNodeAttenuation")
     })
+}
+
+/// Whether a sound or a component has attenuation settings, shared or its own.
+fn has_settings(program: &Program<'_>, node: NodeId) -> bool {
+    program
+        .scenes
+        .node(node)
+        .get("AttenuationSettings")
+        .is_some_and(|settings| *settings != Data::Null)
+        || program.scenes.is_on(node, "bOverrideAttenuation")
 }
 
 /// The asset that a path names, which may be quoted after its class.
