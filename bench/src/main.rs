@@ -1,5 +1,6 @@
 //! Benchmarks beside peers. Each is a module whose `run` returns [`report::Row`]s.
 
+mod lint;
 mod measure;
 mod mixer;
 mod report;
@@ -14,7 +15,8 @@ use report::Row;
 /// Given whether to be quick, measures and returns the rows.
 type Benchmark = fn(bool) -> Result<Vec<Row>>;
 
-const BENCHMARKS: &[(&str, Benchmark)] = &[("mixer", mixer::run), ("server", server::run)];
+const BENCHMARKS: &[(&str, Benchmark)] =
+    &[("mixer", mixer::run), ("server", server::run), ("lint", lint::run)];
 
 fn main() -> ExitCode {
     match run() {

@@ -71,6 +71,18 @@ pub fn lint(path: &Path, options: &Options) -> Result<Report, Error> {
     pool.install(|| run(path, options))
 }
 
+/// Lists, reads and parses a folder's code as [`lint`] does, and no more, for the benchmark to
+/// compare with. Gives the number of lines.
+#[doc(hidden)]
+pub fn parse_only(folder: &Path) -> usize {
+    use rayon::prelude::*;
+
+    let files = files::Files::list(folder);
+    let sources = files.iter().filter_map(|(file, path)| Some((file, code::Language::of(path)?)));
+    let sources: Vec<_> = sources.collect();
+    sources.par_iter().map(|&(file, language)| code::parse_only(&files, file, language)).sum()
+}
+
 fn run(path: &Path, options: &Options) -> Result<Report, Error> {
     let target = Target::new(path)?;
     let config = Config::find(options.config.as_deref(), &target.root)?;

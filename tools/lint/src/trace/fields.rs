@@ -257,6 +257,8 @@ impl<'a> Walk<'a, '_> {
             _ if is_local_player => Datum::Peer(Peer::Local),
             Datum::Text(_) | Datum::Peer(_) => found.datum,
             Datum::Number(_) if is_constant => found.datum,
+            // One that had a name of its own may have been changed under it.
+            Datum::Fresh(_) if found.label.is_none() && saved.is_none() => found.datum,
             _ => Datum::Unknown,
         };
         let is_more_exact = found.ty.is_some_and(|own| {

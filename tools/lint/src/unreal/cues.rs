@@ -132,12 +132,14 @@ fn is_unplaced<'a>(walk: &Walk<'a, '_>, parameters: &Value<'a>) -> bool {
     let Datum::Fresh(given) = &parameters.datum else { return false };
     let is_blank = |value: Value<'a>| match &value.datum {
         Datum::Fresh(parts) => {
-            walk.is_fresh(&value)
+            value.holder.is_none()
+                && walk.is_fresh(&value)
                 && parts.values().all(|part| matches!(part.datum, Datum::Number(0.0)))
         }
         datum => matches!(datum, Datum::Null),
     };
     parameters.class.is_some_and(|class| bare_class(&class) == "GameplayCueParameters")
+        && parameters.holder.is_none()
         && walk.is_fresh(parameters)
         && given.0.iter().all(|(name, _)| name.is_some())
         && ["Location", "EffectContext"]

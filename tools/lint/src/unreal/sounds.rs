@@ -126,7 +126,7 @@ fn is_origin(location: &Value<'_>, depth: u16) -> bool {
         }
         _ => false,
     };
-    is_zero && location.depth == depth
+    is_zero && location.depth == depth && location.holder.is_none()
 }
 
 pub fn sound(program: &Program<'_>, value: &Value<'_>, placement: Placement) -> Sound {

@@ -36,7 +36,7 @@ libraries = {{"": SubResource("library")}}
 === player.gd
 extends CharacterBody3D
 @export var exported: Node
-@onready var ready_time = $Flat
+@onready var cached = $Flat
 signal hurt
 func _enter_tree():
 	set_multiplayer_authority(name.to_int())
@@ -53,7 +53,7 @@ func shoot():
 	%Flat.play() #~ flat-sound-for-everyone
 	$Reach.get_parent().get_node("Flat").play() #~ flat-sound-for-everyone
 	exported.play() #~ flat-sound-for-everyone
-	ready_time.play() #~ flat-sound-for-everyone
+	cached.play() #~ flat-sound-for-everyone
 	Sfx.once(bang) #~ flat-sound-for-everyone
 	$Moves.play("reload") #~ flat-sound-for-everyone
 	$Moves.play("idle")
