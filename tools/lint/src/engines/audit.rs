@@ -131,7 +131,7 @@ impl<'a, 't> Audit<'a, 't> {
                 format!("every machine plays the animation that calls `{function}`")
             }
             Cause::Prediction => format!("`{function}` is predicted, so the server runs it too"),
-            _ => format!("each of their machines runs `{function}`"),
+            _ => format!("it is played from `{function}`, which they all receive"),
         }
     }
 }

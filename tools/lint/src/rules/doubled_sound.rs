@@ -76,6 +76,9 @@ fn heard_twice(first: &Play, again: &Play) -> Machines {
     // Whichever machine really runs the first, a host who owns the object is among them.
     let certain = match first.doubt {
         None => Machines::PLAYERS,
+        Some(doubt) if doubt.is_about_entry() && !first.machines().meets(!Machines::OWNER) => {
+            Machines::OWNER
+        }
         Some(doubt) if doubt.is_about_entry() => Machines::HOSTING_OWNER,
         Some(_) => Machines::NONE,
     };

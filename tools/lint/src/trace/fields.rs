@@ -10,13 +10,15 @@ use super::survey::{Assigned, Target};
 use super::value::Peer;
 use super::value::{Arguments, Callable, Datum, Saved, Value};
 use super::walk::{Mode, Walk};
+use crate::Name;
 use crate::code::{Expr, Stmt, Variable};
 use crate::program::{MAX_INSTANCES, NodeId, TypeId, attribute};
 use crate::scene::Data;
-use crate::{Name, words};
+use crate::words::{self, Vocabulary};
 
 /// How many recent assignments to properties are remembered along a path.
 const MEMORY: usize = 64;
+const SINGLETON: Vocabulary = Vocabulary("Instance instance Singleton singleton");
 
 impl<'a> Walk<'a, '_> {
     /// Any object of a class.
@@ -176,6 +178,10 @@ impl<'a> Walk<'a, '_> {
             let is_suspect = value.gate.is_none() && self.sounds_suspect(name, value.is_check);
             Value { label: Some(name), is_suspect, ..value }
         });
+        // A singleton's base gives it as a type parameter.
+        if let (None, Some(ty), true) = (value.ty, receiver.ty, SINGLETON.has(&name)) {
+            value = Value { label: Some(name), ..self.instance(ty) };
+        }
         if receiver.is_local() && matches!(value.datum, Datum::Unknown | Datum::Symbol(..)) {
             // Whatever the local player has differs from one machine to the next.
             value = match value.gate {
