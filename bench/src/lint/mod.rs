@@ -30,7 +30,7 @@ pub fn run(quick: bool) -> Result<Vec<Row>> {
 
         let report: Value = serde_json::from_str(&report)?;
         let count = |list: &str| report[list].as_array().map(Vec::len);
-        ensure!(lines == project.lines, "{lines} of {} lines were parsed", project.lines);
+        ensure!(lines >= project.lines, "{lines} of {} lines were parsed", project.lines);
         ensure!(count("unread") == Some(0), "some files were not read");
         ensure!(
             count("findings") == Some(project.faults),

@@ -83,10 +83,13 @@ pub fn is_player(name: &str) -> bool {
 /// Characters that the server controls.
 pub const CREATURE: Vocabulary = Vocabulary("enemy monster zombie npc ai bot mob boss creature");
 
-/// Classes that are somewhere in the world, whatever else their name says.
-pub const BODY: Vocabulary = Vocabulary(
-    "character pawn weapon gun projectile bullet grenade rocket enemy monster \
-     zombie npc vehicle car tank ship pickup footstep combat health movement",
+/// Classes that are somewhere in the world, unless they manage several that are.
+pub const BODY: Vocabulary =
+    Vocabulary("character pawn enemy monster zombie npc vehicle car tank ship pickup");
+
+/// Classes that belong to a body, whatever else their name says.
+pub const GEAR: Vocabulary = Vocabulary(
+    "weapon gun projectile bullet grenade rocket impact footstep combat health movement",
 );
 
 /// Classes that run the match as a whole.
@@ -99,16 +102,29 @@ pub const MATCH: Vocabulary = Vocabulary(
 /// Sounds that are meant for everybody, wherever they are.
 pub const ANNOUNCEMENT: Vocabulary = Vocabulary(
     "music bgm ost song theme soundtrack jingle fanfare stinger victory win won winner defeat \
-     lose lost loser gameover countdown count timer announce announcer announcement narrator \
-     narration round match wave start finish clear complete completed success goal score result \
-     ui menu notification notify message chat alarm siren warning alert radio global intro outro \
-     ending cutscene mission objective quest phase ready vote join joined whistle boss",
+     lose lost loser gameover countdown announce announcer announcement narrator narration round \
+     match goal score result ui menu notification chat alarm siren radio intro outro ending \
+     cutscene vote whistle",
 );
+
+/// A sound named with nothing but these marks a moment of the match. With other words, as in
+/// `SkillStart`, it is no more public than any.
+pub const MOMENT: Vocabulary = Vocabulary(
+    "sound sfx audio clip cue player source stream game level stage start end finish clear \
+     complete completed success fail count timer wave ready phase boss warning alert message notify \
+     mission objective quest join joined leave",
+);
+
+/// The words of [`MOMENT`] that say nothing.
+pub const GENERIC: Vocabulary = Vocabulary("sound sfx audio clip cue player source stream m 2d 3d");
+
+/// Classes of modes that are played alone.
+pub const OFFLINE: Vocabulary = Vocabulary("tutorial practice training offline singleplayer solo");
 
 /// Functions that play such sounds.
 pub const OCCASION: Vocabulary = Vocabulary(
     "music bgm victory win won winner defeat lose gameover endgame gameend startgame gamestart \
-     countdown announce round match notification notify message chat score goal result vote",
+     countdown announce round match notification chat score goal result vote",
 );
 
 /// Sounds of one body's doing, whatever else their name says.

@@ -12,7 +12,7 @@ use crate::program::{Program, TypeId};
 use crate::trace::{Cause, Engine, Play, Step, Traced};
 
 /// The most places that one finding points to besides its own.
-const MAX_RELATED: usize = 12;
+const MAX_RELATED: usize = 16;
 
 /// One traced project.
 pub struct Audit<'a, 't> {
@@ -42,6 +42,14 @@ impl<'a, 't> Audit<'a, 't> {
     /// Reports a finding about some plays, and points to every step of theirs. Findings of one rule
     /// at one place become one.
     pub fn report(&self, plays: &[&Play], mut finding: Finding) {
+        // The editor shows no node's name, so the event or function helps to find it.
+        let mut steps = plays.iter().flat_map(|play| &play.steps);
+        if let Some(step) = steps.find(|step| step.place == finding.place && step.place.line == 0)
+            && !step.function.is_empty()
+            && !finding.message.contains(step.function.as_str())
+        {
+            finding.message += &format!(" (in `{}`)", step.function);
+        }
         for play in plays {
             finding.related.extend(play.sound.evidence.iter().take(4).cloned());
             let last = play.steps.len() - 1;
@@ -59,9 +67,15 @@ impl<'a, 't> Audit<'a, 't> {
                 self.faults.borrow_mut().insert(play.site().place);
             }
         }
-        let related = std::mem::take(&mut finding.related);
+        let mut related = std::mem::take(&mut finding.related);
         let mut findings = self.findings.borrow_mut();
         let key = (finding.place, finding.rule.name);
+        // One path explains a finding, and another adds only its assets.
+        if findings.get(&key).is_some_and(|known| known.severity == finding.severity) {
+            related.retain(|(place, _)| {
+                !plays.iter().flat_map(|play| &play.steps).any(|step| step.place == *place)
+            });
+        }
         if findings.get(&key).is_none_or(|known| known.severity < finding.severity) {
             findings.insert(key, finding);
         } else if findings[&key].severity > finding.severity {
@@ -114,7 +128,7 @@ impl<'a, 't> Audit<'a, 't> {
                 _ => false,
             };
         });
-        meets || program[class].instances.iter().any(|&node| self.engine.is_in_level(node))
+        meets || self.engine.is_in_play(class)
     }
 
     /// How a step comes to run on every machine, to end a sentence.

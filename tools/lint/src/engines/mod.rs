@@ -80,7 +80,14 @@ fn check<'a>(
 ) {
     let mut traced = trace::trace(program, engine);
     traced.plays.retain(|play| !project.is_vendored(program.files.path(play.site().place.file)));
-    let is_empty = traced.plays.is_empty() && traced.unreached.is_empty();
+    let is_engines = |class| {
+        program.is_a(
+            class,
+            "Actor ActorComponent Character MonoBehaviour NetworkBehaviour Node Node2D Node3D",
+        )
+    };
+    let is_empty =
+        traced.plays.is_empty() && traced.unreached.is_empty() && !program.types().any(is_engines);
     if project.has_manifest || !is_empty {
         let what = if project.has_manifest { "project" } else { "files" };
         let place =

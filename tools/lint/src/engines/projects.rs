@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use crate::code::Language;
 use crate::files::{FileId, Files};
 
-/// Folders of networking and audio plug-ins, each known by a file that is somewhere inside it.
+/// Folders of networking, audio and editor plug-ins, each known by a file that is somewhere inside it.
 const VENDORED: &[(&str, &str)] = &[
     ("Mirror", "NetworkIdentity.cs"),
     ("FishNet", "NetworkObject.cs"),
@@ -17,6 +17,9 @@ const VENDORED: &[(&str, &str)] = &[
     ("FMODStudio", "FMODStudio.uplugin"),
     ("Wwise", "AkSoundEngine.cs"),
     ("Wwise", "Wwise.uplugin"),
+    ("WwiseSoundEngine", "WwiseSoundEngine.uplugin"),
+    ("RiderLink", "RiderLink.uplugin"),
+    ("steam", "steam_api.h"),
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

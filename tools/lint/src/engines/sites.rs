@@ -39,7 +39,7 @@ fn row(audit: &Audit<'_, '_>, plays: &[&Play]) -> Site {
         plays.iter().map(|play| judge(audit, play)).max().unwrap_or((Verdict::Fine, ""));
     let is_fault = audit.faults().contains(&place);
     let gates = plays.iter().flat_map(|play| &play.turns).filter_map(|turn| match turn.kind {
-        TurnKind::Gate(name, _) => Some(name.as_str()),
+        TurnKind::Gate(name, machines) if !possible.meets(!machines) => Some(name.as_str()),
         _ => None,
     });
     Site {
@@ -66,11 +66,14 @@ fn judge(audit: &Audit<'_, '_>, play: &Play) -> (Verdict, &'static str) {
         Placement::Spatial => (Verdict::Fine, ""),
         Placement::Unattenuated => (Verdict::Unverified, "it has no attenuation"),
         placement => match intent(audit, play) {
-            Intent::Shared(reason) => (Verdict::Fine, reason),
-            _ if placement == Placement::Unknown => {
+            _ if placement == Placement::Unknown && !play.is_interface() => {
                 (Verdict::Unverified, "whether it is flat could not be read")
             }
+            Intent::Shared(reason) => (Verdict::Fine, reason),
             Intent::Unclear(reason) => (Verdict::Unverified, doubt.unwrap_or(reason)),
+            Intent::Personal if doubt.is_none() && placement == Placement::Flat => {
+                (Verdict::Fine, "others hear it flat, as a 2D game may intend")
+            }
             Intent::Personal => (Verdict::Unverified, doubt.unwrap_or("others may hear it flat")),
         },
     }

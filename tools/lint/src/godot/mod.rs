@@ -196,8 +196,10 @@ impl<'a> Engine<'a> for Godot<'a> {
     }
 
     /// Players are spawned into a level, so its scene shows no sign of them.
-    fn is_in_level(&self, node: NodeId) -> bool {
-        !self.program.files.path(self.program.scenes.file(node)).contains("addons/")
+    fn is_in_play(&self, class: TypeId) -> bool {
+        let mut scenes =
+            self.program[class].instances.iter().map(|&node| self.program.scenes.file(node));
+        scenes.any(|scene| !self.program.files.path(scene).contains("addons/"))
     }
 
     fn entry(&self, id: MethodId) -> Option<Entry> {

@@ -2,16 +2,21 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::code::{Attribute, Expr};
+use crate::code::{Attribute, Expr, Stmt};
 use crate::files::FileId;
 use crate::program::{MethodId, NodeId, Program, TypeId};
 use crate::scene::Data;
 use crate::trace::{Datum, Invocation, Machines, Peer, Route, Value, Walk};
-use crate::words;
+use crate::words::{self, Vocabulary};
+
+/// Nodes that carry a player's input to a body that the server keeps.
+const INPUT: Vocabulary = Vocabulary("input");
 
 pub struct Network {
-    /// Whether any node is ever given to a player. If not, the authority is always the server.
-    delegates_authority: bool,
+    /// Whether players are given more than their input. If not, authority means the server.
+    delegates_bodies: bool,
+    /// Classes that set their own authority.
+    claimants: FxHashSet<TypeId>,
     /// Scenes that a spawner lists, or that hold a synchronizer.
     replicated: FxHashSet<FileId>,
     /// Nodes whose `playing` a synchronizer replicates.
@@ -21,17 +26,26 @@ pub struct Network {
 impl Network {
     pub fn new(program: &Program<'_>) -> Self {
         let mut network = Self {
-            delegates_authority: false,
+            delegates_bodies: false,
+            claimants: FxHashSet::default(),
             replicated: FxHashSet::default(),
             synchronised: FxHashSet::default(),
         };
         for class in program.types() {
             program[class].visit(&mut |expression| {
-                let name =
-                    if let Expr::Call(call) = expression { call.callee.word() } else { None };
-                network.delegates_authority |= name.is_some_and(|name| {
-                    name == "set_multiplayer_authority" || name == "set_network_master"
+                let Expr::Call(call) = expression else { return };
+                if !matches!(
+                    call.callee.word().unwrap_or_default().as_str(),
+                    "set_multiplayer_authority" | "set_network_master"
+                ) {
+                    return;
+                }
+                let mut is_for_input = INPUT.is_in(&program[class].name);
+                call.callee.visit(&mut |part| {
+                    is_for_input |= part.word().is_some_and(|word| INPUT.is_in(&word))
                 });
+                network.delegates_bodies |= !is_for_input;
+                network.claimants.extend(matches!(call.callee, Expr::Name(_)).then_some(class));
             });
         }
         for id in program.scenes.nodes() {
@@ -74,8 +88,13 @@ impl Network {
     pub fn call<'a>(&self, walk: &mut Walk<'a, '_>, call: &Invocation<'a>) -> Option<Value<'a>> {
         let Invocation { receiver, name, .. } = call;
         let is_servers = || {
-            !self.delegates_authority
-                || receiver.ty.is_some_and(|class| words::CREATURE.is_in(&walk.program[class].name))
+            let class = receiver.ty.map(|class| &walk.program[class]);
+            let name = class.map(|class| class.name).or(receiver.label).unwrap_or_default();
+            let is_claimed = class
+                .is_some_and(|class| class.lineage.iter().any(|id| self.claimants.contains(id)));
+            !is_claimed
+                && !INPUT.is_in(&name)
+                && (!self.delegates_bodies || words::CREATURE.is_in(&name))
         };
         Some(match name.as_str() {
             "is_server" | "is_network_server" => Value::gate(*name, Machines::SERVER),
@@ -125,7 +144,15 @@ fn send<'a>(
     };
     let address = arguments.first().filter(|_| is_addressed);
     let route = |method: MethodId| {
-        let mut route = program[method].definition.attributes.iter().find_map(mode)?;
+        // An override is as remote as what it overrides.
+        let lineage = program[program[method].owner].lineage.iter();
+        let namesakes = lineage.flat_map(|&class| program.overloads(&[class], function));
+        let mut route =
+            namesakes.flat_map(|&id| &program[id].definition.attributes).find_map(mode)?;
+        // Later messages find no node.
+        route.has_one_sender |= program[method].body().iter().any(|statement| {
+            matches!(statement, Stmt::Eval(Expr::Call(call)) if matches!(call.callee, Expr::Name(name) if name == "queue_free"))
+        });
         let receivers = match address.map(|address| &address.datum) {
             None | Some(Datum::Number(0.0)) => return Some(route),
             Some(Datum::Number(1.0)) => Machines::SERVER,

@@ -9,6 +9,7 @@ use crate::trace::{
     Arguments, Cause, Doubt, Invocation, Machines, Placement, Play, Role, Route, Sound, Step,
     Value, Walk,
 };
+use crate::words::{self, Vocabulary};
 
 /// The `attenuation_model` that turns falloff off.
 const ATTENUATION_DISABLED: f64 = 3.0;
@@ -21,6 +22,15 @@ fn placement(class: &str) -> Option<Placement> {
     }
 }
 
+/// Whether an object that is not of the project's classes is named as having to do with sound.
+fn is_audio(object: &Value<'_>) -> bool {
+    let names = [object.label, object.class].into_iter().flatten();
+    object.ty.is_none()
+        && names
+            .into_iter()
+            .any(|name| words::AUDIO.is_in(&name) || Vocabulary("wwise ak fmod").is_in(&name))
+}
+
 impl<'a> Godot<'a> {
     pub(super) fn play(&self, walk: &mut Walk<'a, '_>, call: &Invocation<'a>) -> Option<Value<'a>> {
         let Invocation { receiver, name, arguments, place, .. } = call;
@@ -29,6 +39,10 @@ impl<'a> Godot<'a> {
                 self.animate(walk, call)
             }
             "play" => self.play_node(walk, receiver, *place)?,
+            "post" | "post_event" | "play_one_shot" if is_audio(receiver) => {
+                let label = arguments.first().and_then(Value::word).or(receiver.label);
+                walk.play(Sound { label, ..Sound::new(Placement::Unknown) }, *place);
+            }
             "set_stream" => walk.remember(receiver, "stream".into(), arguments.first()?.clone()),
             "instantiate" | "instance" => {
                 let scenes = &self.program.scenes;
@@ -66,8 +80,9 @@ impl<'a> Godot<'a> {
         let mut sound = self.saved_sound(&nodes);
         if nodes.is_empty() {
             let natives = player.ty.map_or(&[][..], |class| &self.program[class].natives);
-            sound.placement =
-                player.class.iter().chain(natives).find_map(|class| placement(class))?;
+            let declared = player.class.iter().chain(natives).find_map(|class| placement(class));
+            let is_unresolved = player.class.is_none() && is_audio(player);
+            sound.placement = declared.or(is_unresolved.then_some(Placement::Unknown))?;
         }
         (sound.label, sound.depth) = (player.label.or(sound.label), player.depth);
         sound.hints.extend(player.label);

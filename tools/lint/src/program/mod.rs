@@ -262,9 +262,9 @@ impl<'a> Program<'a> {
             self.scenes.nodes().filter_map(|id| Some((id, self.type_of(id)?))).collect();
         // Originals come before their copies in other scenes.
         nodes.sort_by_key(|&(id, _)| self.scenes.node(id).place.file != self.scenes.file(id));
-        let mut copies: FxHashMap<Place, usize> = FxHashMap::default();
+        let mut copies: FxHashMap<(Place, TypeId), usize> = FxHashMap::default();
         for (node, class) in nodes {
-            let count = copies.entry(self.scenes.node(node).place).or_default();
+            let count = copies.entry((self.scenes.node(node).place, class)).or_default();
             *count += 1;
             for id in self[class].lineage.clone().into_iter().filter(|_| *count <= COPIES) {
                 let instances = &mut self.types[id.0 as usize].instances;

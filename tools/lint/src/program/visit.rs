@@ -11,6 +11,13 @@ impl<'a> Type<'a> {
     }
 }
 
+impl Expr {
+    /// Visits this and every expression inside it.
+    pub fn visit<'a>(&'a self, visit: &mut dyn FnMut(&'a Self)) {
+        expression(self, visit);
+    }
+}
+
 fn body<'a>(statements: &'a [Stmt], visit: &mut dyn FnMut(&'a Expr)) {
     for statement in statements {
         match statement {

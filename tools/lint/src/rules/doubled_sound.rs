@@ -64,8 +64,9 @@ fn heard_twice(first: &Play, again: &Play) -> Machines {
     }) || has(ours, TurnKind::Open) && has(theirs, TurnKind::Open)
         || has(theirs, TurnKind::Latch);
     // A message to one player may be for another than the one who acted.
-    let is_broadcast =
-        again.machines().meets(Machines::OTHERS) && again.sends().count() > first.sends().count();
+    let is_broadcast = again.machines().meets(Machines::OTHERS)
+        && again.sends().count() > first.sends().count()
+        && first.sends().zip(again.sends()).all(|(a, b)| a.place == b.place);
     // Two objects may each call their own sound by one name.
     let places = |play: &Play| play.sound.evidence.iter().map(|&(place, _)| place).collect();
     let is_another = are_disjoint(places(first), places(again))

@@ -18,7 +18,8 @@ Play it directly, since this code is already everywhere, or let only one machine
 };
 
 pub fn check(audit: &Audit<'_, '_>) {
-    for play in audit.plays.iter().filter(|play| play.doubt.is_none()) {
+    // A count passes one only where every sender is certain, so later doubts do not matter.
+    for play in audit.plays {
         let repeated = play.counts.at_least(2) & Machines::PLAYERS;
         let mut pairs = play.steps.windows(2);
         let send = pairs.rfind(|pair| {

@@ -3,8 +3,8 @@
 use super::Rule;
 use crate::engines::Audit;
 use crate::findings::{Finding, Severity};
-use crate::program::TypeId;
-use crate::trace::{Cause, Placement, Play, Role};
+use crate::program::Program;
+use crate::trace::{Cause, Placement, Play, Role, TurnKind};
 use crate::words::{self, Vocabulary};
 
 pub const RULE: &Rule = &Rule {
@@ -34,6 +34,7 @@ pub enum Intent {
 }
 
 pub fn check(audit: &Audit<'_, '_>) {
+    let is_planar = is_planar(audit.program);
     let flat = audit.plays.iter().filter(|play| play.sound.placement == Placement::Flat);
     for play in flat.filter(|play| audit.is_multiplayer && play.reaches_others()) {
         let Intent::Personal = intent(audit, play) else { continue };
@@ -51,7 +52,7 @@ pub fn check(audit: &Audit<'_, '_>) {
             )
         };
         let mut finding = Finding::new(RULE, play.culprit(), message, fix);
-        if play.steps.iter().filter_map(|step| step.class).any(|class| is_planar(audit, class)) {
+        if is_planar {
             finding.severity = Severity::Note;
         }
         audit.report(&[play], finding);
@@ -72,7 +73,12 @@ pub fn intent(audit: &Audit<'_, '_>, play: &Play) -> Intent {
         let names = play.sound.label.iter().chain(&play.sound.hints).chain(wrappers);
         names.map(|name| name.as_str()).chain(files).any(|name| vocabulary.is_in(name))
     };
-    let is_action = play.sound.label.is_some_and(|label| words::ACTION.is_in(&label));
+    let class = site.class.map(|class| audit.program[class].name);
+    let is_action = play.sound.label.iter().chain(&class).any(|name| words::ACTION.is_in(name));
+    let is_moment = play
+        .sound
+        .label
+        .is_some_and(|label| words::MOMENT.covers(&label) && !words::GENERIC.covers(&label));
     let mut since = play.steps[..=play.chooser]
         .iter()
         .rev()
@@ -81,11 +87,19 @@ pub fn intent(audit: &Audit<'_, '_>, play: &Play) -> Intent {
     if since.clone().any(|step| step.role == Role::Interface) {
         return Intent::Shared("it belongs to the interface");
     }
+    // Which of a script's objects play as they appear may be a setting of each.
+    if cause == Cause::Spawn
+        && play.sound.blames_evidence
+        && play.turns.iter().any(|turn| turn.kind == TurnKind::Open)
+    {
+        return Intent::Unclear("only some of its sources are flat");
+    }
     if cause == Cause::Spawn && source.role == Role::Player && audit.is_replicated(source) {
         return Intent::Personal;
     }
     if !is_action
-        && (is_named(words::ANNOUNCEMENT)
+        && (is_moment
+            || is_named(words::ANNOUNCEMENT)
             || since.any(|step| words::OCCASION.is_in(&step.function)))
     {
         return Intent::Shared("it is named like music or an announcement");
@@ -108,11 +122,31 @@ pub fn intent(audit: &Audit<'_, '_>, play: &Play) -> Intent {
     }
 }
 
-fn is_planar(audit: &Audit<'_, '_>, class: TypeId) -> bool {
-    let class = &audit.program[class];
-    class.natives.iter().any(|base| base.ends_with("2D"))
-        || class.fields().any(|field| field.class.is_some_and(|class| class == "Rigidbody2D"))
-        || class
-            .functions()
-            .any(|function| function.name.starts_with("On") && function.name.ends_with("2D"))
+/// Whether the game's bodies are mostly two-dimensional.
+fn is_planar(program: &Program<'_>) -> bool {
+    let mut lead = 0;
+    for class in program.types().map(|class| &program[class]) {
+        let parameters = class.functions().flat_map(|function| &function.parameters);
+        let variables = class.fields().chain(parameters).filter_map(|variable| variable.class);
+        for name in variables.chain(class.natives.iter().copied()) {
+            let is_body =
+                ["Body", "body", "Area", "Collider", "Collision", "Node", "Character", "Spatial"]
+                    .iter()
+                    .any(|kind| name.contains(kind));
+            lead += match name.as_str() {
+                _ if !is_body => 0,
+                _ if name.ends_with("2D") => 1,
+                "Rigidbody"
+                | "Collider"
+                | "Collision"
+                | "CharacterController"
+                | "Character"
+                | "Spatial"
+                | "KinematicBody"
+                | "Area" => -1,
+                _ => -i64::from(name.ends_with("3D")),
+            };
+        }
+    }
+    lead > 0
 }

@@ -5,6 +5,7 @@ use super::flat_sound_for_everyone::{Intent, intent};
 use crate::engines::Audit;
 use crate::findings::{Finding, Severity};
 use crate::trace::{Machines, Placement};
+use crate::words;
 
 pub const RULE: &Rule = &Rule {
     name: "no-attenuation",
@@ -12,17 +13,26 @@ pub const RULE: &Rule = &Rule {
     summary: "A positional sound has no attenuation, so it is as loud at any distance",
     explanation: "\
 Giving a sound a position does not make it fall off. In Unreal, a sound with attenuation on neither \
-the call nor the asset is not even panned: it is flat, for everyone who plays it. A Godot player with \
-attenuation disabled, and a Unity source whose minimum distance spans the level, are nearly as bad.
+the call nor the asset is not even panned: it is flat, for everyone who plays it. Give the asset attenuation settings, which \
+puts right every call that plays it.
 
-Give the asset attenuation settings, which puts right every call that plays it. This is a note where \
-no other player is known to hear the sound.",
+This is a note where no other player is known to hear the sound. It is also a note for a Godot player \
+with attenuation disabled, and for a Unity source whose minimum distance spans the level, since \
+somebody chose those.",
 };
 
 pub fn check(audit: &Audit<'_, '_>) {
     for play in audit.plays.iter().filter(|play| play.sound.placement == Placement::Unattenuated) {
+        if words::FIRST_PERSON.is_in(audit.program.stem(play.site().place.file))
+            && play.site().class.is_none()
+        {
+            continue;
+        }
         let is_heard = play.machines().meets(Machines::BYSTANDERS) && audit.is_in_match(play);
-        let is_wrong = is_heard && !matches!(intent(audit, play), Intent::Shared(_));
+        // A source attenuates unless somebody has chosen otherwise.
+        let is_wrong = is_heard
+            && !play.sound.blames_evidence
+            && !matches!(intent(audit, play), Intent::Shared(_));
         let message = format!(
             "{} is as loud at any distance: it has a position, but no attenuation",
             play.name()

@@ -6,24 +6,28 @@ use rustc_hash::FxBuildHasher;
 
 use super::engine::Invocation;
 use super::expressions::is_object;
-use super::machines::{Counts, Machines, Route, Truth};
-use super::play::{Cause, Doubt, Role, Step};
-use super::value::{Arguments, Callable, Datum, Locals, Peer, Value};
-use super::walk::{Frame, Mode, State, Walk};
+use super::machines::{Machines, Route, Truth};
+use super::play::{Cause, Doubt};
+use super::value::{Arguments, Callable, Datum, Peer, Value};
+use super::walk::{Mode, State, Walk};
 use crate::Name;
-use crate::code::{Call, Expr, Function, Stmt};
+use crate::code::{Call, Expr};
 use crate::files::Place;
-use crate::program::{MethodId, Program, TypeId};
-use crate::words::Vocabulary;
+use crate::program::{MethodId, Program};
+use crate::words::{self, Vocabulary};
 
-/// The deepest chain of calls that is followed. Real ones reach about a dozen.
-const MAX_FRAMES: usize = 40;
-/// The same for calls that are followed only for their result.
+/// How often a function is followed from one entry on the same machines, with other arguments.
+const MAX_VISITS: u32 = 8;
+/// How many calls on one path may be matched by name alone. With more, everything reaches everything.
+const MAX_GUESSES: u8 = 2;
+/// The deepest chain of calls that are followed only for their result.
 const MAX_PEEKS: usize = 3;
 /// The most statements in a function that is followed only for its result.
 const SHORT: usize = 8;
 /// A call on an unknown object goes to every function of its name, if there are this few.
 const MAX_NAMESAKES: usize = 8;
+/// Worse than any number of arguments of the wrong kind.
+const WRONG_ARITY: usize = 1000;
 
 /// Methods that give back the object that they are called on, or one of its elements.
 const PASSING: Vocabulary = Vocabulary(
@@ -130,14 +134,16 @@ impl<'a> Walk<'a, '_> {
         let is_typed = receiver.class.is_some_and(|class| receiver.label == Some(class));
         if !is_bare && !is_typed && receiver.saved.is_none() {
             let unknown = Value { ty: None, ..receiver.clone() };
-            let methods = targets(self.program, &unknown, *name);
+            let mut methods = targets(self.program, &unknown, *name);
+            methods.retain(|&method| self.misfit(method, arguments) < WRONG_ARITY);
             // A name that only the project would choose is no guess.
-            let is_distinct = crate::words::split(name).len() > 1 || receiver.class.is_none();
-            if !methods.is_empty() && is_distinct {
+            let is_distinct = words::split(name).len() > 1 || receiver.class.is_none();
+            if !methods.is_empty() && is_distinct && self.state.guesses < MAX_GUESSES {
                 let reason = "the class of this object is not known";
                 let is_guess = methods.len() > 1 || receiver.class.is_some();
                 let doubt = is_guess.then_some(Doubt { place: *place, reason });
                 return self.doubting(doubt, |walk| {
+                    walk.state.guesses += u8::from(is_guess);
                     walk.invoke_any(&methods, call, needs_result, |walk, method| {
                         walk.engine.route(method, arguments)
                     })
@@ -225,7 +231,7 @@ impl<'a> Walk<'a, '_> {
                 || parameter.class.is_some() && !wants_object && given.class.is_some()
         });
         let is_running = self.frames.iter().any(|frame| frame.method == Some(method));
-        100 * usize::from(!has_arity) + 2 * clashes.count() + usize::from(is_running)
+        WRONG_ARITY * usize::from(!has_arity) + 2 * clashes.count() + usize::from(is_running)
     }
 
     fn result_of(&mut self, id: MethodId, is_only: bool, call: &Invocation<'a>) -> Value<'a> {
@@ -290,155 +296,43 @@ impl<'a> Walk<'a, '_> {
         }
         if let Some(route) = route {
             let senders = self.machines() & route.senders;
+            // Senders who each tell of themselves do not repeat one another.
+            let is_certain = self.state.doubt.is_none() && !arguments.values().any(Value::is_local);
             let values = arguments.0.iter_mut().map(|(_, value)| value);
             values.chain([&mut receiver]).for_each(|value| value.arrive_from(senders));
-            let counts = route.carry(self.state.counts, self.state.doubt.is_none());
-            self.state = State { counts, doubt: None };
+            let counts = route.carry(self.state.counts, is_certain);
+            self.state = State { counts, doubt: None, ..self.state };
         }
         if !receiver.is_local() {
             self.state.counts = self.state.counts.only(presence);
         }
-        let labels: Vec<_> = arguments.values().map(|given| (given.label, given.word())).collect();
-        let sends =
-            self.frames.iter().filter(|frame| frame.step.cause == Some(Cause::Message)).count();
-        // Each caller of a wrapper is a site of its own, so the key reaches a little way back.
-        let callers: Vec<_> =
-            self.frames.iter().rev().take(3).map(|frame| frame.step.place).collect();
-        let key = (
-            method,
-            callers,
-            self.state.counts,
-            self.state.doubt.is_some(),
-            labels,
-            sends,
-            self.event,
-        );
-        if self.visited.insert(FxBuildHasher.hash_one(key)) {
+        if self.is_worth_visiting(method, &arguments) {
             let this = self.receiver_for(method, &receiver);
             self.enter(method, this, &arguments, route.map(|_| Cause::Message));
         }
         self.state = before;
     }
 
-    /// Runs a function's body, and gives its result.
-    pub(super) fn enter(
-        &mut self,
-        id: MethodId,
-        this: Value<'a>,
-        arguments: &Arguments<'a>,
-        cause: Option<Cause>,
-    ) -> Value<'a> {
+    /// Whether a call could find anything that earlier ones from this entry did not.
+    fn is_worth_visiting(&mut self, id: MethodId, arguments: &Arguments<'a>) -> bool {
         let method = &self.program[id];
-        let place = method.definition.place;
-        if self.frames.iter().any(|frame| std::ptr::eq(frame.body, method.body())) {
-            return Value::default();
-        }
-        let mut frame = self.frame(method.owner, method.name, place, this);
-        (frame.method, frame.body, frame.step.cause) = (Some(id), method.body(), cause);
-        self.run_frame(frame, [method.definition, method.declaration], arguments)
-    }
-
-    pub(super) fn enter_lambda(
-        &mut self,
-        lambda: &Callable<'a>,
-        arguments: &Arguments<'a>,
-        cause: Option<Cause>,
-    ) {
-        let Callable::Lambda { function, home, this, locals } = lambda else { return };
-        let method = &self.program[*home];
-        let mut frame = self.frame(method.owner, method.name, function.place, this.clone());
-        (frame.method, frame.locals, frame.step.cause) = (Some(*home), locals.clone(), cause);
-        frame.body = function.body.as_deref().unwrap_or_default();
-        frame.locals.iter_mut().for_each(|(_, value)| value.depth = u16::MAX);
-        if !self.frames.iter().any(|running| std::ptr::eq(running.body, frame.body)) {
-            self.run_frame(frame, [function; 2], arguments);
-        }
-    }
-
-    fn frame(&self, class: TypeId, function: Name, place: Place, this: Value<'a>) -> Frame<'a> {
-        let role = if self.mode == Mode::Trace { self.engine.role(class) } else { Role::Match };
-        let body: &[Stmt] = &[];
-        Frame {
-            step: Step {
-                place,
-                class: Some(class),
-                role,
-                function,
-                cause: None,
-                counts: self.state.counts,
-            },
-            method: None,
-            body,
-            this,
-            locals: Locals::new(),
-            nesting: 0,
-            result: None,
-            constant: None,
-            takes_arguments: false,
-        }
-    }
-
-    fn run_frame(
-        &mut self,
-        mut frame: Frame<'a>,
-        [definition, declaration]: [&'a Function; 2],
-        arguments: &Arguments<'a>,
-    ) -> Value<'a> {
-        if self.frames.len() >= MAX_FRAMES {
-            self.effort = self.effort.max(u32::MAX / 2);
-            return Value::default();
-        }
-        let (before, turns, body) = (self.state, self.turns.len(), frame.body);
-        let is_called = !self.frames.is_empty();
-        frame.constant = arguments.values().find_map(Value::word);
-        frame.takes_arguments = !definition.parameters.is_empty();
-        self.frames.push(frame);
-        for (index, parameter) in definition.parameters.iter().enumerate() {
-            let declared = declaration.parameters.get(index).unwrap_or(parameter);
-            let given = arguments.get(index, &declared.name).cloned();
-            let default = declared.value.as_ref().filter(|_| is_called);
-            let value = given.or_else(|| default.map(|default| self.eval(default)));
-            let is_unknown = value
-                .as_ref()
-                .is_none_or(|value| value.truth == Truth::UNKNOWN && value.label.is_none());
-            let mut value = self.typed(value.unwrap_or_default(), parameter);
-            value.is_suspect |= is_unknown && self.sounds_suspect(parameter.name, value.is_check);
-            value.holder = value.holder.filter(|_| !value.is_callable());
-            self.frames.iter_mut().next_back().into_iter().for_each(|frame| {
-                frame.locals.push((parameter.name, value.clone()));
-            });
-        }
-        self.run(body);
-        self.state = before;
-        self.turns.truncate(turns);
-        self.frames.pop().and_then(|frame| frame.result).unwrap_or_default()
-    }
-
-    /// Works out a value as any machine would, with no effect on the path.
-    pub(super) fn peek(&mut self, work: impl FnOnce(&mut Self) -> Value<'a>) -> Value<'a> {
-        let everywhere = State { counts: Counts::once(Machines::ALL), doubt: None };
-        let before = (self.mode, self.state, std::mem::take(&mut self.turns));
-        (self.mode, self.state) = (Mode::Peek, everywhere);
-        let value = if self.frames.len() + 1 < MAX_FRAMES { work(self) } else { Value::default() };
-        (self.mode, self.state, self.turns) = before;
-        value
-    }
-
-    /// Works out a field's initial value.
-    pub(super) fn peek_in(
-        &mut self,
-        class: TypeId,
-        this: &Value<'a>,
-        place: Place,
-        expression: &'a Expr,
-    ) -> Value<'a> {
-        self.peek(|walk| {
-            let this = Value { label: None, depth: u16::MAX, ..this.clone() };
-            walk.frames.push(walk.frame(class, Name::default(), place, this));
-            let value = walk.eval(expression);
-            walk.frames.pop();
-            value
-        })
+        let is_wrapper = self.is_named(method.name, words::AUDIO)
+            || self.is_named(self.program[method.owner].name, words::AUDIO);
+        let sends = self.frames.iter().filter(|frame| frame.step.cause == Some(Cause::Message));
+        let situation =
+            (id, self.state.counts, self.state.doubt.is_some(), sends.take(2).count(), self.event);
+        let given: Vec<_> =
+            arguments.values().map(|given| (given.label, given.word(), given.truth)).collect();
+        // Each caller of a wrapper is a site of its own.
+        let callers = self.frames.iter().rev().take(if is_wrapper { 3 } else { 1 });
+        let callers: Vec<_> = callers.map(|frame| frame.step.place).collect();
+        let mut count = |key| {
+            let visits = self.visits.entry(key).or_default();
+            *visits += 1;
+            *visits
+        };
+        count(FxBuildHasher.hash_one((situation, given, callers))) == 1
+            && (is_wrapper || count(FxBuildHasher.hash_one(situation)) <= MAX_VISITS)
     }
 }
 

@@ -42,10 +42,8 @@ pub trait Engine<'a>: Sync {
     /// Whether the project has any networking at all.
     fn is_multiplayer(&self) -> bool;
 
-    /// Whether a saved object is in a scene where matches are played.
-    fn is_in_level(&self, _node: NodeId) -> bool {
-        false
-    }
+    /// Whether a class that is not replicated is nevertheless a part of the networked game.
+    fn is_in_play(&self, class: TypeId) -> bool;
 
     /// Whether a sound asset carries attenuation of its own.
     fn has_attenuation(&self, _asset: NodeId) -> bool {

@@ -83,10 +83,11 @@ impl<'a> Walk<'a, '_> {
         let before = (self.state, self.event);
         self.event.1 = self.next_serial();
         self.state = match entry.cause {
-            Cause::Input => State { counts: Counts::once(entry.machines), doubt: None },
+            Cause::Input => State { counts: Counts::once(entry.machines), ..State::default() },
             cause => State {
                 counts: Counts::once(self.machines() & entry.machines),
                 doubt: self.state.doubt.or(cause.doubt(place)),
+                ..self.state
             },
         };
         match &**callable {
@@ -101,7 +102,8 @@ impl<'a> Walk<'a, '_> {
                     let mut cause = entry.cause;
                     if let Some(route) = walk.engine.route(method, &Arguments::default()) {
                         let counts = route.carry(before.counts, before.doubt.is_none());
-                        (walk.state, cause) = (State { counts, doubt: None }, Cause::Message);
+                        (walk.state, cause) =
+                            (State { counts, ..State::default() }, Cause::Message);
                     }
                     let this = walk.instance(walk.program[method].owner);
                     walk.enter(method, this, &Arguments::default(), Some(cause));
@@ -127,8 +129,10 @@ impl<'a> Walk<'a, '_> {
     /// Does something wherever a message that the engine itself sends arrives.
     pub fn sent(&mut self, route: Route, act: impl FnOnce(&mut Self)) {
         let before = self.state;
-        self.state =
-            State { counts: route.carry(before.counts, before.doubt.is_none()), doubt: None };
+        self.state = State {
+            counts: route.carry(before.counts, before.doubt.is_none()),
+            ..State::default()
+        };
         act(self);
         self.state = before;
     }

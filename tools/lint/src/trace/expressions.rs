@@ -93,7 +93,7 @@ impl<'a> Walk<'a, '_> {
     /// Whether something unknown is named like a thing that differs between machines.
     pub(super) fn sounds_suspect(&mut self, name: Name, is_object: bool) -> bool {
         let vocabulary = if is_object { words::LOCAL_OBJECT } else { words::IDENTITY };
-        *self.suspect_names.entry((name, is_object)).or_insert_with(|| vocabulary.is_in(&name))
+        self.is_named(name, vocabulary)
     }
 
     pub(super) fn element(&mut self, collection: Value<'a>, index: &Value<'a>) -> Value<'a> {
@@ -181,13 +181,15 @@ impl<'a> Walk<'a, '_> {
             _ => return value,
         };
         let arguments = Arguments(vec![(None, value.clone())]);
-        self.store(&Invocation {
-            receiver,
-            name,
-            type_argument: None,
-            arguments,
-            place: assign.place,
+        let locals = self.frames.last().map_or(&[][..], |frame| &frame.locals);
+        let mut is_portable = receiver.label.is_none() && value.saved.is_some();
+        assign.value.visit(&mut |part| {
+            is_portable &= !matches!(part, Expr::Name(name) if locals.iter().any(|(local, _)| local == name));
         });
+        self.store(
+            &Invocation { receiver, name, type_argument: None, arguments, place: assign.place },
+            is_portable.then_some(&assign.value),
+        );
         value
     }
 

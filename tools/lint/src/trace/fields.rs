@@ -8,16 +8,18 @@ use super::machines::{Machines, Truth};
 use super::play::Role;
 use super::survey::{Assigned, Target};
 use super::value::Peer;
-use super::value::{Arguments, Callable, Datum, Saved, Value};
+use super::value::{Arguments, Callable, Datum, PRESSED, Saved, Value};
 use super::walk::{Mode, Walk};
 use crate::Name;
-use crate::code::{Expr, Stmt, Variable};
+use crate::code::{Expr, Variable};
 use crate::program::{MAX_INSTANCES, NodeId, TypeId, attribute};
 use crate::scene::Data;
 use crate::words::{self, Vocabulary};
 
 /// How many recent assignments to properties are remembered along a path.
 const MEMORY: usize = 64;
+/// How many of the assignments to a field are worked out again for each object.
+const MAX_RECIPES: usize = 4;
 const SINGLETON: Vocabulary = Vocabulary("Instance instance Singleton singleton");
 
 impl<'a> Walk<'a, '_> {
@@ -176,7 +178,11 @@ impl<'a> Walk<'a, '_> {
                 _ => Value { datum, ..self.saved_property(receiver, &name) },
             };
             let is_suspect = value.gate.is_none() && self.sounds_suspect(name, value.is_check);
-            Value { label: Some(name), is_suspect, ..value }
+            // A capitalised name in a class's name is a nested type, such as an enumeration.
+            let is_in_class =
+                receiver.ty.is_some_and(|ty| receiver.is_called(&self.program[ty].name));
+            let class = value.class.or(Some(name).filter(|name| is_in_class && is_object(name)));
+            Value { label: Some(name), is_suspect, class, ..value }
         });
         // A singleton's base gives it as a type parameter.
         if let (None, Some(ty), true) = (value.ty, receiver.ty, SINGLETON.has(&name)) {
@@ -195,7 +201,12 @@ impl<'a> Walk<'a, '_> {
                 _ => Value { is_suspect: true, ..value },
             };
         }
-        if receiver.label.is_some() {
+        // A function that plays the sound of whatever it is given is a wrapper too.
+        let function = self.frames.last().map(|frame| frame.step.function).unwrap_or_default();
+        if self.mode == Mode::Trace
+            && receiver.label.is_some()
+            && self.is_named(function, words::AUDIO)
+        {
             value.depth = receiver.depth;
         }
         value
@@ -242,13 +253,29 @@ impl<'a> Walk<'a, '_> {
         let initial =
             field.value.as_ref().map(|value| self.peek_in(holder, receiver, field.place, value));
         let assigned = self.survey.assigned.get(&(Target::Field(holder), field.name));
-        let sources = [saved.as_ref(), initial.as_ref(), assigned.map(|assigned| &assigned.value)];
+        let set = assigned.map(|assigned| {
+            let Some(recipes) = assigned.recipes.as_ref().filter(|_| receiver.saved.is_some())
+            else {
+                return assigned.value.clone();
+            };
+            let own = recipes
+                .iter()
+                .take(MAX_RECIPES)
+                .map(|&(recipe, place)| self.peek_in(holder, receiver, place, recipe));
+            own.fold(Value { saved: None, ..assigned.value.clone() }, |all, own| Value {
+                saved: all.either(&own).saved,
+                ..all
+            })
+        });
+        let sources = [saved.as_ref(), initial.as_ref(), set.as_ref()];
         let found = sources.into_iter().flatten().cloned().reduce(|all, value| all.either(&value));
         let found = found.unwrap_or_default();
 
         let is_object = declared.is_check || found.class.is_some();
         let is_constant = attribute(&field.attributes, "const").is_some();
-        let is_gate = found.gate.is_some() && found.truth != Truth::UNKNOWN;
+        // A field that holds a key's state is often replicated.
+        let is_gate =
+            found.gate.is_some_and(|gate| gate != PRESSED) && found.truth != Truth::UNKNOWN;
         // A flag that only some machines ever raise keeps the others out, unless it is replicated.
         let is_one_sided = assigned.is_some_and(|assigned| {
             !assigned.machines.is_empty()
@@ -261,7 +288,7 @@ impl<'a> Walk<'a, '_> {
                 .is_some_and(|ty| matches!(self.engine.role(ty), Role::Player | Role::Controller));
         let datum = match found.datum {
             _ if is_local_player => Datum::Peer(Peer::Local),
-            Datum::Text(_) | Datum::Peer(_) => found.datum,
+            Datum::Text(_) | Datum::Words(_) | Datum::Peer(_) => found.datum,
             Datum::Number(_) if is_constant => found.datum,
             // One that had a name of its own may have been changed under it.
             Datum::Fresh(_) if found.label.is_none() && saved.is_none() => found.datum,
@@ -291,8 +318,8 @@ impl<'a> Walk<'a, '_> {
         }
     }
 
-    /// Sets a field or a property.
-    pub fn store(&mut self, assignment: &Invocation<'a>) {
+    /// Sets a field or a property. `recipe` is the value, if that depends on its own object alone.
+    pub(super) fn store(&mut self, assignment: &Invocation<'a>, recipe: Option<&'a Expr>) {
         let Invocation { receiver, name, arguments, place, .. } = assignment;
         let value = arguments.first().cloned().unwrap_or_default();
         let holder = receiver.ty.and_then(|ty| self.program.field(ty, *name)).map(|(ty, _)| ty);
@@ -308,7 +335,11 @@ impl<'a> Walk<'a, '_> {
                 Some(holder) => vec![Target::Field(holder)],
                 None => self.targets_of(receiver),
             };
-            let assigned = Assigned { value, machines };
+            let recipes = match value.saved {
+                Some(_) => recipe.map(|recipe| vec![(recipe, *place)]),
+                None => Some(Vec::new()),
+            };
+            let assigned = Assigned { value, machines, recipes };
             self.notes
                 .assignments
                 .extend(targets.into_iter().map(|target| (target, *name, assigned.clone())));
@@ -321,35 +352,5 @@ impl<'a> Walk<'a, '_> {
             self.invoke(receiver, setter, arguments, *place, None);
         }
         self.engine.assigned(self, assignment);
-    }
-
-    /// Whether a test reads a field that the same function sets, as in "if not open: open".
-    pub(super) fn is_own_flag(&self, test: &Expr) -> bool {
-        fn reads(test: &Expr, flag: Name) -> bool {
-            match test {
-                Expr::Not(operand) => reads(operand, flag),
-                Expr::Binary(_, operands) => operands.iter().any(|operand| reads(operand, flag)),
-                _ => variable(test) == Some(flag),
-            }
-        }
-        fn variable(expression: &Expr) -> Option<Name> {
-            match expression {
-                Expr::Member(of, member) if *member == "Value" => variable(of),
-                Expr::Name(name) | Expr::Member(_, name) => Some(*name),
-                _ => None,
-            }
-        }
-        fn sets(body: &[Stmt], test: &Expr) -> bool {
-            body.iter().any(|statement| match statement {
-                Stmt::Eval(Expr::Assign(assign)) => {
-                    !assign.adds
-                        && !matches!(assign.value, Expr::Mix(_))
-                        && variable(&assign.target).is_some_and(|flag| reads(test, flag))
-                }
-                Stmt::If(branch) => sets(&branch.then, test) || sets(&branch.otherwise, test),
-                _ => false,
-            })
-        }
-        self.frames.last().is_some_and(|frame| sets(frame.body, test))
     }
 }

@@ -56,7 +56,7 @@ impl Machines {
             [true, true, false] => "the owner and a listen host",
             [true, false, false] => "the owner",
             [false, true, true] => "everyone but the owner",
-            [false, false, true] => "other clients",
+            [false, false, true] => "every other client",
             [false, _, false] if self.meets(Self::PLAYERS) => "a listen host",
             [false, _, false] => "nobody",
         }
@@ -118,7 +118,7 @@ impl Counts {
 }
 
 /// Where a condition can be true, and where it can be false.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Truth {
     pub holds: Machines,
     pub fails: Machines,

@@ -9,6 +9,8 @@ mod engine;
 mod events;
 mod expressions;
 mod fields;
+mod frames;
+mod latch;
 mod machines;
 mod play;
 mod survey;
@@ -51,7 +53,10 @@ pub fn trace<'a>(program: &'a Program<'a>, engine: &dyn Engine<'a>) -> Traced {
         Some(entry) => Some((method, entry)),
         None => (!survey.called.contains(&method)).then(|| uncalled(method)),
     });
-    let mut plays = follow(starts.collect());
+    // A finding tells of the first path to it, so those that are sure to be taken come first.
+    let mut starts: Vec<_> = starts.collect();
+    starts.sort_by_cached_key(|&(method, _)| engine.entry(method).is_none());
+    let mut plays = follow(starts);
 
     // Some functions are called only in a cycle, or from where no path leads.
     let unreached = |plays: &[Play]| {

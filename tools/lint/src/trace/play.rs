@@ -172,6 +172,8 @@ impl Role {
     pub fn of_name(name: &str) -> Option<Self> {
         if words::INTERFACE.is_in(name) {
             Some(Self::Interface)
+        } else if words::GEAR.is_in(name) {
+            Some(if words::is_player(name) { Self::Player } else { Self::Thing })
         } else if words::MATCH.is_in(name) || words::AUDIO.is_in(name) && !words::BODY.is_in(name) {
             Some(Self::Match)
         } else if words::is_player(name) {

@@ -9,6 +9,7 @@ use super::machines::Machines;
 use super::value::{Callable, Datum, Value};
 use super::walk::Walk;
 use crate::Name;
+use crate::code::Expr;
 use crate::files::Place;
 use crate::program::{MethodId, NodeId, Program, TypeId};
 
@@ -29,6 +30,8 @@ pub struct Assigned<'a> {
     pub value: Value<'a>,
     /// The machines that can set it to something other than false or null.
     pub machines: Machines,
+    /// The expressions that find nodes for it, if each object can work them out for itself.
+    pub recipes: Option<Vec<(&'a Expr, Place)>>,
 }
 
 #[derive(Clone)]
@@ -129,5 +132,10 @@ impl Assigned<'_> {
     fn add(&mut self, other: &Self) {
         self.value = self.value.either(&other.value);
         self.machines = self.machines | other.machines;
+        self.recipes = self
+            .recipes
+            .take()
+            .zip(other.recipes.as_ref())
+            .map(|(own, others)| [&own[..], others].concat());
     }
 }

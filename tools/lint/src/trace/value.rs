@@ -8,6 +8,11 @@ use crate::code::Function;
 use crate::program::{MAX_INSTANCES, MethodId, NodeId, TypeId};
 use crate::scene::Data;
 
+/// A value that may be any of more constants than this is unknown.
+const MAX_WORDS: usize = 8;
+/// The gate that a key or a button is.
+pub const PRESSED: &str = "input";
+
 /// Each part is independent of the others, and any may be missing.
 #[derive(Clone)]
 pub struct Value<'a> {
@@ -51,6 +56,8 @@ pub enum Datum<'a> {
     Text(Name),
     /// A member of something outside the project, such as an enumerator.
     Symbol(Name, Name),
+    /// Any of several strings or enumerators.
+    Words(Arc<[Datum<'a>]>),
     /// A new object, with all that it was given.
     Fresh(Arc<Arguments<'a>>),
     Callable(Arc<Callable<'a>>),
@@ -125,7 +132,7 @@ impl<'a> Value<'a> {
 
     /// A key or a button, which is down only for the player who presses it.
     pub fn pressed() -> Self {
-        Self { is_check: false, ..Self::existing_on("input".into(), Machines::OWNER) }
+        Self { is_check: false, ..Self::existing_on(PRESSED.into(), Machines::OWNER) }
     }
 
     pub fn latch() -> Self {
@@ -166,7 +173,15 @@ impl<'a> Value<'a> {
                 datum.clone()
             }
             (a, b) if a.equals(b) == Some(true) => a.clone(),
-            _ => Datum::Unknown,
+            (a, b) => {
+                let words = [a.words(), b.words()].concat();
+                let is_all = !a.words().is_empty() && !b.words().is_empty();
+                if is_all && words.len() <= MAX_WORDS {
+                    Datum::Words(words.into())
+                } else {
+                    Datum::Unknown
+                }
+            }
         };
         Self {
             class: self.class.or(other.class),
@@ -199,7 +214,10 @@ impl<'a> Value<'a> {
     pub fn texts(&self) -> Vec<(Name, Option<NodeId>)> {
         let saved = self.saved().iter();
         let saved = saved.filter_map(|saved| Some((saved.data?.text()?, Some(saved.node))));
-        self.text().map(|text| (text, None)).into_iter().chain(saved).collect()
+        let written = self.datum.words().iter().filter_map(|word| {
+            if let Datum::Text(text) = word { Some((*text, None)) } else { None }
+        });
+        written.chain(saved).collect()
     }
 
     pub fn is_null(&self) -> bool {
@@ -241,6 +259,27 @@ impl Saved<'_> {
 }
 
 impl Datum<'_> {
+    /// The strings or enumerators that it may be.
+    pub fn words(&self) -> &[Self] {
+        match self {
+            Self::Text(_) | Self::Symbol(..) => std::slice::from_ref(self),
+            Self::Words(words) => words,
+            _ => &[],
+        }
+    }
+
+    /// A string, or an enumerator of a list of sounds.
+    pub fn sound_name(&self) -> Option<Name> {
+        let is_of_sounds = |list: Name| {
+            ["sound", "sfx", "audio", "clip"].iter().any(|word| list.to_lowercase().contains(word))
+        };
+        match *self {
+            Self::Text(text) => Some(crate::program::stem(&text).into()),
+            Self::Symbol(list, name) if is_of_sounds(list) => Some(name),
+            _ => None,
+        }
+    }
+
     /// `None` unless both are constants of one kind.
     pub fn equals(&self, other: &Self) -> Option<bool> {
         match (self, other) {

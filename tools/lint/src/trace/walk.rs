@@ -1,16 +1,18 @@
 //! One run through a game's code: its state, its statements and its plays.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::engine::{Engine, Entry};
+use super::latch;
 use super::machines::{Counts, Machines, Truth};
 use super::play::{Cause, Doubt, Play, Sound, Step, Turn, TurnKind};
 use super::survey::{Notes, Survey};
 use super::value::{Arguments, Datum, Locals, Value};
+use crate::Name;
 use crate::code::{If, Stmt};
 use crate::files::{FileId, Place};
 use crate::program::{MethodId, NodeId, Program, TypeId};
-use crate::{Name, words};
+use crate::words::{self, Vocabulary};
 
 /// The most expressions that are worked out from one entry. A large game's busiest takes a few
 /// tens of thousands.
@@ -30,6 +32,8 @@ pub(super) enum Mode {
 pub(super) struct State {
     pub counts: Counts,
     pub doubt: Option<Doubt>,
+    /// How many calls on the way here were matched by name alone.
+    pub guesses: u8,
 }
 
 pub(super) struct Frame<'a> {
@@ -42,8 +46,8 @@ pub(super) struct Frame<'a> {
     /// How many branches enclose the present statement.
     pub nesting: u32,
     pub result: Option<Value<'a>>,
-    /// The first string or enumerator that it was called with.
-    pub constant: Option<Name>,
+    /// The first argument that is a string or an enumerator.
+    pub constant: Datum<'a>,
     pub takes_arguments: bool,
 }
 
@@ -59,13 +63,14 @@ pub struct Walk<'a, 'w> {
     pub(super) memory: Vec<(Name, Name, Value<'a>)>,
     /// Replicated fields that were set on the way here, and by whom.
     pub(super) predicted: Vec<(Name, Machines)>,
-    /// Hashes of the calls that have been followed, so that no path is walked twice.
-    pub(super) visited: FxHashSet<u64>,
+    /// How often each call has been met, by its hash, so that no path is walked twice.
+    pub(super) visits: FxHashMap<u64, u32>,
     pub(super) notes: Notes<'a>,
     pub(super) effort: u32,
     pub(super) event: (u32, u32),
     pub(super) fields: FxHashMap<(TypeId, Name, Option<NodeId>, usize), Value<'a>>,
-    pub(super) suspect_names: FxHashMap<(Name, bool), bool>,
+    /// Whether a name has a word of a vocabulary.
+    spellings: FxHashMap<(Name, *const u8), bool>,
     serial: u32,
     plays: Vec<Play>,
 }
@@ -86,12 +91,12 @@ impl<'a, 'w> Walk<'a, 'w> {
             turns: Vec::new(),
             memory: Vec::new(),
             predicted: Vec::new(),
-            visited: FxHashSet::default(),
+            visits: FxHashMap::default(),
             notes: Notes::default(),
             effort: 0,
             event: (0, 0),
             fields: FxHashMap::default(),
-            suspect_names: FxHashMap::default(),
+            spellings: FxHashMap::default(),
             serial: 0,
             plays: Vec::new(),
         }
@@ -116,10 +121,11 @@ impl<'a, 'w> Walk<'a, 'w> {
         (self.mode, self.effort, self.event) = (mode, 0, (id.0 + 1, 0));
         self.memory.clear();
         self.predicted.clear();
-        self.visited.clear();
+        self.visits.clear();
         self.state = State {
             counts: Counts::once(entry.machines & self.engine.presence(id)),
             doubt: entry.cause.doubt(place),
+            guesses: 0,
         };
         let this = self.instance(method.owner);
         self.enter(id, this, &Arguments::default(), Some(entry.cause));
@@ -131,6 +137,13 @@ impl<'a, 'w> Walk<'a, 'w> {
 
     pub(super) fn is_spent(&self) -> bool {
         self.effort > MAX_EFFORT
+    }
+
+    pub(super) fn is_named(&mut self, name: Name, vocabulary: Vocabulary) -> bool {
+        *self
+            .spellings
+            .entry((name, vocabulary.0.as_ptr()))
+            .or_insert_with(|| vocabulary.is_in(&name))
     }
 
     pub(super) fn next_serial(&mut self) -> u32 {
@@ -203,7 +216,7 @@ impl<'a, 'w> Walk<'a, 'w> {
     }
 
     /// Records that the running code plays a sound.
-    pub fn play(&mut self, mut sound: Sound, place: Place) {
+    pub fn play(&mut self, sound: Sound, place: Place) {
         if self.mode == Mode::Survey {
             self.notes.plays.push((place, sound.label));
         }
@@ -222,17 +235,24 @@ impl<'a, 'w> Walk<'a, 'w> {
             chooser -= 1;
         }
         // A wrapper that looks its sound up by name leaves no better trace of it than that name.
-        let given = self.frames.get(chooser + 1).and_then(|frame| frame.constant);
-        sound.label = given.map(|name| crate::program::stem(&name).into()).or(sound.label);
-        self.plays.push(Play {
-            sound,
+        let given = self.frames.get(chooser + 1).map_or(&[][..], |frame| frame.constant.words());
+        let mut labels: Vec<_> = given.iter().filter_map(Datum::sound_name).map(Some).collect();
+        if labels.is_empty() {
+            // A field that is only called `source` says less than its clip does.
+            let is_vague = sound.label.is_none_or(|label| words::GENERIC.covers(&label));
+            let clip = sound.assets.first().filter(|_| is_vague);
+            let clip = clip.map(|&clip| self.program.stem(self.program.scenes.file(clip)).into());
+            labels.push(clip.or(sound.label));
+        }
+        self.plays.extend(labels.into_iter().map(|label| Play {
+            sound: Sound { label, ..sound.clone() },
             steps: self.frames[first..].iter().map(|frame| frame.step).collect(),
             chooser: chooser - first,
             counts: self.state.counts,
             doubt: self.state.doubt,
             turns: self.turns.clone(),
             event: self.event,
-        });
+        }));
     }
 
     /// Whether a function only plays sounds for others.
@@ -297,7 +317,9 @@ impl<'a, 'w> Walk<'a, 'w> {
         self.move_to(branch.place);
         let mut test = self.eval(&branch.condition);
         let (before, length, serial) = (self.state, self.turns.len(), self.next_serial());
-        test.is_latch |= self.mode == Mode::Trace && self.is_own_flag(&branch.condition);
+        let body = self.frames.last().map_or(&[][..], |frame| frame.body);
+        test.is_latch |=
+            self.mode == Mode::Trace && !test.is_check && latch::is_latch(&branch.condition, body);
         let arms = [(true, &branch.then), (false, &branch.otherwise)].map(|(arm, body)| {
             self.state = before;
             self.take_arm(&test, arm, serial, branch.place);

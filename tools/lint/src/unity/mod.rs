@@ -24,6 +24,10 @@ pub struct Unity<'a> {
     /// Functions that the interface's events call.
     button_handlers: FxHashSet<(TypeId, Name)>,
     animation_events: FxHashSet<Name>,
+    /// Replicated game objects whose animations are replicated too.
+    animated: FxHashSet<NodeId>,
+    /// Who has Fusion's state authority, if the game is only ever started in one mode.
+    state_authority: Option<Machines>,
 }
 
 impl<'a> Unity<'a> {
@@ -36,6 +40,8 @@ impl<'a> Unity<'a> {
             referrers: FxHashMap::default(),
             button_handlers: FxHashSet::default(),
             animation_events: FxHashSet::default(),
+            animated: FxHashSet::default(),
+            state_authority: network::state_authority(program),
         };
         for id in scenes.nodes() {
             let node = scenes.node(id);
@@ -68,6 +74,8 @@ impl<'a> Unity<'a> {
                 }
             }
         }
+        let animators = scenes.nodes().filter(|&id| network::is_network_animator(scenes.node(id)));
+        unity.animated = animators.filter_map(|id| unity.networked_root(id)).collect();
         unity.roles = program.types().map(|class| (class, unity.find_role(class))).collect();
         unity
     }
@@ -153,11 +161,13 @@ impl<'a> Engine<'a> for Unity<'a> {
     }
 
     fn is_multiplayer(&self) -> bool {
-        self.program.types().any(|class| self.is_networked(class))
+        self.program.types().any(|class| network::is_network_behaviour(self.program, class))
     }
 
-    fn is_in_level(&self, node: NodeId) -> bool {
-        self.networked.iter().any(|object| object.beside(0) == node.beside(0))
+    fn is_in_play(&self, class: TypeId) -> bool {
+        let is_level =
+            |node: &NodeId| self.networked.iter().any(|object| object.beside(0) == node.beside(0));
+        self.program[class].instances.iter().any(is_level)
     }
 
     fn presence(&self, method: MethodId) -> Machines {
@@ -197,7 +207,15 @@ impl<'a> Engine<'a> for Unity<'a> {
             | "OnControllerColliderHit"
             | "OnParticleCollision" => Cause::Simulation,
             // An animator is not replicated unless the game sees to it.
-            _ if self.animation_events.contains(&method.name) => Cause::Simulation,
+            _ if self.animation_events.contains(&method.name) => {
+                let mut roots =
+                    class.instances.iter().filter_map(|&node| self.networked_root(node));
+                if roots.any(|root| self.animated.contains(&root)) {
+                    Cause::Animation
+                } else {
+                    Cause::Simulation
+                }
+            }
             _ => return None,
         };
         Some(Entry::everywhere(cause))
@@ -224,7 +242,11 @@ impl<'a> Engine<'a> for Unity<'a> {
         receiver: &Value<'a>,
         name: Name,
     ) -> Option<Value<'a>> {
-        network::test(receiver, name).or_else(|| objects::member(walk, receiver, name))
+        let authority = self.state_authority.filter(|_| name == "HasStateAuthority");
+        let authority = authority.map(|machines| Value::gate(name, machines));
+        authority
+            .or_else(|| network::test(receiver, name))
+            .or_else(|| objects::member(walk, receiver, name))
     }
 
     fn call(&self, walk: &mut Walk<'a, '_>, call: &Invocation<'a>) -> Option<Value<'a>> {

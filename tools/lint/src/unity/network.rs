@@ -3,6 +3,7 @@
 use crate::Name;
 use crate::code::{Attribute, Expr};
 use crate::program::{Method, MethodId, NodeId, Program, TypeId};
+use crate::scene::Node;
 use crate::trace::{
     Arguments, Cause, Datum, Entry, Invocation, Machines, Peer, Role, Route, Value, Walk,
 };
@@ -31,6 +32,34 @@ pub fn is_network_behaviour(program: &Program<'_>, class: TypeId) -> bool {
 pub fn marks_as_networked(program: &Program<'_>, component: NodeId) -> bool {
     IDENTITY_FIELDS.iter().any(|field| program.scenes.node(component).get(field).is_some())
         || program.type_of(component).is_some_and(|class| program.is_a(class, "NetworkBehaviour"))
+}
+
+/// Whether a component is a library's own that replicates an animator, going by its fields.
+pub fn is_network_animator(component: &Node) -> bool {
+    let fields = [
+        ["m_Animator", "TransitionStateInfoList"],
+        ["animator", "clientAuthority"],
+        ["_animator", "_clientAuthoritative"],
+        ["m_SynchronizeLayers", "m_SynchronizeParameters"],
+        ["Animator", "SyncSettings"],
+    ];
+    fields.iter().any(|fields| fields.iter().all(|field| component.get(field).is_some()))
+}
+
+/// Fusion's state authority is the server in a hosted game, and a player in a shared one.
+pub fn state_authority(program: &Program<'_>) -> Option<Machines> {
+    let (mut is_hosted, mut is_shared) = (false, false);
+    for class in program.types() {
+        program[class].visit(&mut |expression| {
+            if let Expr::Member(kind, mode) = expression
+                && kind.word().is_some_and(|kind| kind == "GameMode")
+            {
+                is_hosted |= matches!(mode.as_str(), "Host" | "Server" | "AutoHostOrClient");
+                is_shared |= *mode == "Shared";
+            }
+        });
+    }
+    (is_hosted != is_shared).then_some(if is_hosted { Machines::SERVER } else { Machines::OWNER })
 }
 
 pub fn presence(method: &Method<'_>) -> Machines {

@@ -16,7 +16,7 @@ pub fn member<'a>(walk: &Walk<'a, '_>, receiver: &Value<'a>, name: Name) -> Opti
     let scenes = &walk.program.scenes;
     let objects = || game_objects(walk, receiver).into_iter();
     let found = match name.as_str() {
-        "gameObject" | "transform" => walk.nodes(objects()),
+        "gameObject" | "transform" | "NetworkObject" | "netIdentity" => walk.nodes(objects()),
         "parent" if receiver.has_class("GameObject") => {
             walk.nodes(objects().filter_map(|node| scenes.parent(node)))
         }

@@ -228,7 +228,8 @@ impl<'a> Unity<'a> {
         Sound {
             label: assets.first().map(|&clip| self.program.stem(scenes.file(clip)).into()),
             assets,
-            blames_evidence: sources.iter().any(|&source| judged(source) == Placement::Spatial),
+            blames_evidence: worst == Placement::Unattenuated
+                || sources.iter().any(|&source| judged(source) == Placement::Spatial),
             hints: sources
                 .iter()
                 .map(|&source| scenes.node(source).name)

@@ -122,9 +122,9 @@ fn role(program: &Program<'_>, class: TypeId) -> Role {
     {
         Role::Thing
     } else if is("Actor Component TriggerBox Volume") && !is("LevelScriptActor") {
-        // An actor named for the player is seldom the pawn.
+        // An actor named for the player is seldom the pawn, and a shop is a building.
         Role::of_name(&program[class].name)
-            .filter(|&role| role != Role::Player)
+            .filter(|&role| role == Role::Match || role == Role::Interface && is("Component"))
             .unwrap_or(Role::Thing)
     } else {
         Role::Match

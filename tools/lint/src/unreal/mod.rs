@@ -82,6 +82,12 @@ impl<'a> Engine<'a> for Unreal<'a> {
         self.classes.has_networking
     }
 
+    /// A project's own C++ is, but its Blueprints and plug-ins are often samples.
+    fn is_in_play(&self, class: TypeId) -> bool {
+        let place = self.program[class].place();
+        place.line > 0 && !self.program.files.path(place.file).contains("Plugins/")
+    }
+
     fn has_attenuation(&self, asset: NodeId) -> bool {
         sounds::is_attenuated(self.program, asset) == Some(true)
     }

@@ -29,12 +29,14 @@ impl<'a> Unreal<'a> {
             }
             "PlaySoundAtLocation" | "SpawnSoundAtLocation" | "PlayDialogueAtLocation" => {
                 let placement = match arguments.get(2, "Location") {
+                    None => Placement::Unknown,
                     Some(at) if at.is_called(super::cues::UNSET_LOCATION) => Placement::CueOrigin,
                     Some(at) if is_origin(at, walk.depth()) => Placement::Origin,
                     _ => self.falloff(walk, call, 6),
                 };
                 (given(1), placement)
             }
+            "SpawnSoundAttached" if arguments.0.is_empty() => (given(0), Placement::Unknown),
             "SpawnSoundAttached" | "SpawnDialogueAttached" => {
                 (given(0), self.falloff(walk, call, 9))
             }

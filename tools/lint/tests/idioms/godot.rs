@@ -168,3 +168,15 @@ fn a_game_with_no_networking_is_left_alone() {
     let report = check(&player("func touched(body):\n\t$Flat.play()"));
     assert_eq!(row(&report, "Flat")[2], "fine");
 }
+
+#[test]
+fn the_server_keeps_a_body_whose_input_alone_is_handed_over() {
+    let script = "@rpc func _unused(): pass
+func _process(delta):
+	if is_multiplayer_authority():
+		$AudioStreamPlayer.play() #~ server-only-sound";
+    check(
+        &player(script)
+            .replace("\tset_multiplayer_authority", "\t$Input.set_multiplayer_authority"),
+    );
+}

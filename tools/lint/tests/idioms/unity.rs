@@ -199,3 +199,46 @@ fn a_vendored_library_is_not_audited() {
 class Tank : NetworkBehaviour { [Command] void Fire() => AudioSource.PlayClipAtPoint(shot, at); }";
     check(&(player("[ClientRpc] void Shoot() => world.Play();") + library));
 }
+
+#[test]
+fn each_object_of_a_script_finds_its_own_source() {
+    let prefab = "%YAML 1.1
+--- !u!1 &1\nGameObject:\n  m_Name: Lamp\n--- !u!114 &2\nMonoBehaviour:\n  m_GameObject: {fileID: 1}
+  m_Script: {fileID: 11500000, guid: aa23456789abcdef0123456789abcdef, type: 3}
+--- !u!82 &3\nAudioSource:\n  m_GameObject: {fileID: 1}\n  panLevelCustomCurve:\n    m_Curve:\n    - value: BLEND\n";
+    let game = |blend, mark| {
+        let fighter = player("[ClientRpc] void Shoot() => speaker.Say();\npublic Speaker speaker;");
+        let fighter = fighter.replace(
+            "  world:",
+            "  speaker: {fileID: 2, guid: bb23456789abcdef0123456789abcdef, type: 3}\n  world:",
+        );
+        format!(
+            "{fighter}
+=== Assets/Speaker.cs.meta\nguid: aa23456789abcdef0123456789abcdef
+=== Assets/Speaker.cs
+class Speaker : MonoBehaviour {{
+    AudioSource source;
+    void Awake() => source = GetComponent<AudioSource>();
+    public void Say() => source.PlayOneShot(word);{mark}
+}}
+=== Assets/Used.prefab.meta\nguid: bb23456789abcdef0123456789abcdef
+=== Assets/Used.prefab\n{}=== Assets/Other.prefab\n{}",
+            prefab.replace("BLEND", blend),
+            prefab.replace("BLEND", "0"),
+        )
+    };
+    check(&game("1", ""));
+    check(&game("0", " //~ flat-sound-for-everyone"));
+}
+
+#[test]
+fn state_authority_is_the_server_in_a_hosted_fusion_game() {
+    let game = |mode: &str, mark: &str| {
+        player(&format!(
+            "void Launch() => runner.StartGame(new StartGameArgs {{ GameMode = GameMode.{mode} }});
+            void OnTriggerEnter() {{ if (HasStateAuthority) world.Play(); }} //~ {mark}"
+        ))
+    };
+    check(&game("Host", "server-only-sound"));
+    check(&game("Shared", "note:owner-only-world-sound"));
+}

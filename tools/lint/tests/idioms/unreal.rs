@@ -250,3 +250,37 @@ class AArenaState : public AGameStateBase {
 };",
     );
 }
+
+#[test]
+fn a_function_that_asks_the_server_to_call_it_runs_there() {
+    check(&pawn(
+        "void ASoldier::SetupPlayerInputComponent(UInputComponent* In) { In->BindAction(Action, this, &ASoldier::Fire); }
+        void ASoldier::Fire() {
+            if (!HasAuthority()) { Ask(); return; }
+            UGameplayStatics::PlaySoundAtLocation(this, Shot, GetActorLocation()); //~ server-only-sound
+        }
+        void ASoldier::Ask_Implementation() { Fire(); }",
+    ));
+}
+
+#[test]
+fn other_clients_have_no_controller() {
+    check(&pawn(
+        "void ASoldier::Tell_Implementation(bool bSkipOwner) {
+            if (!GetController()) return;
+            UGameplayStatics::PlaySoundAtLocation(this, Shot, GetActorLocation()); //~ server-only-sound
+        }",
+    ));
+}
+
+#[test]
+fn a_replay_may_choose_between_sounds() {
+    check(&pawn(
+        "void ASoldier::PlaySound(ESound Which) { UGameplayStatics::SpawnSoundAttached(Find(Which), Mesh); }
+        void ASoldier::Ask_Implementation() {
+            PlaySound(ESound::Heal);
+            PlaySound(ESound::Burp); //~ server-only-sound
+        }
+        void ASoldier::OnHealth() { PlaySound(bLess ? ESound::Hurt : ESound::Heal); }",
+    ));
+}
