@@ -9,9 +9,6 @@
 //! # Ok::<(), cuecast_lint::Error>(())
 //! ```
 
-// Some readers are not yet joined to the benchmark and the fuzzer.
-#![allow(dead_code)]
-
 mod clip;
 mod code;
 mod config;

@@ -6,16 +6,21 @@ use rustc_hash::FxBuildHasher;
 
 use super::engine::Invocation;
 use super::expressions::is_object;
-use super::machines::{Machines, Route, Truth};
+use super::machines::{Counts, Machines, Route, Truth};
 use super::play::{Cause, Doubt};
-use super::value::{Arguments, Callable, Datum, Peer, Value};
-use super::walk::{Mode, State, Walk};
+use super::value::{Arguments, Datum, Peer, Value};
+use super::walk::{Mode, Start, State, Walk};
 use crate::Name;
-use crate::code::{Call, Expr};
+use crate::code::{Call, Expr, Stmt};
 use crate::files::Place;
 use crate::program::{MethodId, Program};
 use crate::words::{self, Vocabulary};
 
+/// Past this many calls or expressions, a walk leaves each call to a walk of its own, which every
+/// caller on the same machines shares. That loses its arguments, so it can prove no fault before
+/// its next message, but it bounds the work where everything calls everything.
+const DEEP: usize = 32;
+const LONG: u32 = 10_000;
 /// How often a function is followed from one entry on the same machines, with other arguments.
 const MAX_VISITS: u32 = 8;
 /// How many calls on one path may be matched by name alone. With more, everything reaches everything.
@@ -306,7 +311,17 @@ impl<'a> Walk<'a, '_> {
         if !receiver.is_local() {
             self.state.counts = self.state.counts.only(presence);
         }
-        if self.is_worth_visiting(method, &arguments) {
+        let is_wrapper = self.is_named(self.program[method].name, words::AUDIO)
+            || self.is_named(self.program[self.program[method].owner].name, words::AUDIO);
+        if !is_wrapper && (self.frames.len() > DEEP || self.effort > LONG) {
+            let doubt = Some(Doubt {
+                place: call.place,
+                reason: "the calls that lead here are too many to follow one by one",
+            });
+            let state =
+                State { counts: Counts::once(self.machines()), doubt, guesses: self.state.guesses };
+            self.later.push(Start { method, cause: Cause::Unknown, state });
+        } else if self.is_worth_visiting(self.program[method].body(), is_wrapper, &arguments) {
             let this = self.receiver_for(method, &receiver);
             self.enter(method, this, &arguments, route.map(|_| Cause::Message));
         }
@@ -314,13 +329,15 @@ impl<'a> Walk<'a, '_> {
     }
 
     /// Whether a call could find anything that earlier ones from this entry did not.
-    fn is_worth_visiting(&mut self, id: MethodId, arguments: &Arguments<'a>) -> bool {
-        let method = &self.program[id];
-        let is_wrapper = self.is_named(method.name, words::AUDIO)
-            || self.is_named(self.program[method.owner].name, words::AUDIO);
+    pub(super) fn is_worth_visiting(
+        &mut self,
+        body: &[Stmt],
+        is_wrapper: bool,
+        arguments: &Arguments<'a>,
+    ) -> bool {
         let sends = self.frames.iter().filter(|frame| frame.step.cause == Some(Cause::Message));
         let situation =
-            (id, self.state.counts, self.state.doubt.is_some(), sends.take(2).count(), self.event);
+            (body.as_ptr(), self.state.counts, self.state.doubt.is_some(), sends.take(2).count());
         let given: Vec<_> =
             arguments.values().map(|given| (given.label, given.word(), given.truth)).collect();
         // Each caller of a wrapper is a site of its own.

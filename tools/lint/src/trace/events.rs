@@ -5,7 +5,7 @@ use super::machines::{Counts, Machines, Route};
 use super::play::{Cause, Doubt};
 use super::survey::Handler;
 use super::value::{Arguments, Callable, Datum, Value};
-use super::walk::{Mode, State, Walk};
+use super::walk::{Mode, Start, State, Walk};
 use crate::Name;
 use crate::files::Place;
 
@@ -57,11 +57,26 @@ impl<'a> Walk<'a, '_> {
             Callable::Method { receiver, name } => {
                 self.invoke(receiver, *name, arguments, place, None)
             }
-            Callable::Lambda { home, .. } => {
-                if self.mode == Mode::Trace && self.survey.audible.contains(home) {
-                    self.enter_lambda(callable, arguments, None);
-                }
-            }
+            Callable::Lambda { .. } => self.run_lambda(callable, arguments, None),
+        }
+    }
+
+    fn run_lambda(
+        &mut self,
+        lambda: &Callable<'a>,
+        arguments: &Arguments<'a>,
+        cause: Option<Cause>,
+    ) {
+        if let Callable::Lambda { function, home, .. } = lambda
+            && self.mode == Mode::Trace
+            && self.survey.audible.contains(home)
+            && self.is_worth_visiting(
+                function.body.as_deref().unwrap_or_default(),
+                false,
+                arguments,
+            )
+        {
+            self.enter_lambda(lambda, arguments, cause);
         }
     }
 
@@ -92,23 +107,19 @@ impl<'a> Walk<'a, '_> {
         };
         match &**callable {
             Callable::Lambda { .. } => {
-                self.enter_lambda(callable, &Arguments::default(), Some(entry.cause))
+                self.run_lambda(callable, &Arguments::default(), Some(entry.cause))
             }
             Callable::Method { receiver, name } => {
                 let methods = super::dispatch::targets(self.program, receiver, *name);
-                let audible = methods.into_iter().filter(|id| self.survey.audible.contains(id));
-                self.one_of(audible.collect::<Vec<_>>(), |walk, method| {
-                    let before = walk.state;
-                    let mut cause = entry.cause;
-                    if let Some(route) = walk.engine.route(method, &Arguments::default()) {
-                        let counts = route.carry(before.counts, before.doubt.is_none());
-                        (walk.state, cause) =
-                            (State { counts, ..State::default() }, Cause::Message);
+                for method in methods.into_iter().filter(|id| self.survey.audible.contains(id)) {
+                    let mut start = Start { method, cause: entry.cause, state: self.state };
+                    if let Some(route) = self.engine.route(method, &Arguments::default()) {
+                        let counts = route.carry(self.state.counts, self.state.doubt.is_none());
+                        (start.cause, start.state) =
+                            (Cause::Message, State { counts, ..State::default() });
                     }
-                    let this = walk.instance(walk.program[method].owner);
-                    walk.enter(method, this, &Arguments::default(), Some(cause));
-                    walk.state = before;
-                });
+                    self.later.push(start);
+                }
             }
         }
         (self.state, self.event) = before;

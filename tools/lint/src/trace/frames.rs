@@ -9,7 +9,7 @@ use crate::code::{Expr, Function, Stmt};
 use crate::files::Place;
 use crate::program::{MethodId, TypeId};
 
-/// The deepest chain of calls that is followed. Real ones seldom pass twenty.
+/// The deepest chain of calls in one walk. Only wrappers of wrappers get near it.
 const MAX_FRAMES: usize = 64;
 
 impl<'a> Walk<'a, '_> {

@@ -26,6 +26,7 @@ pub use self::play::{Cause, Doubt, Placement, Play, Role, Sound, Step, Turn, Tur
 use self::survey::Survey;
 pub use self::value::{Arguments, Datum, Peer, Value};
 pub use self::walk::Walk;
+use self::walk::{Start, State};
 use crate::Name;
 use crate::files::Place;
 use crate::program::{MethodId, Program};
@@ -39,10 +40,32 @@ pub struct Traced {
 
 pub fn trace<'a>(program: &'a Program<'a>, engine: &dyn Engine<'a>) -> Traced {
     let survey = Survey::take(program, engine);
-    let follow = |starts: Vec<(MethodId, Entry)>| -> Vec<Play> {
-        let follow = |walk: &mut Walk<'a, '_>, (method, entry)| walk.follow(method, entry);
-        let starts = starts.into_par_iter();
-        starts.map_init(|| Walk::new(program, engine, &survey), follow).flatten_iter().collect()
+    let (mut begun, mut walks) = (FxHashSet::default(), 0);
+    let mut follow = |entries: Vec<(MethodId, Entry)>| -> Vec<Play> {
+        let start = |(method, Entry { cause, machines }): (MethodId, Entry)| {
+            let counts = Counts::once(machines & engine.presence(method));
+            let doubt = cause.doubt(program[method].definition.place);
+            Start { method, cause, state: State { counts, doubt, guesses: 0 } }
+        };
+        let (mut plays, mut starts): (_, Vec<Start>) =
+            (Vec::new(), entries.into_iter().map(start).collect());
+        while !starts.is_empty() {
+            starts.retain(|Start { method, cause, state }| {
+                begun.insert((*method, *cause, state.counts, state.doubt.is_some()))
+            });
+            let numbered: Vec<_> = starts.drain(..).zip(walks + 1..).collect();
+            walks += numbered.len() as u32;
+            let follow = |walk: &mut Walk<'a, '_>, (start, number)| walk.follow(number, start);
+            let found: Vec<_> = numbered
+                .into_par_iter()
+                .map_init(|| Walk::new(program, engine, &survey), follow)
+                .collect();
+            for (heard, later) in found {
+                plays.extend(heard);
+                starts.extend(later);
+            }
+        }
+        plays
     };
     let uncalled = |method: MethodId| match engine.route(method, &Arguments::default()) {
         Some(route) => (method, Entry { cause: Cause::Message, machines: route.receivers }),

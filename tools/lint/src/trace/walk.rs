@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::engine::{Engine, Entry};
+use super::engine::Engine;
 use super::latch;
 use super::machines::{Counts, Machines, Truth};
 use super::play::{Cause, Doubt, Play, Sound, Step, Turn, TurnKind};
@@ -14,8 +14,8 @@ use crate::files::{FileId, Place};
 use crate::program::{MethodId, NodeId, Program, TypeId};
 use crate::words::{self, Vocabulary};
 
-/// The most expressions that are worked out from one entry. A large game's busiest takes a few
-/// tens of thousands.
+/// The most expressions that are worked out in one walk, which leaves calls to later ones long
+/// before this.
 const MAX_EFFORT: u32 = 1_000_000;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -34,6 +34,14 @@ pub(super) struct State {
     pub doubt: Option<Doubt>,
     /// How many calls on the way here were matched by name alone.
     pub guesses: u8,
+}
+
+/// A place to begin a walk.
+#[derive(Clone, Copy)]
+pub(super) struct Start {
+    pub method: MethodId,
+    pub cause: Cause,
+    pub state: State,
 }
 
 pub(super) struct Frame<'a> {
@@ -65,6 +73,8 @@ pub struct Walk<'a, 'w> {
     pub(super) predicted: Vec<(Name, Machines)>,
     /// How often each call has been met, by its hash, so that no path is walked twice.
     pub(super) visits: FxHashMap<u64, u32>,
+    /// What is left to walks of their own.
+    pub(super) later: Vec<Start>,
     pub(super) notes: Notes<'a>,
     pub(super) effort: u32,
     pub(super) event: (u32, u32),
@@ -92,6 +102,7 @@ impl<'a, 'w> Walk<'a, 'w> {
             memory: Vec::new(),
             predicted: Vec::new(),
             visits: FxHashMap::default(),
+            later: Vec::new(),
             notes: Notes::default(),
             effort: 0,
             event: (0, 0),
@@ -106,29 +117,30 @@ impl<'a, 'w> Walk<'a, 'w> {
         let route = self.engine.route(method, &Arguments::default());
         let entry = self.engine.entry(method).map(|entry| entry.machines);
         let machines = entry.or(route.map(|route| route.receivers)).unwrap_or(Machines::ALL);
-        self.start(Mode::Survey, method, Entry { cause: Cause::Message, machines });
+        let counts = Counts::once(machines & self.engine.presence(method));
+        self.start(
+            Mode::Survey,
+            Start { method, cause: Cause::Message, state: State { counts, ..State::default() } },
+        );
         std::mem::take(&mut self.notes)
     }
 
-    pub(super) fn follow(&mut self, method: MethodId, entry: Entry) -> Vec<Play> {
-        self.start(Mode::Trace, method, entry);
-        std::mem::take(&mut self.plays)
+    /// `number` tells this walk's events from those of any other.
+    pub(super) fn follow(&mut self, number: u32, start: Start) -> (Vec<Play>, Vec<Start>) {
+        self.event = (number, 0);
+        self.start(Mode::Trace, start);
+        (std::mem::take(&mut self.plays), std::mem::take(&mut self.later))
     }
 
-    fn start(&mut self, mode: Mode, id: MethodId, entry: Entry) {
+    fn start(&mut self, mode: Mode, Start { method: id, cause, state }: Start) {
         let method = &self.program[id];
         let place = method.definition.place;
-        (self.mode, self.effort, self.event) = (mode, 0, (id.0 + 1, 0));
+        (self.mode, self.state, self.effort) = (mode, state, 0);
         self.memory.clear();
         self.predicted.clear();
         self.visits.clear();
-        self.state = State {
-            counts: Counts::once(entry.machines & self.engine.presence(id)),
-            doubt: entry.cause.doubt(place),
-            guesses: 0,
-        };
         let this = self.instance(method.owner);
-        self.enter(id, this, &Arguments::default(), Some(entry.cause));
+        self.enter(id, this, &Arguments::default(), Some(cause));
         if self.is_spent() {
             let reason = format!("`{}` has too many paths to follow them all", method.name);
             self.program.files.mark_unread(place.file, reason);

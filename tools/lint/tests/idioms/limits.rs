@@ -29,12 +29,23 @@ fn a_call_graph_that_doubles_at_each_level_is_still_traced() {
 }
 
 #[test]
-fn a_chain_of_calls_past_the_limit_is_listed_as_unread() {
+fn the_end_of_a_very_long_chain_of_calls_is_unverified() {
     let mut members = String::new();
     for level in 0..100 {
         writeln!(members, "func f{level}(a):\n\tf{}(a)", level + 1).unwrap();
     }
     let (report, _) = lint(&script(&(members + "func f100(a):\n\tflat.play()")));
+    assert_eq!(report["sites"][0]["verdict"], "unverified");
+    assert_eq!(report["sites"][0]["heard_by"], "at most everyone but the owner");
+}
+
+#[test]
+fn wrappers_past_the_limit_are_listed_as_unread() {
+    let mut members = "func f0(a):\n\tsound0(a)\n".to_owned();
+    for level in 0..100 {
+        writeln!(members, "func sound{level}(a):\n\tsound{}(a)", level + 1).unwrap();
+    }
+    let (report, _) = lint(&script(&(members + "func sound100(a):\n\tflat.play()")));
     assert_eq!(report["unread"][0]["path"], "gun.gd");
     assert_eq!(report["sites"][0]["verdict"], "unverified");
 }
