@@ -107,11 +107,6 @@ impl Files {
         self.or_unread(file, open(&self.take_up(file)))
     }
 
-    /// A file's bytes. `None` once it is listed as unread.
-    pub fn bytes(&self, file: FileId) -> Option<Vec<u8>> {
-        self.or_unread(file, read_bytes(&self.take_up(file)))
-    }
-
     /// A file's text, with every line ending as `\n`. `None` once it is listed as unread.
     pub fn text(&self, file: FileId) -> Option<String> {
         self.or_unread(file, read_text(&self.take_up(file)))

@@ -137,6 +137,9 @@ pub const ACTION: Vocabulary = Vocabulary(
 pub const AMBIENCE: Vocabulary =
     Vocabulary("ambience ambiance ambient amb background bg wind rain thunder weather");
 
+/// Events that act on a sound, and are none.
+pub const CONTROL: Vocabulary = Vocabulary("stop pause resume mute unmute");
+
 pub const FIRST_PERSON: Vocabulary = Vocabulary("1p fp fpp firstperson 1stperson");
 pub const THIRD_PERSON: Vocabulary = Vocabulary("3p tp tpp thirdperson 3rdperson");
 

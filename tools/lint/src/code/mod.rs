@@ -16,7 +16,6 @@ mod syntax;
 #[cfg(test)]
 mod tests;
 
-#[allow(unused_imports)]
 pub use read::{Language, parse_only, read};
 
 use crate::Name;

@@ -183,11 +183,6 @@ impl<'a> Node<'a> {
         self.syntax.text.get(start..end).unwrap_or("")
     }
 
-    /// The rest of the file.
-    pub fn after(self) -> &'a str {
-        self.slice(self.end(), self.syntax.text.len())
-    }
-
     pub fn name(self) -> crate::Name {
         self.entry().read.set(true);
         self.text().trim_start_matches('@').into()

@@ -217,10 +217,16 @@ impl<'a> Engine<'a> for Godot<'a> {
                 return Some(Entry::INPUT);
             }
             _ => {
-                return self
-                    .handlers
-                    .get(&(method.owner, method.name))
-                    .map(|signal| self.event(signal));
+                let entry = self.event(self.handlers.get(&(method.owner, method.name))?);
+                // A rigid body's contacts come from each machine's own physics.
+                let is_rigid = self.program[method.owner]
+                    .natives
+                    .iter()
+                    .any(|base| base.starts_with("RigidBody"));
+                if !is_rigid || entry.cause != Cause::Overlap {
+                    return Some(entry);
+                }
+                Cause::Simulation
             }
         };
         Some(Entry::everywhere(cause))

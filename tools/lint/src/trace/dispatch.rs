@@ -21,6 +21,8 @@ use crate::words::{self, Vocabulary};
 /// its next message, but it bounds the work where everything calls everything.
 const DEEP: usize = 32;
 const LONG: u32 = 10_000;
+/// After more tests of the game's state than this, machines are not assumed to have gone the same way.
+const SURE_TURNS: usize = 2;
 /// How often a function is followed from one entry on the same machines, with other arguments.
 const MAX_VISITS: u32 = 8;
 /// How many calls on one path may be matched by name alone. With more, everything reaches everything.
@@ -76,7 +78,7 @@ impl<'a> Walk<'a, '_> {
         let Call { type_argument, place, .. } = *call;
         let spelled = (self.program.spelling.function)(&name);
         // Calling a remote function's body by its own name sends nothing.
-        let is_direct = is_super || spelled.len() != name.len();
+        let is_direct = spelled.len() != name.len();
         let name = if spelled.len() == name.len() { name } else { spelled.into() };
         let call = Invocation { receiver, name, type_argument, arguments, place };
         self.move_to(place);
@@ -99,7 +101,10 @@ impl<'a> Walk<'a, '_> {
             }
             self.hand_over(&call, Some(Doubt { place, reason: "this is a callback" }));
             self.invoke_any(&methods, &call, needs_result, |walk, method| {
-                walk.engine.route(method, &call.arguments).filter(|_| !is_direct)
+                // So does calling a parent's, unless its body has another name than this.
+                let is_inherited =
+                    is_super && (place.line == 0 || walk.program[method].definition.name == name);
+                walk.engine.route(method, &call.arguments).filter(|_| !is_direct && !is_inherited)
             })
         } else if let Some(result) = self.engine.call(self, &call) {
             result
@@ -302,7 +307,9 @@ impl<'a> Walk<'a, '_> {
         if let Some(route) = route {
             let senders = self.machines() & route.senders;
             // Senders who each tell of themselves do not repeat one another.
-            let is_certain = self.state.doubt.is_none() && !arguments.values().any(Value::is_local);
+            let is_certain = self.state.doubt.is_none()
+                && !arguments.values().any(Value::is_local)
+                && self.open_turns() <= SURE_TURNS;
             let values = arguments.0.iter_mut().map(|(_, value)| value);
             values.chain([&mut receiver]).for_each(|value| value.arrive_from(senders));
             let counts = route.carry(self.state.counts, is_certain);

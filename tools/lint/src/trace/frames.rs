@@ -73,6 +73,7 @@ impl<'a> Walk<'a, '_> {
             this,
             locals: Locals::new(),
             nesting: 0,
+            turns: self.turns.len(),
             result: None,
             constant: Datum::Unknown,
             takes_arguments: false,

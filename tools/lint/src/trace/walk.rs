@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::engine::Engine;
 use super::latch;
 use super::machines::{Counts, Machines, Truth};
-use super::play::{Cause, Doubt, Play, Sound, Step, Turn, TurnKind};
+use super::play::{Cause, Doubt, Placement, Play, Sound, Step, Turn, TurnKind};
 use super::survey::{Notes, Survey};
 use super::value::{Arguments, Datum, Locals, Value};
 use crate::Name;
@@ -53,6 +53,8 @@ pub(super) struct Frame<'a> {
     pub locals: Locals<'a>,
     /// How many branches enclose the present statement.
     pub nesting: u32,
+    /// How many turns had been taken when it began.
+    pub turns: usize,
     pub result: Option<Value<'a>>,
     /// The first argument that is a string or an enumerator.
     pub constant: Datum<'a>,
@@ -229,6 +231,12 @@ impl<'a, 'w> Walk<'a, 'w> {
 
     /// Records that the running code plays a sound.
     pub fn play(&mut self, sound: Sound, place: Place) {
+        // Middleware stops a sound by posting an event too.
+        if sound.placement == Placement::Unknown
+            && sound.label.is_some_and(|label| self.is_named(label, words::CONTROL))
+        {
+            return;
+        }
         if self.mode == Mode::Survey {
             self.notes.plays.push((place, sound.label));
         }
@@ -272,6 +280,13 @@ impl<'a, 'w> Walk<'a, 'w> {
         let Step { class, function, .. } = frame.step;
         class.is_some_and(|class| words::AUDIO.is_in(&self.program[class].name))
             || frame.takes_arguments && !function.is_empty() && words::WRAPPER.covers(&function)
+    }
+
+    /// How many tests of the game's state lie between here and the last message or entry.
+    pub(super) fn open_turns(&self) -> usize {
+        let begun = self.frames.iter().rfind(|frame| frame.step.cause.is_some());
+        let turns = self.turns.iter().skip(begun.map_or(0, |frame| frame.turns));
+        turns.filter(|turn| turn.kind == TurnKind::Open).count()
     }
 
     pub(super) fn move_to(&mut self, place: Place) {

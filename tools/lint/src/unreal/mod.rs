@@ -119,6 +119,7 @@ impl<'a> Engine<'a> for Unreal<'a> {
                 return Some(Entry { cause: Cause::Simulation, machines: Machines::SERVER });
             }
             "BeginPlay" | "PostInitializeComponents" => Cause::Spawn,
+            _ if method.name == self.program[method.owner].name => Cause::Spawn,
             "Destroyed" | "EndPlay" => Cause::Despawn,
             "ActorBeginOverlap"
             | "NotifyActorBeginOverlap"

@@ -20,6 +20,13 @@ const NET_MODES: &[(&str, Machines)] = &[
 
 /// Its `UFUNCTION` decides, and an override's is on the function that it overrides.
 pub fn route(program: &Program<'_>, method: &Method<'_>, role: Role) -> Option<Route> {
+    // In C++, to override the function and not its `_Implementation` is to replace the sending.
+    let is_stub = method.definition.body.is_some()
+        && method.definition.place.line > 0
+        && method.definition.name == method.name;
+    if is_stub && method.attribute("UFUNCTION").is_none() {
+        return None;
+    }
     let lineage = program[method.owner].lineage.iter();
     let namesakes = lineage.flat_map(|&class| program.overloads(&[class], method.name));
     let macro_ = namesakes.into_iter().find_map(|&id| program[id].attribute("UFUNCTION"))?;

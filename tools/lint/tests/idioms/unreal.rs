@@ -284,3 +284,21 @@ fn a_replay_may_choose_between_sounds() {
         void ASoldier::OnHealth() { PlaySound(bLess ? ESound::Hurt : ESound::Heal); }",
     ));
 }
+
+#[test]
+fn an_overlap_that_a_constructor_binds_is_traced() {
+    check(&pawn(
+        "ASoldier::ASoldier() { Box->OnComponentBeginOverlap.AddDynamic(this, &ASoldier::Bump); }
+        void ASoldier::Bump() { UGameplayStatics::PlaySound2D(this, Shot); } //~ flat-sound-for-everyone",
+    ));
+}
+
+#[test]
+fn an_event_that_stops_a_sound_is_no_play() {
+    check(&pawn(
+        "void ASoldier::Ask_Implementation() {
+            UAkGameplayStatics::PostEvent(StopLoopEvent, this);
+            UAkGameplayStatics::PostEvent(LoopEvent, this); //~ server-only-sound
+        }",
+    ));
+}
