@@ -174,6 +174,11 @@ pub fn open(location: &Path) -> Result<File, String> {
     Ok(file)
 }
 
+/// In lower case, and empty if there is none.
+pub fn extension(path: &str) -> String {
+    path.rsplit_once('.').map_or("", |(_, extension)| extension).to_ascii_lowercase()
+}
+
 fn read_bytes(location: &Path) -> Result<Vec<u8>, String> {
     let file = open(location)?;
     let length = file.metadata().map_err(unreadable)?.len();

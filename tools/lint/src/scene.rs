@@ -1,7 +1,13 @@
 //! A game's scenes, prefabs and assets in one form, whichever engine saved them.
 
+use std::sync::atomic::{AtomicUsize, Ordering};
+
 use crate::Name;
-use crate::files::{FileId, Place};
+use crate::files::{FileId, Files, Place};
+
+/// The values kept for a whole project, at about 40 bytes each. Instancing multiplies nodes, so
+/// small files could otherwise fill the memory. Files past the limit are unread.
+const MAX_PROJECT_VALUES: usize = 10_000_000;
 
 /// The objects of one file, with whatever it instantiates or inherits already merged in.
 #[derive(Debug)]
@@ -61,4 +67,24 @@ impl Data {
 
 fn find<'a>(fields: &'a [(Name, Data)], wanted: &str) -> Option<&'a Data> {
     fields.iter().find(|(name, _)| name == wanted).map(|(_, data)| data)
+}
+
+/// The room that is left for a project's scenes.
+pub struct Budget<'a> {
+    files: &'a Files,
+    values_left: AtomicUsize,
+}
+
+impl<'a> Budget<'a> {
+    pub fn new(files: &'a Files) -> Self {
+        Self { files, values_left: MAX_PROJECT_VALUES.into() }
+    }
+
+    /// Takes room for some of a file's values, or lists it as unread.
+    pub fn reserve(&self, file: FileId, values: usize) -> Option<()> {
+        let take = |left: usize| left.checked_sub(values);
+        let taken = self.values_left.fetch_update(Ordering::Relaxed, Ordering::Relaxed, take);
+        let full = |_| format!("the project's assets hold over {MAX_PROJECT_VALUES} values");
+        self.files.or_unread(file, taken.map(drop).map_err(full))
+    }
 }

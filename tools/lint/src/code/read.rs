@@ -99,6 +99,13 @@ pub(super) fn lower(text: &str, file: FileId, language: Language) -> (Vec<Class>
     if let Some(line) = syntax.has_errors.then(|| lost_call(syntax.root(), &prepared)).flatten() {
         lowering.lose(line, "has a syntax error");
     }
+    // An error in C++ is mostly a macro's doing. Any other may have spoiled a declaration.
+    if syntax.has_errors
+        && language != Language::Cpp
+        && let Some(error) = syntax.root().subtree().find(|node| node.kind() == Kind::Error)
+    {
+        lowering.lose(error.line(), "has a syntax error");
+    }
     lowering.finish()
 }
 

@@ -242,3 +242,21 @@ fn state_authority_is_the_server_in_a_hosted_fusion_game() {
     check(&game("Host", "server-only-sound"));
     check(&game("Shared", "note:owner-only-world-sound"));
 }
+
+#[test]
+fn a_prefab_reads_the_same_with_bare_carriage_returns() {
+    let project = player("[ClientRpc] void Shoot() => flat.Play(); //~ flat-sound-for-everyone");
+    let saved = prefab("Player", 0, "");
+    check(&project.replace(&saved, &(saved.replace('\n', "\r") + "\n")).replace(
+        "guid: 0123456789abcdef0123456789abcdef\n",
+        "a: b\rguid: 0123456789abcdef0123456789abcdef\r\n",
+    ));
+}
+
+#[test]
+fn a_broken_declaration_is_not_clean() {
+    let (report, _) = crate::lint(&player(
+        "what is this public AudioSource other;\n[ClientRpc] void Shoot() => other.Play();",
+    ));
+    assert_eq!(report["unread"][0]["path"], "Assets/Fighter.cs");
+}

@@ -173,7 +173,7 @@ impl Flattener<'_> {
             let size = tree.size();
             let index = self.place(&mut tree, file, entry);
             let values = index.map_or(0, |index| tree.objects[index as usize].set(&entry.fields));
-            self.project.reserve(file, values + (tree.size() - size) * VALUES_PER_NODE)?;
+            self.project.budget.reserve(file, values + (tree.size() - size) * VALUES_PER_NODE)?;
         }
         for connection in &document.connections {
             let mut reach = |path: Name| tree.reach(&path, Place::line(file, 0));

@@ -22,7 +22,7 @@ pub fn scene(project: &Project, file: FileId, tree: &Tree) -> Option<Scene> {
             ("method", Data::Text(connection.method)),
         ]));
     }
-    project.reserve(file, tree.connections.len() * 4)?;
+    project.budget.reserve(file, tree.connections.len() * 4)?;
     let mut nodes = Vec::with_capacity(tree.objects.len());
     for (index, object) in (0..).zip(&tree.objects) {
         nodes.push(linker.node(index, object, connections.remove(&index))?);
@@ -71,7 +71,7 @@ impl<'a> Linker<'a> {
         connections: Option<Vec<Data>>,
     ) -> Option<Node> {
         let fields = &object.fields;
-        self.project.reserve(self.file, VALUES_PER_NODE + 1 + value::count(fields))?;
+        self.project.budget.reserve(self.file, VALUES_PER_NODE + 1 + value::count(fields))?;
         // A model's nodes have no known class, so its player is told by its fields.
         let is_player = object.class == "AnimationPlayer"
             || matches!(object.class.as_str(), "Node" | "AnimationTree")
@@ -101,7 +101,7 @@ impl<'a> Linker<'a> {
     fn resource_node(&mut self, (file, index): ResourceId) -> Option<Node> {
         let Resource { name, class, ref fields, line, .. } =
             self.project.documents[&file].resources[index];
-        self.project.reserve(self.file, VALUES_PER_NODE + value::count(fields))?;
+        self.project.budget.reserve(self.file, VALUES_PER_NODE + value::count(fields))?;
         Some(Node {
             name,
             class,
@@ -173,7 +173,7 @@ impl<'a> Linker<'a> {
         let mut animations = Vec::new();
         let mut add = |name: &str, animation: &Value| {
             let calls = self.resource(animation).map_or(&[][..], |animation| &animation.calls);
-            self.project.reserve(self.file, 1 + 3 * calls.len())?;
+            self.project.budget.reserve(self.file, 1 + 3 * calls.len())?;
             let effect = |&(path, method): &(Name, Name)| {
                 let to = Data::Node(self.tree.find(base?, &path)?);
                 Some(record([("to", to), ("method", Data::Text(method))]))
@@ -209,7 +209,7 @@ impl<'a> Linker<'a> {
         let config =
             value::field(fields, "replication_config").and_then(|config| self.resource(config));
         let settings = config.map_or(&[][..], |config| &config.fields);
-        self.project.reserve(self.file, settings.len())?;
+        self.project.budget.reserve(self.file, settings.len())?;
         let entry = |(_, setting): &(Name, Value)| {
             let Value::NodePath(path) = setting else { return None };
             let (path, property) = path.split_once(':')?;

@@ -12,20 +12,14 @@ mod syntax;
 mod tests;
 mod value;
 
-use std::sync::atomic::{AtomicUsize, Ordering};
-
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use crate::files::{FileId, Files};
-use crate::scene::Scene;
+use crate::files::{FileId, Files, extension};
+use crate::scene::{Budget, Scene};
 use crate::{Name, clip};
 use document::Document;
 use paths::Paths;
-
-/// The values kept for a whole project, at about 40 bytes each. Instancing multiplies nodes, so
-/// small files could otherwise fill the memory. Files past the limit are unread.
-const MAX_PROJECT_VALUES: usize = 10_000_000;
 
 /// A project's assets.
 pub struct Assets {
@@ -48,17 +42,7 @@ struct Project<'a> {
     files: &'a Files,
     paths: &'a Paths,
     documents: FxHashMap<FileId, Document>,
-    values_left: AtomicUsize,
-}
-
-impl Project<'_> {
-    /// Takes room for some of a file's values, or lists it as unread.
-    fn reserve(&self, file: FileId, values: usize) -> Option<()> {
-        let take = |left: usize| left.checked_sub(values);
-        let taken = self.values_left.fetch_update(Ordering::Relaxed, Ordering::Relaxed, take);
-        let full = |_| format!("the project's assets hold over {MAX_PROJECT_VALUES} values");
-        self.files.or_unread(file, taken.map(drop).map_err(full))
-    }
+    budget: Budget<'a>,
 }
 
 /// Reads the project in the folder `root`, whose files are `members`.
@@ -73,8 +57,7 @@ pub fn read(files: &Files, root: &str, members: &[FileId]) -> Assets {
         _ => None,
     };
     let documents = members.par_iter().filter_map(document).collect();
-    let project =
-        Project { files, paths: &paths, documents, values_left: MAX_PROJECT_VALUES.into() };
+    let project = Project { files, paths: &paths, documents, budget: Budget::new(files) };
     let trees = flatten::all(&project, members);
     let scene = |&file: &FileId| match trees.get(&file) {
         Some(tree) => link::scene(&project, file, tree),
@@ -113,8 +96,4 @@ fn clip_settings(files: &Files, file: FileId) -> Option<Scene> {
         }
     }
     Some(clip::scene(files, file, &[("force_mono", force_mono), ("loop", loops)]))
-}
-
-fn extension(path: &str) -> String {
-    path.rsplit_once('.').map_or("", |(_, extension)| extension).to_ascii_lowercase()
 }

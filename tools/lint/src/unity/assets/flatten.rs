@@ -99,7 +99,7 @@ impl Prefabs {
         self.waiting.pop();
         let flat = self.flatten(project, file, documents);
         let values = flat.objects.len() + flat.ids.len() + flat.overridden_values;
-        if project.reserve(file, values).is_some() {
+        if project.budget.reserve(file, values).is_some() {
             self.flats.insert(file, flat);
         }
     }

@@ -19,12 +19,13 @@ impl Lines {
     pub fn open(files: &Files, file: FileId) -> Option<Self> {
         let mut reader =
             BufReader::with_capacity(64 * 1024, Box::new(files.open(file)?) as Box<dyn Read>);
-        match files.or_unread(file, reader.fill_buf())? {
-            [0xef, 0xbb, 0xbf, ..] => reader.consume(3),
-            [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => {
-                reader = BufReader::new(Box::new(Cursor::new(files.text(file)?)));
-            }
-            _ => {}
+        let head = files.or_unread(file, reader.fill_buf())?;
+        let first_ending = head.iter().position(|byte| b"\r\n\0".contains(byte)).unwrap_or(0);
+        let has_bare_returns = matches!(head[first_ending..], [b'\r', next, ..] if next != b'\n');
+        if has_bare_returns || matches!(head, [0xff, 0xfe, ..] | [0xfe, 0xff, ..]) {
+            reader = BufReader::new(Box::new(Cursor::new(files.text(file)?)));
+        } else if head.starts_with(b"\xef\xbb\xbf") {
+            reader.consume(3);
         }
         Some(Self { reader, line: Vec::new(), number: 0 })
     }

@@ -29,7 +29,7 @@ impl Guids {
         let entry = |&meta: &FileId| {
             let file = files.find(files.path(meta).strip_suffix(".meta")?);
             let head = head(files, meta)?;
-            let guid = head.lines().find_map(|line| line.strip_prefix("guid:"));
+            let guid = head.split(['\n', '\r']).find_map(|line| line.strip_prefix("guid:"));
             let guid = files.or_unread(meta, guid.ok_or("it gives no guid"))?;
             Some((Name::from(guid.trim()), Asset { meta, file }))
         };

@@ -15,34 +15,18 @@ mod prune;
 mod tests;
 mod yaml;
 
-use std::sync::atomic::{AtomicUsize, Ordering};
-
 use rayon::prelude::*;
 
-use crate::files::{FileId, Files};
-use crate::scene::Scene;
+use crate::files::{FileId, Files, extension};
+use crate::scene::{Budget, Scene};
 use flatten::Prefabs;
 use meta::Guids;
-
-/// The values kept for a whole project, at about 40 bytes each. Nesting multiplies objects, so
-/// small files could otherwise fill the memory. Files past the limit are unread.
-const MAX_PROJECT_VALUES: usize = 10_000_000;
 
 /// What every stage needs to know of the project.
 struct Project<'a> {
     files: &'a Files,
     guids: Guids,
-    values_left: AtomicUsize,
-}
-
-impl Project<'_> {
-    /// Takes room for a file's values, or lists it as unread.
-    fn reserve(&self, file: FileId, values: usize) -> Option<()> {
-        let take = |left: usize| left.checked_sub(values);
-        let taken = self.values_left.fetch_update(Ordering::Relaxed, Ordering::Relaxed, take);
-        let full = |_| format!("the project's assets hold over {MAX_PROJECT_VALUES} values");
-        self.files.or_unread(file, taken.map(drop).map_err(full))
-    }
+    budget: Budget<'a>,
 }
 
 /// Reads the project in the folder `root`, whose files are `members`, in the order of their ids.
@@ -50,7 +34,7 @@ impl Project<'_> {
 /// A prefab's root, and an asset's main object, is node 0.
 pub fn read(files: &Files, root: &str, members: &[FileId]) -> Vec<Scene> {
     let guids = Guids::read(files, members);
-    let project = Project { files, guids, values_left: MAX_PROJECT_VALUES.into() };
+    let project = Project { files, guids, budget: Budget::new(files) };
     let prefabs = Prefabs::read(&project, members);
     // The editor's caches and settings may supply a prefab, but are not the game's own assets.
     let is_own = |file: &&FileId| {
@@ -70,10 +54,6 @@ pub fn read(files: &Files, root: &str, members: &[FileId]) -> Vec<Scene> {
     let mut scenes: Vec<Scene> = members.par_iter().filter(is_own).filter_map(scene).collect();
     scenes.sort_by_key(|scene| scene.file);
     scenes
-}
-
-fn extension(path: &str) -> String {
-    path.rsplit_once('.').map_or("", |(_, extension)| extension).to_ascii_lowercase()
 }
 
 fn stem(path: &str) -> &str {

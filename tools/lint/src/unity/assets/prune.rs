@@ -33,7 +33,7 @@ pub fn scene(project: &Project, file: FileId, flat: &Flat) -> Option<Scene> {
         }
     }
     let kept: Vec<usize> = live.into_iter().filter(|&index| is_kept[index]).collect();
-    project.reserve(file, values + kept.len() * VALUES_PER_OBJECT)?;
+    project.budget.reserve(file, values + kept.len() * VALUES_PER_OBJECT)?;
     let mut numbers = vec![None; objects.len()];
     for (number, &index) in (0..).zip(&kept) {
         numbers[index] = Some(number);
