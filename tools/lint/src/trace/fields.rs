@@ -1,139 +1,26 @@
-//! What a name or a member refers to, and what setting one does.
+//! What a name or a member refers to.
 
+use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-use super::engine::Invocation;
+use rustc_hash::FxHasher;
+
 use super::expressions::is_object;
 use super::machines::{Machines, Truth};
 use super::play::Role;
-use super::survey::{Assigned, Target};
-use super::value::Peer;
-use super::value::{Arguments, Callable, Datum, PRESSED, Saved, Value};
+use super::survey::Target;
+use super::value::{Arguments, Callable, Datum, PRESSED, Peer, Value};
 use super::walk::{Mode, Walk};
 use crate::Name;
-use crate::code::{Expr, Variable};
-use crate::program::{MAX_INSTANCES, NodeId, TypeId, attribute};
-use crate::scene::Data;
+use crate::code::Variable;
+use crate::program::attribute;
 use crate::words::{self, Vocabulary};
 
-/// How many recent assignments to properties are remembered along a path.
-const MEMORY: usize = 64;
 /// How many of the assignments to a field are worked out again for each object.
 const MAX_RECIPES: usize = 4;
 const SINGLETON: Vocabulary = Vocabulary("Instance instance Singleton singleton");
 
 impl<'a> Walk<'a, '_> {
-    /// Any object of a class.
-    pub fn instance(&self, ty: TypeId) -> Value<'a> {
-        let class = &self.program[ty];
-        let saved = class.instances.iter().map(|&node| Saved { node, data: None });
-        Value {
-            class: Some(class.name),
-            ty: Some(ty),
-            saved: (!class.instances.is_empty()).then(|| saved.collect()),
-            is_check: true,
-            ..Value::default()
-        }
-    }
-
-    /// Any of some nodes.
-    pub fn nodes(&self, nodes: impl IntoIterator<Item = NodeId>) -> Value<'a> {
-        self.any_of(nodes.into_iter().map(|node| Saved { node, data: None }).collect())
-    }
-
-    /// The nodes that a value may be, which for an object of a known class may be any that has it.
-    pub fn whereabouts(&self, value: &Value<'a>) -> Vec<NodeId> {
-        match (&value.saved, value.ty) {
-            (None, Some(ty)) => self.program[ty].instances.clone(),
-            _ => value.nodes().collect(),
-        }
-    }
-
-    fn any_of(&self, mut saved: Vec<Saved<'a>>) -> Value<'a> {
-        saved.sort_by_key(|saved| saved.node);
-        saved.dedup_by_key(|saved| (saved.node, saved.data.map(std::ptr::from_ref)));
-        saved.truncate(MAX_INSTANCES);
-        let mut nodes = saved.iter().filter(|saved| saved.data.is_none()).map(|saved| saved.node);
-        let first = nodes.clone().next();
-        let mut types = nodes.by_ref().map(|node| self.program.type_of(node));
-        // The nearest class that they all share.
-        let lineage = types.next().flatten().map_or(&[][..], |ty| &self.program[ty].lineage);
-        let others: Vec<_> = types.flatten().collect();
-        let is_shared =
-            |ty: &&TypeId| others.iter().all(|&own| self.program[own].lineage.contains(ty));
-        Value {
-            class: first.map(|node| self.program.scenes.node(node).class),
-            ty: lineage.iter().find(is_shared).copied(),
-            is_check: first.is_some(),
-            saved: (!saved.is_empty()).then(|| saved.into()),
-            ..Value::default()
-        }
-    }
-
-    /// What scenes have saved under a name in an object.
-    pub fn saved_property(&self, receiver: &Value<'a>, name: &str) -> Value<'a> {
-        let nodes = self.whereabouts(receiver);
-        let own = nodes.into_iter().filter_map(|node| self.program.property(node, name));
-        let inner = receiver.saved().iter();
-        let inner = inner.filter_map(|saved| Some((saved.node, saved.data?.get(name)?)));
-        let mut found = Vec::new();
-        for (node, data) in own.chain(inner) {
-            let items =
-                if let Data::List(items) = data { items } else { std::slice::from_ref(data) };
-            for item in items.iter().filter(|&item| *item != Data::Null).take(MAX_INSTANCES) {
-                found.push(match self.program.scenes.follow(node, item) {
-                    Some(node) => Saved { node, data: None },
-                    None => Saved { node, data: Some(item) },
-                });
-            }
-        }
-        if found.is_empty() { Value::default() } else { self.any_of(found) }
-    }
-
-    /// What a property of an object was last set to on the way here, or was made with.
-    pub fn recall(&self, object: &Value<'a>, property: &str) -> Option<Value<'a>> {
-        let mut memory = self.memory.iter().rev();
-        let set = memory.find(|(label, name, _)| Some(*label) == object.label && name == property);
-        match (set, &object.datum) {
-            (Some((.., value)), _) => Some(value.clone()),
-            (None, Datum::Fresh(given)) => given.named(property).cloned(),
-            (None, _) => None,
-        }
-    }
-
-    /// Notes that new objects have been given to a function that may fill them in.
-    pub(super) fn lend(&mut self, arguments: &Arguments<'a>) {
-        for given in arguments.values().filter(|given| matches!(given.datum, Datum::Fresh(_))) {
-            self.remember(given, Name::default(), Value::default());
-        }
-    }
-
-    /// Whether an object is new, and all that has been done to it is known.
-    pub fn is_fresh(&self, object: &Value<'a>) -> bool {
-        matches!(object.datum, Datum::Fresh(_)) && self.recall(object, "").is_none()
-    }
-
-    pub fn remember(&mut self, object: &Value<'a>, property: Name, value: Value<'a>) {
-        if self.memory.len() == MEMORY {
-            self.memory.remove(0);
-        }
-        self.memory.extend(object.label.map(|label| (label, property, value)));
-    }
-
-    /// Everything that code anywhere sets a property of one of the engine's objects to.
-    pub fn ever_set(&self, object: &Value<'a>, property: &str) -> Option<Value<'a>> {
-        let property = Name::from(property);
-        let targets = self.targets_of(object).into_iter();
-        let values = targets.filter_map(|target| self.survey.assigned.get(&(target, property)));
-        values.map(|assigned| assigned.value.clone()).reduce(|all, value| all.either(&value))
-    }
-
-    fn targets_of(&self, object: &Value<'a>) -> Vec<Target> {
-        let named = object.holder.or(self.class()).zip(object.label);
-        let named = named.map(|(class, label)| Target::Named(class, label));
-        object.nodes().map(Target::Node).chain(named).collect()
-    }
-
     pub(super) fn look_up(&mut self, name: Name) -> Value<'a> {
         let locals = self.frames.last().map_or(&[][..], |frame| &frame.locals);
         if let Some((_, value)) = locals.iter().rev().find(|(local, _)| *local == name) {
@@ -218,7 +105,9 @@ impl<'a> Walk<'a, '_> {
         }
         let ty = receiver.ty?;
         if let Some((holder, field)) = self.program.field(ty, name) {
-            let key = (ty, name, receiver.nodes().next(), receiver.saved().len());
+            let mut nodes = FxHasher::default();
+            receiver.nodes().for_each(|node| node.hash(&mut nodes));
+            let key = (ty, name, nodes.finish());
             if let Some(value) = self.fields.get(&key) {
                 return Some(value.clone());
             }
@@ -241,8 +130,10 @@ impl<'a> Walk<'a, '_> {
         field: &'a Variable,
     ) -> Value<'a> {
         let Some(holder) = declared.holder else { return declared };
-        let getter = Name::from(&format!("get:{}", field.name));
-        if let Some(&getter) = self.program.overloads(&[holder], getter).first() {
+        let getter = Name::from_existing(&["get:", &field.name].concat());
+        if let Some(&getter) =
+            getter.and_then(|name| self.program.overloads(&[holder], name).first())
+        {
             let value =
                 self.peek(|walk| walk.enter(getter, receiver.clone(), &Arguments::default(), None));
             let value = self.typed(value, field);
@@ -282,10 +173,10 @@ impl<'a> Walk<'a, '_> {
                 && !assigned.machines.meets(Machines::OTHERS)
                 && assigned.machines.meets(Machines::REMOTE_OWNER)
         });
-        let is_local_player = words::Vocabulary("local").is_in(&field.name)
-            && declared
-                .ty
-                .is_some_and(|ty| matches!(self.engine.role(ty), Role::Player | Role::Controller));
+        let is_local_player = declared
+            .ty
+            .is_some_and(|ty| matches!(self.engine.role(ty), Role::Player | Role::Controller))
+            && words::Vocabulary("local").is_in(&field.name);
         let datum = match found.datum {
             _ if is_local_player => Datum::Peer(Peer::Local),
             Datum::Text(_) | Datum::Words(_) | Datum::Peer(_) => found.datum,
@@ -316,41 +207,5 @@ impl<'a> Walk<'a, '_> {
             depth: u16::MAX,
             ..declared
         }
-    }
-
-    /// Sets a field or a property. `recipe` is the value, if that depends on its own object alone.
-    pub(super) fn store(&mut self, assignment: &Invocation<'a>, recipe: Option<&'a Expr>) {
-        let Invocation { receiver, name, arguments, place, .. } = assignment;
-        let value = arguments.first().cloned().unwrap_or_default();
-        let holder = receiver.ty.and_then(|ty| self.program.field(ty, *name)).map(|(ty, _)| ty);
-        if self.mode == Mode::Survey {
-            let is_blank = value.truth.holds.is_empty();
-            let machines = if is_blank { Machines::NONE } else { self.machines() };
-            let value = Value {
-                depth: u16::MAX,
-                truth: value.truth.only(self.machines()),
-                ..value.clone()
-            };
-            let targets = match holder {
-                Some(holder) => vec![Target::Field(holder)],
-                None => self.targets_of(receiver),
-            };
-            let recipes = match value.saved {
-                Some(_) => recipe.map(|recipe| vec![(recipe, *place)]),
-                None => Some(Vec::new()),
-            };
-            let assigned = Assigned { value, machines, recipes };
-            self.notes
-                .assignments
-                .extend(targets.into_iter().map(|target| (target, *name, assigned.clone())));
-        }
-        self.remember(receiver, *name, value);
-        if self.mode == Mode::Peek {
-            return;
-        }
-        if let Some(setter) = holder.and(Name::from_existing(&format!("set:{name}"))) {
-            self.invoke(receiver, setter, arguments, *place, None);
-        }
-        self.engine.assigned(self, assignment);
     }
 }

@@ -4,6 +4,7 @@
 //! carries a count for every [machine](machines) through tests, calls and messages, and values
 //! through arguments and fields, so a wrapper means whatever its body does with its caller's sound.
 
+mod calls;
 mod dispatch;
 mod engine;
 mod events;
@@ -12,7 +13,10 @@ mod fields;
 mod frames;
 mod latch;
 mod machines;
+mod memory;
 mod play;
+mod saved;
+mod statements;
 mod survey;
 mod value;
 mod walk;
