@@ -68,6 +68,9 @@ pub const WRAPPER: Vocabulary = Vocabulary(
      random 2d 3d 2 3 d cue by name rpc client server multicast multi cmd observer all spawn create",
 );
 
+/// A wrapper with one of these is meant to place its sound.
+pub const POSITIONAL: Vocabulary = Vocabulary("3d spatial positional");
+
 /// Classes that draw the interface.
 pub const INTERFACE: Vocabulary = Vocabulary(
     "ui gui menu hud widget wbp screen panel canvas lobby popup dialog chat scoreboard \
@@ -101,7 +104,7 @@ pub const MATCH: Vocabulary = Vocabulary(
 
 /// Sounds that are meant for everybody, wherever they are.
 pub const ANNOUNCEMENT: Vocabulary = Vocabulary(
-    "music bgm ost song theme soundtrack jingle fanfare stinger victory win won winner defeat \
+    "music mus bgm ost song theme soundtrack jingle fanfare stinger victory win won winner defeat \
      lose lost loser gameover countdown announce announcer announcement narrator narration round \
      match goal score result ui menu notification chat alarm siren radio intro outro ending \
      cutscene vote whistle",

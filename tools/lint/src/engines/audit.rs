@@ -22,13 +22,17 @@ pub struct Audit<'a, 't> {
     pub unreached: &'t [(Place, Option<crate::Name>)],
     /// Whether any of it sends a message, or tests which machine it is on.
     pub is_multiplayer: bool,
+    sites: BTreeMap<Place, Vec<&'t Play>>,
     findings: RefCell<BTreeMap<(Place, &'static str), Finding>>,
     faults: RefCell<FxHashSet<Place>>,
 }
 
 impl<'a, 't> Audit<'a, 't> {
     pub fn new(program: &'a Program<'a>, engine: &'t dyn Engine<'a>, traced: &'t Traced) -> Self {
+        let mut sites: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        traced.plays.iter().for_each(|play| sites.entry(play.site().place).or_default().push(play));
         Self {
+            sites,
             program,
             engine,
             plays: &traced.plays,
@@ -37,6 +41,15 @@ impl<'a, 't> Audit<'a, 't> {
             findings: RefCell::default(),
             faults: RefCell::default(),
         }
+    }
+
+    /// The paths to each place that chooses a sound.
+    pub fn sites(&self) -> impl Iterator<Item = &[&'t Play]> {
+        self.sites.values().map(Vec::as_slice)
+    }
+
+    pub fn plays_at(&self, site: Place) -> &[&'t Play] {
+        self.sites.get(&site).map_or(&[], Vec::as_slice)
     }
 
     /// Reports a finding about some plays, and points to every step of theirs. Findings of one rule

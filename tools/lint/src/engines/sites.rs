@@ -11,9 +11,7 @@ use crate::trace::{Machines, Placement, Play, TurnKind};
 const MAX_LISTED: usize = 4;
 
 pub fn list(audit: &Audit<'_, '_>) -> Vec<Site> {
-    let mut by_place: BTreeMap<_, Vec<&Play>> = BTreeMap::new();
-    audit.plays.iter().for_each(|play| by_place.entry(play.site().place).or_default().push(play));
-    let mut sites: Vec<Site> = by_place.into_values().map(|plays| row(audit, &plays)).collect();
+    let mut sites: Vec<Site> = audit.sites().map(|plays| row(audit, plays)).collect();
     let unreached: BTreeMap<_, _> = audit.unreached.iter().copied().collect();
     sites.extend(unreached.into_iter().map(|(place, label)| Site {
         place,

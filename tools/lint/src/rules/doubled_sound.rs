@@ -57,11 +57,8 @@ fn heard_twice(first: &Play, again: &Play) -> Machines {
     let shared = first.turns.iter().zip(&again.turns).take_while(|(a, b)| a == b).count();
     let [ours, theirs] = [first, again].map(|play| &play.turns[shared..]);
     let has = |turns: &[Turn], kind| turns.iter().any(|turn| turn.kind == kind);
-    let is_apart = ours.iter().any(|a| {
-        theirs.iter().any(|b| {
-            a.branch == b.branch && a.arm != b.arm && !matches!(a.kind, TurnKind::Gate(..))
-        })
-    }) || has(ours, TurnKind::Open) && has(theirs, TurnKind::Open)
+    let is_apart = first.excludes(again)
+        || has(ours, TurnKind::Open) && has(theirs, TurnKind::Open)
         || has(theirs, TurnKind::Latch);
     // A message to one player may be for another than the one who acted.
     let is_broadcast = again.machines().meets(Machines::OTHERS)

@@ -69,7 +69,9 @@ pub fn intent(audit: &Audit<'_, '_>, play: &Play) -> Intent {
             .iter()
             .map(|&asset| audit.program.files.path(audit.program.scenes.file(asset)));
         let files = paths.flat_map(|path| path.rsplit('/').take(2));
-        let wrappers = play.steps[play.chooser + 1..].iter().map(|step| &step.function);
+        let wrappers = play.wrappers().flat_map(|step| {
+            step.class.map(|class| &audit.program[class].name).into_iter().chain([&step.function])
+        });
         let names = play.sound.label.iter().chain(&play.sound.hints).chain(wrappers);
         names.map(|name| name.as_str()).chain(files).any(|name| vocabulary.is_in(name))
     };
@@ -86,6 +88,15 @@ pub fn intent(audit: &Audit<'_, '_>, play: &Play) -> Intent {
         .chain([source]);
     if since.clone().any(|step| step.role == Role::Interface) {
         return Intent::Shared("it belongs to the interface");
+    }
+    let takes_position = play.wrappers().any(|step| words::POSITIONAL.is_in(&step.function));
+    if takes_position
+        || audit
+            .plays_at(site.place)
+            .iter()
+            .any(|other| other.sound.placement == Placement::Spatial && play.excludes(other))
+    {
+        return Intent::Unclear("its wrapper may play it flat or placed");
     }
     // Which of a script's objects play as they appear may be a setting of each.
     if cause == Cause::Spawn

@@ -24,6 +24,9 @@ const PASSING: Vocabulary = Vocabulary(
      FindRef FindChecked ToList ToArray IsValid bind unbind",
 );
 
+/// Methods that put their last argument in a collection.
+const ADDING: Vocabulary = Vocabulary("append push_back push_front Add Enqueue Push");
+
 impl<'a> Walk<'a, '_> {
     pub(super) fn call(&mut self, call: &'a Call, needs_result: bool) -> Value<'a> {
         let (receiver, name, is_bare) = match &call.callee {
@@ -105,6 +108,9 @@ impl<'a> Walk<'a, '_> {
                 Some(key) => self.element(receiver.clone(), key),
                 None => receiver.clone(),
             };
+        }
+        if let (true, Some(item)) = (ADDING.has(name), arguments.values().last()) {
+            self.add_to(receiver, item);
         }
         self.hand_over(call, None);
         let is_typed = receiver.class.is_some_and(|class| receiver.label == Some(class));

@@ -83,7 +83,10 @@ impl<'a> Walk<'a, '_> {
         let Some(&first) = methods.first() else { return Value::default() };
         self.move_to(call.place);
         match self.mode {
-            Mode::Survey => self.notes.calls.extend(&methods),
+            Mode::Survey => {
+                let machines = self.state.doubt.is_none().then(|| self.machines());
+                self.notes.calls.extend(methods.iter().map(|&method| (method, machines)));
+            }
             Mode::Trace => {
                 let audible = methods.iter().copied().filter(|id| self.survey.audible.contains(id));
                 self.one_of(audible.collect::<Vec<_>>(), |walk, method| {

@@ -93,7 +93,15 @@ impl<'a> Walk<'a, '_> {
     pub fn run_later(&mut self, handler: &Value<'a>, entry: Entry, place: Place) {
         let Datum::Callable(callable) = &handler.datum else { return };
         if self.mode != Mode::Trace {
-            return self.run_callable(handler, &Arguments::default(), place);
+            let machines = if entry.cause == Cause::Input {
+                entry.machines
+            } else {
+                self.machines() & entry.machines
+            };
+            let before = std::mem::replace(&mut self.state.counts, Counts::once(machines));
+            self.run_callable(handler, &Arguments::default(), place);
+            self.state.counts = before;
+            return;
         }
         let before = (self.state, self.event);
         self.event.1 = self.next_serial();

@@ -48,6 +48,18 @@ impl<'a> Walk<'a, '_> {
         self.engine.assigned(self, assignment);
     }
 
+    /// Notes that a field is a collection with this in it, which may be all that tells its class.
+    pub(super) fn add_to(&mut self, collection: &Value<'a>, item: &Value<'a>) {
+        if let (Mode::Survey, Some(holder), Some(name)) =
+            (self.mode, collection.holder, collection.label)
+        {
+            let Value { class, ty, ref saved, .. } = *item;
+            let value = Value { class, ty, saved: saved.clone(), ..Value::default() };
+            let assigned = Assigned { value, machines: Machines::ALL, recipes: None };
+            self.notes.assignments.push((Target::Field(holder), name, assigned));
+        }
+    }
+
     pub fn remember(&mut self, object: &Value<'a>, property: Name, value: Value<'a>) {
         if self.memory.len() == MEMORY {
             self.memory.remove(0);

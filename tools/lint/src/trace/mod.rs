@@ -78,7 +78,7 @@ pub fn trace<'a>(program: &'a Program<'a>, engine: &dyn Engine<'a>) -> Traced {
     let audible = program.methods().filter(|method| survey.audible.contains(method));
     let starts = audible.filter_map(|method| match engine.entry(method) {
         Some(entry) => Some((method, entry)),
-        None => (!survey.called.contains(&method)).then(|| uncalled(method)),
+        None => (!survey.called.contains_key(&method)).then(|| uncalled(method)),
     });
     // A finding tells of the first path to it, so those that are sure to be taken come first.
     let mut starts: Vec<_> = starts.collect();
@@ -93,7 +93,7 @@ pub fn trace<'a>(program: &'a Program<'a>, engine: &dyn Engine<'a>) -> Traced {
     };
     let mut missed: Vec<MethodId> = unreached(&plays).map(|&(method, ..)| method).collect();
     missed.dedup();
-    missed.retain(|&method| survey.called.contains(&method) && engine.entry(method).is_none());
+    missed.retain(|&method| survey.called.contains_key(&method) && engine.entry(method).is_none());
     plays.extend(follow(missed.into_iter().map(uncalled).collect()));
 
     let unreached = unreached(&plays).map(|&(_, place, label)| (place, label)).collect();

@@ -211,6 +211,17 @@ impl Play {
         begun.unwrap_or((&self.steps[0], Cause::Unknown))
     }
 
+    pub fn wrappers(&self) -> impl Iterator<Item = &Step> {
+        self.steps[self.chooser + 1..].iter()
+    }
+
+    /// Whether the game's state, and not the machine, picks between this and another.
+    pub fn excludes(&self, other: &Self) -> bool {
+        let is_opposite = |a: &Turn, b: &Turn| a.branch == b.branch && a.arm != b.arm;
+        let mut choices = self.turns.iter().filter(|turn| !matches!(turn.kind, TurnKind::Gate(..)));
+        self.event == other.event && choices.any(|a| other.turns.iter().any(|b| is_opposite(a, b)))
+    }
+
     /// Each step that sends a message.
     pub fn sends(&self) -> impl DoubleEndedIterator<Item = &Step> {
         let pairs = self.steps.windows(2);

@@ -47,7 +47,8 @@ pub struct Handler<'a> {
 /// What one function does.
 #[derive(Default)]
 pub struct Notes<'a> {
-    pub calls: Vec<MethodId>,
+    /// Each with the machines that make it, if those are known.
+    pub calls: Vec<(MethodId, Option<Machines>)>,
     pub raises: Vec<Name>,
     /// Its play calls, each with the name of its sound.
     pub plays: Vec<(Place, Option<Name>)>,
@@ -62,8 +63,8 @@ pub struct Survey<'a> {
     pub handlers: FxHashMap<Name, Vec<Handler<'a>>>,
     /// The functions that can lead to a play.
     pub audible: FxHashSet<MethodId>,
-    /// Those that another is seen to call.
-    pub called: FxHashSet<MethodId>,
+    /// Those that another is seen to call, and on which machines if every caller's are known.
+    pub called: FxHashMap<MethodId, Option<Machines>>,
     pub plays: Vec<(MethodId, Place, Option<Name>)>,
 }
 
@@ -85,9 +86,10 @@ impl<'a> Survey<'a> {
             let notes: Vec<_> =
                 methods.par_iter().map_init(|| Walk::new(program, engine, self), read).collect();
             for (method, notes) in notes {
-                for callee in notes.calls.into_iter().filter(|&callee| callee != method) {
+                for (callee, machines) in notes.calls.into_iter().filter(|call| call.0 != method) {
                     callers.entry(callee).or_default().push(method);
-                    next.called.insert(callee);
+                    let known = next.called.entry(callee).or_insert(machines);
+                    *known = known.zip(machines).map(|(some, more)| some | more);
                 }
                 waiting.extend((notes.may_play || !notes.plays.is_empty()).then_some(method));
                 raises.extend(notes.raises.into_iter().map(|event| (method, event)));
@@ -110,7 +112,7 @@ impl<'a> Survey<'a> {
                     Callable::Lambda { home, .. } => vec![*home],
                     Callable::Method { receiver, name } => {
                         let callees = super::dispatch::targets(program, receiver, *name);
-                        next.called.extend(&callees);
+                        next.called.extend(callees.iter().map(|&callee| (callee, None)));
                         callees
                     }
                 };

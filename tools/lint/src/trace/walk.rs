@@ -120,12 +120,13 @@ impl<'a, 'w> Walk<'a, 'w> {
     pub(super) fn survey(&mut self, method: MethodId) -> Notes<'a> {
         let route = self.engine.route(method, &Arguments::default());
         let entry = self.engine.entry(method).map(|entry| entry.machines);
-        let machines = entry.or(route.map(|route| route.receivers)).unwrap_or(Machines::ALL);
-        let counts = Counts::once(machines & self.engine.presence(method));
-        self.start(
-            Mode::Survey,
-            Start { method, cause: Cause::Message, state: State { counts, ..State::default() } },
-        );
+        let callers = self.survey.called.get(&method).copied().flatten();
+        let machines = entry.or(route.map(|route| route.receivers)).or(callers);
+        let counts = Counts::once(machines.unwrap_or(Machines::ALL) & self.engine.presence(method));
+        let cause = if machines.is_some() { Cause::Message } else { Cause::Unknown };
+        let state =
+            State { counts, doubt: cause.doubt(self.program[method].definition.place), guesses: 0 };
+        self.start(Mode::Survey, Start { method, cause, state });
         std::mem::take(&mut self.notes)
     }
 

@@ -19,6 +19,8 @@ pub struct Profile {
 #[derive(Default)]
 struct Settings {
     replicates: bool,
+    /// It has a remote call. Single-player games have replicated fields too, from templates.
+    sends: bool,
     policy: Option<Name>,
     adjusts_attenuation: bool,
 }
@@ -77,7 +79,7 @@ impl Classes {
                 }
             }
         }
-        let has_networking = settings.values().any(|settings| settings.replicates);
+        let has_networking = settings.values().any(|settings| settings.sends);
         Self { has_networking, profiles, conditions }
     }
 
@@ -142,13 +144,17 @@ fn read_settings(
         program[class].functions().map(|function| attribute(&function.attributes, "UFUNCTION"));
     let field_macros =
         program[class].fields().map(|field| attribute(&field.attributes, "UPROPERTY"));
-    let is_remote = function_macros.chain(field_macros).flatten().any(|macro_| {
-        ["Server", "Client", "NetMulticast", "Replicated"].iter().any(|word| macro_.has(word))
-            || macro_.get("ReplicatedUsing").is_some()
-    });
+    let sends = function_macros
+        .flatten()
+        .any(|macro_| ["Server", "Client", "NetMulticast"].iter().any(|word| macro_.has(word)));
+    let is_remote = sends
+        || field_macros
+            .flatten()
+            .any(|macro_| macro_.has("Replicated") || macro_.get("ReplicatedUsing").is_some());
     let greets_players =
         program[class].functions().any(|function| function.name.ends_with("PostLogin"));
     let mut settings = Settings {
+        sends: sends || greets_players,
         replicates: is_remote
             || greets_players
             || saved("bReplicates").and_then(|flag| flag.number()) == Some(1.0),

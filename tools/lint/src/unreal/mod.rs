@@ -178,9 +178,12 @@ impl<'a> Engine<'a> for Unreal<'a> {
             "Object" if receiver.saved.is_some() && receiver.ty.is_none() => Some(receiver.clone()),
             "ThisClass" => Some(walk.this()),
             "Location" => cues::location(walk, receiver),
-            "Controller" | "MyHUD" | "InputComponent" | "UE_SERVER" => {
-                network::test(name, &Arguments::default())
-            }
+            "Controller"
+            | "MyHUD"
+            | "InputComponent"
+            | "UE_SERVER"
+            | "WITH_EDITOR"
+            | "WITH_EDITORONLY_DATA" => network::test(name, &Arguments::default()),
             _ => None,
         }
     }

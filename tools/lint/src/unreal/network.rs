@@ -27,6 +27,13 @@ pub fn route(program: &Program<'_>, method: &Method<'_>, role: Role) -> Option<R
     if is_stub && method.attribute("UFUNCTION").is_none() {
         return None;
     }
+    // A plain object has no connection, so its calls stay where they are.
+    let class = &program[method.owner];
+    if program.is_a(method.owner, "Object")
+        && program.overloads(&class.lineage, "CallRemoteFunction".into()).is_empty()
+    {
+        return None;
+    }
     let lineage = program[method.owner].lineage.iter();
     let namesakes = lineage.flat_map(|&class| program.overloads(&[class], method.name));
     let macro_ = namesakes.into_iter().find_map(|&id| program[id].attribute("UFUNCTION"))?;
@@ -61,6 +68,8 @@ pub fn test<'a>(name: Name, arguments: &Arguments<'a>) -> Option<Value<'a>> {
         "IsDedicatedServer" | "IsRunningDedicatedServer" | "UE_SERVER" => {
             Value::gate(name, Machines::DEDICATED)
         }
+        "IsGameWorld" => Value::constant(true),
+        "WITH_EDITOR" | "WITH_EDITORONLY_DATA" => Value::constant(false),
         "IsStandalone" => Value::gate(name, Machines::NONE),
         "IsPredictingClient" => Value::gate(name, Machines::REMOTE_OWNER),
         "IsNetMode" => {

@@ -180,3 +180,31 @@ func _process(delta):
             .replace("\tset_multiplayer_authority", "\t$Input.set_multiplayer_authority"),
     );
 }
+
+#[test]
+fn a_pool_has_the_class_of_what_is_put_in_it() {
+    check(&player(
+        "var pool = []
+func _ready():
+	pool.append(AudioStreamPlayer.new())
+@rpc func shoot():
+	for voice in pool:
+		voice.play() #~ flat-sound-for-everyone
+func _input(event):
+	shoot.rpc()",
+    ));
+}
+
+#[test]
+fn a_wrapper_that_picks_flat_or_placed_from_its_data_raises_no_alarm() {
+    let report = check(&player(
+        r#"func play_sound(key):
+	if table[key].is_flat: $Flat.play()
+	else: $AudioStreamPlayer.play()
+@rpc func shoot():
+	play_sound("bang")
+func _input(event):
+	shoot.rpc()"#,
+    ));
+    assert_eq!(row(&report, "bang")[2], "unverified");
+}

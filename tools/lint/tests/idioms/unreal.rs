@@ -302,3 +302,26 @@ fn an_event_that_stops_a_sound_is_no_play() {
         }",
     ));
 }
+
+#[test]
+fn a_handler_runs_only_where_a_helper_has_bound_it() {
+    check(&pawn(
+        "void ASoldier::BeginPlay() { BindForAll(); if (IsLocallyControlled()) BindForMe(); }
+        void ASoldier::BindForAll() { OnHurt.AddDynamic(this, &ASoldier::Grunt); }
+        void ASoldier::BindForMe() { OnHurt.AddDynamic(this, &ASoldier::Throb); }
+        void ASoldier::OnHealth() { OnHurt.Broadcast(); }
+        void ASoldier::Grunt() { UGameplayStatics::PlaySound2D(this, A); } //~ flat-sound-for-everyone
+        void ASoldier::Throb() { UGameplayStatics::PlaySound2D(this, B); }",
+    ));
+}
+
+#[test]
+fn the_editors_preview_is_not_the_game() {
+    check(&pawn(
+        "void ASoldier::OnHealth() {
+#if WITH_EDITOR
+            UGameplayStatics::PlaySound2D(this, Shot);
+#endif
+        }",
+    ));
+}
