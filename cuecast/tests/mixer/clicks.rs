@@ -71,22 +71,8 @@ const ACTS: &[(&str, Act)] = &[
     ("stop at once", |rig, call| _ = rig.audio.stop(call.fade_s(1e-6))),
 ];
 
-/// The renderer sweeps a low-pass in a straight line of hertz, which is too sudden from a low one,
-/// and fades a limiter in before its look-ahead has filled.
-const KNOWN_TO_CLICK: [&str; 2] = ["cutoff open", "night"];
-
 #[test]
 fn what_changes_during_play_does_not_click() {
-    assert_no_clicks(|name| !KNOWN_TO_CLICK.contains(&name));
-}
-
-#[test]
-#[ignore = "they click"]
-fn opening_a_low_pass_at_once_and_switching_to_night_mode_do_not_click() {
-    assert_no_clicks(|name| KNOWN_TO_CLICK.contains(&name));
-}
-
-fn assert_no_clicks(counts: impl Fn(&str) -> bool) {
     let mut clicks = Vec::new();
     for (stream, headphones) in [(false, false), (false, true), (true, false)] {
         let mut rig = Rig::new(&format!(
@@ -106,10 +92,7 @@ fn assert_no_clicks(counts: impl Fn(&str) -> bool) {
             let seam =
                 Heard([0, 1].map(|ear| [&before.0[ear][last_two..], &after.0[ear]].concat()));
             let roughness = seam.roughness(HZ);
-            clicks.extend(
-                (roughness > CLICK && counts(name))
-                    .then_some((name, stream, headphones, roughness)),
-            );
+            clicks.extend((roughness > CLICK).then_some((name, stream, headphones, roughness)));
             before = after;
         }
         assert_eq!(rig.settle().peak(), 0.0);

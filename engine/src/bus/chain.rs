@@ -9,6 +9,9 @@ use crate::speakers::MAX_SPEAKERS;
 
 /// How many chunks old and new effects overlap for: 21 ms at 48 kHz.
 const CROSSFADE_CHUNKS: u8 = 8;
+/// How many chunks new effects run for before that, unheard, while their input fades in. One that
+/// delays its input would otherwise begin with a step.
+const WARMING_CHUNKS: u8 = 8;
 
 /// Effects in order, each with the bus that it listens to.
 pub(crate) type Chain = Box<[(Processor, Option<usize>)]>;
@@ -30,7 +33,10 @@ impl Rack {
         let spent = if self.former.is_some() {
             self.next.replace(chain)
         } else if is_sounding {
-            self.former = Some((std::mem::replace(&mut self.current, chain), CROSSFADE_CHUNKS));
+            self.former = Some((
+                std::mem::replace(&mut self.current, chain),
+                WARMING_CHUNKS + CROSSFADE_CHUNKS,
+            ));
             None
         } else {
             Some(std::mem::replace(&mut self.current, chain))
@@ -74,9 +80,14 @@ impl Rack {
         let old = &mut [Block::SILENT; MAX_SPEAKERS][..channels.len()];
         old.copy_from_slice(channels);
         run(former, old, side_chains);
+        let ends = [*chunks_left, *chunks_left - 1];
+        let [from, to] = ends.map(|left| {
+            1.0 - f32::from(left.saturating_sub(CROSSFADE_CHUNKS)) / f32::from(WARMING_CHUNKS)
+        });
+        channels.iter_mut().for_each(|new| (kernels.scale)(&{ *new }, Glide { from, to }, new));
         run(&mut self.current, channels, side_chains);
         let [from, to] =
-            [*chunks_left, *chunks_left - 1].map(|n| f32::from(n) / f32::from(CROSSFADE_CHUNKS));
+            ends.map(|left| f32::from(left.min(CROSSFADE_CHUNKS)) / f32::from(CROSSFADE_CHUNKS));
         for (new, old) in channels.iter_mut().zip(old) {
             (kernels.scale)(&{ *new }, Glide { from: 1.0 - from, to: 1.0 - to }, new);
             (kernels.scale)(&{ *old }, Glide { from, to }, old);

@@ -10,6 +10,8 @@ use crate::time::{Now, Ramp};
 /// A cutoff stays below this share of the sample rate. One that is set higher switches off.
 const MAX_CUTOFF: f32 = 0.49;
 const MIN_CUTOFF_HZ: f32 = 10.0;
+/// The fastest sweep. The filter changes once a chunk, and larger steps would be heard as ticks.
+const SECONDS_PER_OCTAVE: f32 = 0.006;
 /// One heavily damped filter splits all three bands, with corners near 300 Hz and 3.2 kHz. Its
 /// outputs sum to its input, so equal gains colour nothing.
 const BANDS_CENTRE_HZ: f32 = 1000.0;
@@ -26,16 +28,17 @@ pub(crate) struct Lowpass {
     /// Whether it is joining a signal that is already sounding.
     joins: bool,
     pub state: [[f32; 2]; MAX_SPEAKERS],
-    cutoff_hz: Ramp,
+    /// The cutoff in octaves above 1 Hz, so that a sweep sounds even.
+    cutoff: Ramp,
     /// The cutoff that the coefficients are for.
-    designed_hz: f32,
+    designed: f32,
 }
 
 impl Lowpass {
     pub fn new(cutoff_hz: f32) -> Self {
         Self {
-            cutoff_hz: Ramp::steady(cutoff_hz),
-            designed_hz: f32::NAN,
+            cutoff: Ramp::steady(octaves(cutoff_hz)),
+            designed: f32::NAN,
             coefficients: [0.0; 3],
             joins: false,
             state: [[0.0; 2]; _],
@@ -49,27 +52,27 @@ impl Lowpass {
 
     pub fn aim(&mut self, cutoff_hz: f32, over_s: f32, now: &Now) {
         // The line runs between cutoffs that can be heard, however high the numbers given.
-        let nyquist_hz = now.rate_hz as f32 / 2.0;
-        self.cutoff_hz = Ramp::steady(self.cutoff_hz.at(now.frame).min(nyquist_hz));
-        self.cutoff_hz.aim(cutoff_hz.min(nyquist_hz), over_s, now);
+        let nyquist = octaves(now.rate_hz as f32 / 2.0);
+        let [from, to] = [self.cutoff.at(now.frame), octaves(cutoff_hz)].map(|it| it.min(nyquist));
+        self.cutoff = Ramp::steady(from);
+        self.cutoff.aim(to, over_s.max((to - from).abs() * SECONDS_PER_OCTAVE), now);
     }
 
     /// Follows the cutoff, and returns whether the filter is still needed.
     #[inline]
     pub fn advance(&mut self, now: &Now) -> bool {
-        let cutoff_hz = self.cutoff_hz.at(now.end());
-        if cutoff_hz == self.designed_hz {
+        let cutoff = self.cutoff.at(now.end());
+        if cutoff == self.designed {
             return true;
         }
         let rate_hz = now.rate_hz as f32;
-        let cutoff = (cutoff_hz.max(MIN_CUTOFF_HZ) / rate_hz).min(MAX_CUTOFF);
-        self.coefficients = LowpassLanes::design(cutoff, SQRT_2);
-        self.designed_hz = cutoff_hz;
-        cutoff_hz.min(self.cutoff_hz.target()) <= MAX_CUTOFF * rate_hz
+        self.coefficients = LowpassLanes::design((cutoff.exp2() / rate_hz).min(MAX_CUTOFF), SQRT_2);
+        self.designed = cutoff;
+        cutoff.min(self.cutoff.target()) <= octaves(MAX_CUTOFF * rate_hz)
     }
 
     pub fn is_calm(&self, now: &Now) -> bool {
-        self.cutoff_hz.has_arrived(now)
+        self.cutoff.has_arrived(now)
     }
 
     pub fn to_strip(&self) -> Strip {
@@ -150,6 +153,10 @@ impl Bands {
     pub fn rings(&self) -> bool {
         rings(&self.state)
     }
+}
+
+fn octaves(cutoff_hz: f32) -> f32 {
+    cutoff_hz.max(MIN_CUTOFF_HZ).log2()
 }
 
 fn rings(state: &[f32]) -> bool {
