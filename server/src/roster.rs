@@ -5,7 +5,7 @@ use std::ops::{Deref, DerefMut};
 use cuecast_shared::{Context, PlayerId};
 use rustc_hash::FxHashMap;
 
-use crate::cache::prefetch;
+use crate::cache::{prefetch, prefetch_pages};
 use crate::link::{Link, Tick};
 
 /// The world is walked in strips this wide: about the distance across a usual range.
@@ -67,7 +67,9 @@ impl Roster {
     /// and other links' steps fill the wait.
     pub fn tick(&mut self, context: &mut Context, tick: &mut Tick<'_>) {
         for front in 0..self.order.len() + Link::STEPS.len() {
-            self.order.get(front).into_iter().for_each(|&place| prefetch(&self.links[place]));
+            let link = |turn: usize| self.order.get(turn).map(|&place| &self.links[place]);
+            link(front).into_iter().for_each(prefetch);
+            link(front + 1).map(std::slice::from_ref).into_iter().for_each(prefetch_pages);
             for (step, turn) in Link::STEPS.iter().zip((0..front).rev()) {
                 if let Some(&place) = self.order.get(turn) {
                     step(&mut self.links[place], turn, context, tick);

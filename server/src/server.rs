@@ -147,7 +147,7 @@ impl Server {
         }
         let replay = self.history.replay(now_s, subject, length_s).ok_or(Reason::NoListener)?;
         self.stop_replay(now_s, viewer);
-        self.links.of_mut(viewer).ok_or(Reason::NotConnected)?.replay = Some(replay);
+        self.links.of_mut(viewer).ok_or(Reason::NotConnected)?.replay = Some(Box::new(replay));
         Ok(())
     }
 

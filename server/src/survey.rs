@@ -36,8 +36,9 @@ pub fn exit_m(cue: &Cue) -> f64 {
     f64::from(cue.attenuation.max_distance_m) * RANGE_MARGIN
 }
 
-/// Where a sound is.
+/// Where a sound is. None straddles two cache lines.
 #[derive(Clone, Copy, Debug, Default)]
+#[repr(align(32))]
 pub struct Spot {
     pub position: DVec3,
     /// Runs fast enough to measure the error of a client's position against its distance.

@@ -68,8 +68,11 @@ pub struct Hearer<'a> {
 
 impl<'a> Hearer<'a> {
     /// A player as the stage has them.
+    #[inline]
     pub fn new(stage: &'a Stage, id: PlayerId) -> Self {
-        Self::following(stage, id, stage.player(id).follows)
+        let player = stage.player(id);
+        let followed = player.follows.map(|id| (id, stage.player(id)));
+        Self { stage, own: (id, player), followed }
     }
 
     /// A player who spectates `followed`, whatever the stage says.
@@ -162,9 +165,7 @@ impl<'a> Hearer<'a> {
 
     #[inline]
     fn is_hidden_from(&self, id: PlayerId, origin: &Origin) -> bool {
-        let other = origin.owner.filter(|&owner| owner != id);
-        let allowed = other.and_then(|owner| self.stage.player(owner).hidden_except_from.as_ref());
-        allowed.is_some_and(|allowed| !allowed.contains(&id))
+        origin.owner.is_some_and(|owner| self.stage.hides(owner, id))
     }
 }
 

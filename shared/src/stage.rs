@@ -3,6 +3,7 @@
 use glam::{DVec3, Quat, Vec3};
 use rustc_hash::{FxHashMap, FxHashSet};
 use slotmap::SlotMap;
+use smallvec::SmallVec;
 
 use crate::hearing::{Filter, Muffle};
 use crate::motion::{Gait, Motion};
@@ -109,11 +110,17 @@ pub struct Player {
     /// The world that their listeners are in.
     pub world: WorldId,
     /// Their listeners. With none they hear no placed sound.
-    pub ears: Vec<Pose>,
+    pub ears: SmallVec<[Pose; 1]>,
     /// The player whom they are spectating.
     pub follows: Option<PlayerId>,
     /// If set, only these others hear the sounds that they own.
     pub hidden_except_from: Option<Vec<PlayerId>>,
+}
+
+impl Player {
+    fn is_hidden(&self) -> bool {
+        self.hidden_except_from.is_some()
+    }
 }
 
 /// What has changed on a stage, so that a server need look at nothing else.
@@ -137,6 +144,8 @@ pub struct Stage {
     now_s: f64,
     players: FxHashMap<PlayerId, Player>,
     stranger: Player,
+    /// How many players are hidden. While none is, no sound's owner need be looked up.
+    hidden: usize,
     changes: Changes,
     pub(crate) bleeds: FxHashMap<(WorldId, WorldId), Muffle>,
     pub(crate) filter: Option<Filter>,
@@ -281,8 +290,16 @@ impl Stage {
     }
 
     /// What is known of a player.
+    #[inline]
     pub fn player(&self, id: PlayerId) -> &Player {
         self.players.get(&id).unwrap_or(&self.stranger)
+    }
+
+    /// Whether the sounds that one player owns are kept from another.
+    #[inline]
+    pub(crate) fn hides(&self, owner: PlayerId, from: PlayerId) -> bool {
+        let allowed = || self.player(owner).hidden_except_from.as_ref();
+        self.hidden > 0 && owner != from && allowed().is_some_and(|others| !others.contains(&from))
     }
 
     /// Every player that the game has described.
@@ -298,7 +315,9 @@ impl Stage {
         if !ears.iter().all(Pose::is_valid) {
             return Err(Reason::BadNumber);
         }
-        ears.clone_into(&mut self.players.entry(id).or_default().ears);
+        let kept = &mut self.players.entry(id).or_default().ears;
+        kept.clear();
+        kept.extend(ears.iter().copied());
         Ok(())
     }
 
@@ -309,17 +328,20 @@ impl Stage {
         field: fn(&mut Player) -> &mut T,
         value: T,
     ) {
-        let field = field(self.players.entry(id).or_default());
+        let player = self.players.entry(id).or_default();
+        self.hidden -= usize::from(player.is_hidden());
+        let field = field(player);
         if *field != value {
             *field = value;
             self.changes.players.insert(id);
         }
+        self.hidden += usize::from(player.is_hidden());
     }
 
     /// Forgets a player. Their emitters stay, with no owner, and their spectators stop following.
     pub fn remove_player(&mut self, id: PlayerId) {
         self.changes.players.insert(id);
-        self.players.remove(&id);
+        self.hidden -= usize::from(self.players.remove(&id).is_some_and(|gone| gone.is_hidden()));
         for (&spectator, player) in &mut self.players {
             self.changes
                 .players
@@ -401,6 +423,24 @@ mod tests {
             stage.first_id(CRATE)
         });
         assert_eq!(first_ids, [provisional, CRATE]);
+    }
+
+    #[test]
+    fn a_player_stays_hidden_whatever_others_do() {
+        let (mut stage, [spy, other, guard]) = (Stage::default(), [1, 2, 3].map(PlayerId));
+        let hide = |stage: &mut Stage, id, except| {
+            stage.describe(id, |player| &mut player.hidden_except_from, except);
+        };
+        hide(&mut stage, spy, Some(vec![other]));
+        for except in [None, Some(vec![]), Some(vec![guard]), None, Some(vec![])] {
+            hide(&mut stage, other, except);
+            assert!(stage.hides(spy, guard) && !stage.hides(spy, other) && !stage.hides(spy, spy));
+        }
+        [other, other, guard].into_iter().for_each(|id| stage.remove_player(id));
+        stage.describe(spy, |player| &mut player.team, Some(TeamId(1)));
+        assert!(stage.hides(spy, guard));
+        stage.remove_player(spy);
+        assert!(!stage.hides(spy, guard));
     }
 
     #[test]

@@ -94,9 +94,17 @@ impl Glossary {
         channel: &Channel,
         definitions: &mut Vec<Record>,
     ) -> Option<u32> {
-        if let Some(&number) = self.shared.get(&id) {
-            return Some(number);
-        }
+        self.shared.get(&id).copied().or_else(|| self.unshared_cue(id, bank, channel, definitions))
+    }
+
+    #[cold]
+    fn unshared_cue(
+        &mut self,
+        id: CueId,
+        bank: &Bank,
+        channel: &Channel,
+        definitions: &mut Vec<Record>,
+    ) -> Option<u32> {
         let cue = bank.cue(id)?;
         let term = self.cues.entry(id).or_insert_with(|| {
             self.next_cue += 1;
@@ -113,7 +121,12 @@ impl Glossary {
         Some(number)
     }
 
+    pub fn prefetch_pages(&self) {
+        self.names.prefetch_pages();
+    }
+
     /// Asks for what numbering an emitter will read.
+    #[inline]
     pub fn prefetch(&self, name: Name) {
         self.names.prefetch(name.key());
     }

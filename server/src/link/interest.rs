@@ -10,7 +10,7 @@ use glam::DVec3;
 
 use super::audit::{Audit, Band, Told};
 use super::telling::Tellings;
-use crate::cache::prefetch;
+use crate::cache::{prefetch, prefetch_pages};
 use crate::odometer::Odometer;
 use crate::sounds::Sounds;
 use crate::survey::{Catalogue, LOOKOUT_M, Spot, Survey};
@@ -26,7 +26,9 @@ struct Watch {
     due: Odometer,
 }
 
-/// What a look at a [`Watch`] needs, kept apart because few are looked at in a tick.
+/// What a look at a [`Watch`] needs, kept apart because few are looked at in a tick. None
+/// straddles two cache lines.
+#[repr(align(32))]
 struct Detail {
     band: Band,
     /// The sound's odometer when the band was worked out.
@@ -78,6 +80,11 @@ pub struct Shortlist {
 }
 
 impl Interest {
+    pub fn prefetch_pages(&self) {
+        prefetch_pages(&self.watches);
+        prefetch_pages(&self.details);
+    }
+
     pub fn prefetch(&self) {
         prefetch(self.watches.as_slice());
     }

@@ -38,7 +38,7 @@ const MAX_LEAD_S: f64 = 0.25;
 /// One connected client.
 pub struct Link {
     pub session: Session,
-    pub replay: Option<Replay>,
+    pub replay: Option<Box<Replay>>,
     pub player: PlayerId,
     channel: Channel,
     opened_at_s: f64,
@@ -115,6 +115,9 @@ impl Link {
     pub fn prefetch_channel(&self) {
         prefetch(&self.session);
         prefetch(&self.channel);
+        prefetch(&self.heard_at_s);
+        prefetch(&self.fastest_s);
+        prefetch(&self.requests);
     }
 
     /// Whether a hello for another session could be an older one that this link's overtook.
@@ -163,6 +166,9 @@ impl Link {
 
     /// Carries out the requests that are ready.
     pub fn run_requests(&mut self, context: &mut Context, calls: &mut Calls, settings: &Settings) {
+        if self.requests.is_idle() {
+            return;
+        }
         let Self { player, session, outbox, .. } = self;
         let from = Requester {
             player: *player,

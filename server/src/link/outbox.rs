@@ -9,7 +9,7 @@ use cuecast_shared::{Context, CueId, PlayerId};
 
 use super::glossary::Glossary;
 use super::telling::Telling;
-use crate::cache::{prefetch, prefetch_shared};
+use crate::cache::{prefetch, prefetch_pages, prefetch_shared};
 
 /// With this many records waiting, a client is offered no more sounds until it catches up.
 const MAX_PENDING: usize = 4096;
@@ -131,6 +131,11 @@ impl Outbox {
 
     pub fn is_full(&self) -> bool {
         self.pending.len() >= MAX_PENDING
+    }
+
+    pub fn prefetch_pages(&self) {
+        prefetch_pages(&self.pending);
+        self.glossary.prefetch_pages();
     }
 
     pub fn prefetch(&self) {

@@ -79,6 +79,10 @@ impl Requests {
         admitted
     }
 
+    pub fn is_idle(&self) -> bool {
+        self.waiting.is_empty()
+    }
+
     /// Carries out the queue, in order for each emitter, and reports the number of each refused request.
     pub fn run(
         &mut self,

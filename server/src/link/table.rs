@@ -1,6 +1,6 @@
 //! A hash table that can say where a key will be, so that its memory can be fetched in advance.
 
-use crate::cache::prefetch;
+use crate::cache::{prefetch, prefetch_pages};
 
 const LEAST_SLOTS: usize = 16;
 
@@ -22,9 +22,17 @@ impl<V> Table<V> {
         self.len
     }
 
+    pub fn prefetch_pages(&self) {
+        prefetch_pages(&self.slots);
+    }
+
+    /// Asks for a key's home, and the slots after it in which most others lie.
+    #[inline]
     pub fn prefetch(&self, key: u64) {
         let home = self.home(key);
-        prefetch(&self.slots[home..self.slots.len().min(home + 3)]);
+        for slot in [home, home + 2] {
+            prefetch(&self.slots[slot & (self.slots.len() - 1)]);
+        }
     }
 
     pub fn get_mut(&mut self, key: u64) -> Option<&mut V> {

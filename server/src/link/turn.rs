@@ -58,12 +58,19 @@ type Step = fn(&mut Link, usize, &mut Context, &mut Tick<'_>);
 
 impl Link {
     /// A whole turn. A link may be at each step at once.
-    pub const STEPS: [Step; 5] =
-        [Self::prepare, Self::sift, Self::narrow, Self::gather_news, Self::send];
+    pub const STEPS: [Step; 6] =
+        [Self::locate, Self::prepare, Self::sift, Self::narrow, Self::gather_news, Self::send];
 
-    fn prepare(&mut self, _: usize, context: &mut Context, _: &mut Tick<'_>) {
+    /// Touches every block of memory that the link owns, so that their pages are found together.
+    fn locate(&mut self, _: usize, context: &mut Context, _: &mut Tick<'_>) {
+        self.interest.prefetch_pages();
+        self.outbox.prefetch_pages();
         self.fastest_s.take().into_iter().for_each(|transit_s| self.playout.sample(transit_s));
-        prefetch(Hearer::new(&context.stage, self.player).ears());
+        prefetch(context.stage.player(self.player));
+    }
+
+    /// Asks for the tables that are read whole.
+    fn prepare(&mut self, _: usize, _: &mut Context, _: &mut Tick<'_>) {
         self.interest.prefetch();
         self.outbox.prefetch();
     }
