@@ -16,7 +16,7 @@ const TICKS_A_ROUND: usize = 15;
 const SETTLING_TICKS: usize = 45;
 
 pub fn run(quick: bool) -> Result<Vec<Row>> {
-    let rounds = if quick { 5 } else { 40 };
+    let rounds = if quick { 10 } else { 40 };
     let mut crowds = [
         Crowd::new(PLAYERS, Variant::Plain)?,
         Crowd::new(PLAYERS, Variant::EveryPair)?,
