@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::code::{Attribute, Expr, Stmt};
+use crate::code::{Attribute, Expr};
 use crate::files::FileId;
 use crate::program::{MethodId, NodeId, Program, TypeId};
 use crate::scene::Data;
@@ -149,10 +149,6 @@ fn send<'a>(
         let namesakes = lineage.flat_map(|&class| program.overloads(&[class], function));
         let mut route =
             namesakes.flat_map(|&id| &program[id].definition.attributes).find_map(mode)?;
-        // Later messages find no node.
-        route.has_one_sender |= program[method].body().iter().any(|statement| {
-            matches!(statement, Stmt::Eval(Expr::Call(call)) if matches!(call.callee, Expr::Name(name) if name == "queue_free"))
-        });
         let receivers = match address.map(|address| &address.datum) {
             None | Some(Datum::Number(0.0)) => return Some(route),
             Some(Datum::Number(1.0)) => Machines::SERVER,

@@ -6,6 +6,7 @@ use super::Rule;
 use crate::engines::Audit;
 use crate::findings::{Finding, Severity};
 use crate::trace::{Machines, Play, Turn, TurnKind};
+use crate::words;
 
 pub const RULE: &Rule = &Rule {
     name: "doubled-sound",
@@ -66,7 +67,9 @@ fn heard_twice(first: &Play, again: &Play) -> Machines {
         && first.sends().zip(again.sends()).all(|(a, b)| a.place == b.place);
     // Two objects may each call their own sound by one name.
     let places = |play: &Play| play.sound.evidence.iter().map(|&(place, _)| place).collect();
-    let is_another = are_disjoint(places(first), places(again))
+    let is_vague = first.sound.label.is_some_and(|label| words::GENERIC.covers(&label));
+    let is_another = is_vague && first.site().place != again.site().place
+        || are_disjoint(places(first), places(again))
         || are_disjoint(first.sound.assets.clone(), again.sound.assets.clone());
     if is_apart || is_another || !is_broadcast || again.doubt.is_some() {
         return Machines::NONE;

@@ -40,7 +40,7 @@ pub fn check(audit: &Audit<'_, '_>) {
         let Intent::Personal = intent(audit, play) else { continue };
         let ((source, cause), name) = (play.source(), play.name());
         let (audience, because) = (play.machines().audience(), audit.because(source, cause));
-        let (message, fix) = if cause == Cause::Spawn && source.role == Role::Player {
+        let (message, fix) = if is_per_player(play) {
             (
                 format!("{audience} hears one flat copy of {name} for each player: {because}"),
                 "start it only for the local player, or move it off the player's object",
@@ -105,7 +105,7 @@ pub fn intent(audit: &Audit<'_, '_>, play: &Play) -> Intent {
     {
         return Intent::Unclear("only some of its sources are flat");
     }
-    if cause == Cause::Spawn && source.role == Role::Player && audit.is_replicated(source) {
+    if is_per_player(play) && audit.is_replicated(source) {
         return Intent::Personal;
     }
     if !is_action
@@ -131,6 +131,14 @@ pub fn intent(audit: &Audit<'_, '_>, play: &Play) -> Intent {
         (.., Cause::Overlap | Cause::Animation) if audit.is_in_match(play) => Intent::Personal,
         _ => Intent::Unclear("its object is not known to be on other machines"),
     }
+}
+
+/// Whether each player's object starts a copy of its own, and does not restart a shared source.
+fn is_per_player(play: &Play) -> bool {
+    let (source, cause) = play.source();
+    let is_shared =
+        !play.sound.evidence.is_empty() && play.steps.iter().any(|step| step.role == Role::Match);
+    cause == Cause::Spawn && source.role == Role::Player && !is_shared
 }
 
 /// Whether the game's bodies are mostly two-dimensional.

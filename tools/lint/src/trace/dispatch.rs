@@ -6,6 +6,7 @@ use rustc_hash::FxBuildHasher;
 
 use super::engine::Invocation;
 use super::expressions::is_object;
+use super::latch;
 use super::machines::{Counts, Machines, Route, Truth};
 use super::play::{Cause, Doubt};
 use super::value::{Arguments, Datum, Peer, Value};
@@ -111,6 +112,10 @@ impl<'a> Walk<'a, '_> {
         let clashes = parameters.iter().zip(arguments.values()).filter(|(parameter, given)| {
             let wants_object = parameter.class.is_some_and(|class| is_object(&class));
             wants_object && matches!(given.datum, Datum::Text(_) | Datum::Number(_))
+                || parameter
+                    .class
+                    .zip(given.class)
+                    .is_some_and(|(wanted, own)| wanted != own && given.ty.is_none())
                 || parameter.class.is_some() && !wants_object && given.class.is_some()
         });
         let is_running = self.frames.iter().any(|frame| frame.method == Some(method));
@@ -149,7 +154,8 @@ impl<'a> Walk<'a, '_> {
             // Senders who each tell of themselves do not repeat one another.
             let is_certain = self.state.doubt.is_none()
                 && !arguments.values().any(Value::is_local)
-                && self.open_turns() <= SURE_TURNS;
+                && self.open_turns() <= SURE_TURNS
+                && !latch::destroys(self.program[method].body());
             let values = arguments.0.iter_mut().map(|(_, value)| value);
             values.chain([&mut receiver]).for_each(|value| value.arrive_from(senders));
             let counts = route.carry(self.state.counts, is_certain);

@@ -28,6 +28,17 @@ pub fn is_latch(test: &Expr, body: &[Stmt]) -> bool {
     })
 }
 
+/// Whether a handler destroys its object, so that later messages find none.
+pub fn destroys(body: &[Stmt]) -> bool {
+    body.iter().any(|statement| {
+        let Stmt::Eval(Expr::Call(call)) = statement else { return false };
+        let is_own = matches!(call.callee, Expr::Name(_)) && call.arguments.is_empty();
+        call.callee.word().is_some_and(|name| {
+            name == "Despawn" || is_own && (name == "queue_free" || name == "Destroy")
+        })
+    })
+}
+
 fn reads(expression: &Expr, flag: Name) -> bool {
     let mut is_read = false;
     expression.visit(&mut |part| is_read |= variable(part) == Some(flag));

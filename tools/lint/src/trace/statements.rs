@@ -63,6 +63,7 @@ impl<'a> Walk<'a, '_> {
         let body = self.frames.last().map_or(&[][..], |frame| frame.body);
         test.is_latch |=
             self.mode == Mode::Trace && !test.is_check && latch::is_latch(&branch.condition, body);
+        let remembered = self.memory.len();
         let arms = [(true, &branch.then), (false, &branch.otherwise)].map(|(arm, body)| {
             self.state = before;
             self.take_arm(&test, arm, serial, branch.place);
@@ -79,6 +80,12 @@ impl<'a> Walk<'a, '_> {
             }
             [(entered_a, a, _), (entered_b, b, _)] => {
                 self.state.counts = a.counts.max(b.counts);
+                // A number that one arm set may not have been set.
+                for (.., value) in self.memory.iter_mut().skip(remembered) {
+                    if let Datum::Number(_) = value.datum {
+                        value.datum = Datum::Unknown;
+                    }
+                }
                 // An arm that turned some machines away may be the only one that is ever taken.
                 let turned_away = entered_a.machines() & !a.counts.machines()
                     | entered_b.machines() & !b.counts.machines();

@@ -265,7 +265,7 @@ impl<'a, 'w> Walk<'a, 'w> {
         if labels.is_empty() {
             // A field that is only called `source` says less than its clip does.
             let is_vague = sound.label.is_none_or(|label| words::GENERIC.covers(&label));
-            let clip = sound.assets.first().filter(|_| is_vague);
+            let clip = sound.assets.first().filter(|_| is_vague && sound.assets.len() == 1);
             let clip = clip.map(|&clip| self.program.stem(self.program.scenes.file(clip)).into());
             labels.push(clip.or(sound.label));
         }

@@ -17,6 +17,16 @@ const SWITCHED: Vocabulary = Vocabulary(
 /// A source that is at full volume this far away is so across most levels.
 const WHOLE_LEVEL_M: f64 = 500.0;
 
+/// Whether an object is FMOD's, or is of an unknown class and named like a source.
+fn is_unread_source(object: &Value<'_>) -> bool {
+    match object.class {
+        Some(class) => matches!(class.as_str(), "EventInstance" | "StudioEventEmitter"),
+        None => object.label.is_some_and(|label| {
+            words::AUDIO.is_in(&label) && !label.starts_with(char::is_uppercase)
+        }),
+    }
+}
+
 impl<'a> Unity<'a> {
     pub(super) fn play(&self, walk: &mut Walk<'a, '_>, call: &Invocation<'a>) -> Option<Value<'a>> {
         let Invocation { receiver, name, arguments, place, .. } = call;
@@ -49,6 +59,12 @@ impl<'a> Unity<'a> {
             "PlayOneShot" => self.play_source(walk, receiver, Some(first()), call),
             "Play" | "PlayDelayed" | "PlayScheduled" if receiver.has_class("AudioSource") => {
                 self.play_source(walk, receiver, walk.recall(receiver, "clip"), call);
+            }
+            "start" | "Play" if is_unread_source(receiver) => {
+                walk.play(
+                    Sound { label: receiver.label, ..Sound::new(Placement::Unknown) },
+                    *place,
+                );
             }
             "Instantiate" => {
                 let prefab = arguments.first()?;

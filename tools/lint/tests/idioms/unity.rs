@@ -260,3 +260,38 @@ fn a_broken_declaration_is_not_clean() {
     ));
     assert_eq!(report["unread"][0]["path"], "Assets/Fighter.cs");
 }
+
+#[test]
+fn an_overload_is_chosen_by_the_class_of_its_argument() {
+    check(&player(
+        "AudioClip clip; GameObject effect;
+        void PlaySound(AudioClip sound) => flat.PlayOneShot(sound);
+        void PlaySound(GameObject prefab) => world.Play();
+        [ClientRpc] void Shoot() {
+            PlaySound(clip); //~ flat-sound-for-everyone
+            PlaySound(effect);
+        }",
+    ));
+}
+
+#[test]
+fn what_cannot_be_placed_is_listed_as_unverified() {
+    let report = check(&player(
+        "FMOD.Studio.EventInstance engine;
+        [ClientRpc] void Drive() {
+            engine.start();
+            if (outside) flat.spatialBlend = 1;
+            flat.PlayOneShot(horn);
+        }",
+    ));
+    assert_eq!([row(&report, "engine")[2], row(&report, "horn")[2]], ["unverified"; 2]);
+}
+
+#[test]
+fn a_handler_that_despawns_its_object_runs_once() {
+    check(&player(
+        "void OnTriggerEnter(Collider other) => Take();
+        [ServerRpc(RequireOwnership = false)] void Take() { Taken(); NetworkObject.Despawn(); }
+        [ClientRpc] void Taken() => world.Play();",
+    ));
+}
