@@ -188,7 +188,7 @@ pub enum Command {
     Start(VoiceId, Start),
     /// Plays a source right after the voice's current one, with no gap.
     Queue(VoiceId, Source),
-    /// Moves a parameter in a straight line, beginning now.
+    /// Moves a parameter in a straight line, beginning now. For a cutoff, that is in octaves.
     Ramp {
         /// The voice.
         voice: VoiceId,

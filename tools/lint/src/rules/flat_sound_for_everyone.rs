@@ -76,7 +76,8 @@ pub fn intent(audit: &Audit<'_, '_>, play: &Play) -> Intent {
         names.map(|name| name.as_str()).chain(files).any(|name| vocabulary.is_in(name))
     };
     let class = site.class.map(|class| audit.program[class].name);
-    let is_action = play.sound.label.iter().chain(&class).any(|name| words::ACTION.is_in(name));
+    let is_action = play.sound.label.is_some_and(|label| words::ACTION.is_in(&label))
+        || class.is_some_and(|class| words::GEAR.is_in(&class));
     let is_moment = play
         .sound
         .label

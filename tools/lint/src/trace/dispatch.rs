@@ -14,7 +14,7 @@ use super::walk::{Mode, Start, State, Walk};
 use crate::Name;
 use crate::code::Stmt;
 use crate::files::Place;
-use crate::program::{MethodId, Program};
+use crate::program::{MethodId, Program, TypeId};
 use crate::words::{self};
 
 /// Past this many calls or expressions, a walk leaves each call to a walk of its own, which every
@@ -40,7 +40,16 @@ pub(super) fn targets(program: &Program<'_>, receiver: &Value<'_>, name: Name) -
     let mut found = program.overloads(&program[ty].lineage, name).to_vec();
     let namesakes = program.methods_named(name);
     if namesakes.len() > found.len() {
-        for &descendant in &program[ty].descendants {
+        // A field that scenes fill holds only objects of those classes.
+        let held: Vec<_> = receiver
+            .nodes()
+            .filter(|_| receiver.holder.is_some())
+            .filter_map(|node| program.type_of(node))
+            .collect();
+        let is_possible = |class: &&TypeId| {
+            held.is_empty() || held.iter().any(|&own| program[own].lineage.contains(class))
+        };
+        for &descendant in program[ty].descendants.iter().filter(is_possible) {
             found.extend(program.overloads(&[descendant], name));
         }
     }

@@ -132,6 +132,14 @@ pub fn route(method: &Method<'_>, arguments: &Arguments<'_>, role: Role) -> Opti
     if is("RunLocally", true) || is("InvokeLocal", false) {
         route.runs_on_sender = Some(is("RunLocally", true));
     }
+    // A handler that asks who sent it does something else for each.
+    let mut classes = method.definition.parameters.iter().filter_map(|parameter| parameter.class);
+    route.has_one_sender |= classes.any(|class| {
+        matches!(
+            class.as_str(),
+            "ServerRpcParams" | "RpcParams" | "RpcInfo" | "NetworkConnectionToClient"
+        )
+    });
     let parameters = method.definition.parameters.iter().enumerate();
     let is_addressed = parameters.into_iter().any(|(index, parameter)| {
         let is_given =
