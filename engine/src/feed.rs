@@ -8,8 +8,8 @@ use rtrb::{Consumer, Producer, RingBuffer};
 
 /// Takes samples that are made while they play, such as voice chat, from any thread.
 ///
-/// While it is empty its voice is silent and waits. Dropping it ends the voice, once what was
-/// pushed has played.
+/// When it runs dry its voice dies away over 5 ms, waits, and fades in as fast with the next
+/// samples. Dropping it ends the voice, once what was pushed has played.
 pub struct Feed {
     id: FeedId,
     channels: usize,
@@ -73,10 +73,7 @@ impl Feed {
     pub fn push(&mut self, interleaved: &[f32]) -> usize {
         let frames = self.free_frames().min(interleaved.len() / self.channels);
         let Ok(room) = self.samples.write_chunk_uninit(frames * self.channels) else { return 0 };
-        // At -300 dB a sample is silence, and its products would be slow denormal numbers.
-        let is_sound = |sample: f32| sample.is_finite() && sample.abs() > 1e-15;
-        let clean = |&sample: &f32| if is_sound(sample) { sample.clamp(-1e3, 1e3) } else { 0.0 };
-        room.fill_from_iter(interleaved.iter().map(clean)) / self.channels
+        room.fill_from_iter(interleaved.iter().copied().map(Clip::clean)) / self.channels
     }
 }
 

@@ -58,8 +58,17 @@ impl Clip {
     pub const MAX_SAMPLES: usize = 1 << 28;
     /// Float files may pass full scale, but a sample 60 dB over it is damage, and is clamped.
     const MAX_AMPLITUDE: f32 = 1000.0;
+    /// At -300 dB a sample is silence, and its products would be slow denormal numbers.
+    const MIN_AMPLITUDE: f32 = 1e-15;
 
-    /// Copies interleaved frames. A sample that is not a number becomes silence.
+    /// A sample as the mixer can trust it: silence if it is not a number or is below -300 dB.
+    #[inline]
+    pub fn clean(sample: f32) -> f32 {
+        let is_sound = sample.is_finite() && sample.abs() >= Self::MIN_AMPLITUDE;
+        if is_sound { sample.clamp(-Self::MAX_AMPLITUDE, Self::MAX_AMPLITUDE) } else { 0.0 }
+    }
+
+    /// Copies interleaved frames. Each sample goes through [`Clip::clean`].
     pub fn new(rate_hz: f64, channels: usize, interleaved: &[f32]) -> Result<Self, ClipError> {
         if !(1..=Self::MAX_CHANNELS).contains(&channels) {
             return Err(ClipError::Channels(channels));
@@ -77,11 +86,7 @@ impl Clip {
         let mut samples = Vec::with_capacity(frames * channels);
         for channel in 0..channels {
             let planar = interleaved[channel..].iter().step_by(channels).take(frames);
-            // Denormals count as silence too, because they would slow the mixer down.
-            let clean = planar.map(|&sample| if sample.is_normal() { sample } else { 0.0 });
-            samples.extend(
-                clean.map(|sample| sample.clamp(-Self::MAX_AMPLITUDE, Self::MAX_AMPLITUDE)),
-            );
+            samples.extend(planar.copied().map(Self::clean));
         }
         Ok(Self { samples: samples.into(), channels, frames, rate_hz, repeats: [0, frames as u32] })
     }
@@ -130,6 +135,11 @@ impl Clip {
         &self.samples[index * frames..][..frames]
     }
 
+    /// Every channel's samples, one channel after another.
+    pub fn samples(&self) -> &Arc<[f32]> {
+        &self.samples
+    }
+
     /// The mean of its channels, which is what a placed voice plays.
     #[must_use]
     pub fn to_mono(&self) -> Self {
@@ -159,6 +169,12 @@ mod tests {
         let clip = Clip::new(8000.0, 2, &[1.0, 0.0, f32::NAN, 0.5, 9.0]).unwrap();
         assert_eq!((clip.channel(0), clip.channel(1)), (&[1.0, 0.0][..], &[0.0, 0.5][..]));
         assert_eq!(clip.to_mono().channel(0), [0.5, 0.25]);
+    }
+
+    #[test]
+    fn samples_whose_products_would_be_denormal_become_silence() {
+        let clip = Clip::new(8000.0, 1, &[1e-14, -1e-14, 9e-16, -1e-37, 1e-40]).unwrap();
+        assert_eq!(clip.channel(0), [1e-14, -1e-14, 0.0, 0.0, 0.0]);
     }
 
     #[test]
