@@ -79,16 +79,22 @@ fn worker_streams_a_file_for_a_callback_with_every_frame_in_its_place() {
         Setup::new(&bank).output(Output::Callback { rate_hz: 48_000, channels: 1 }).solo();
     let mut renderer = audio.take_renderer().unwrap();
     let (mut block, mut lags) = ([0.0; 480], Vec::new());
+    let (mut underruns, mut troubled_at) = (0, 0);
     for tick in 0..60_000 {
         audio.update(Duration::from_millis(10 * tick));
         if tick == 200 {
             audio.play(song);
         }
         renderer.render(&mut block);
-        match (block[0] * (1 << 20) as f32).round() as u64 {
-            // The worker is behind this loop, which runs far faster than a sound card.
-            0 => std::thread::sleep(Duration::from_millis(u64::from(tick > 200))),
-            count => lags.push((480 * tick - count) % 100_000),
+        // The worker is behind this loop, which runs far faster than a sound card. The fades around
+        // each gap scale the counts, and are over three blocks later.
+        let known = std::mem::replace(&mut underruns, audio.mixer_counters().feed_underruns);
+        if known != underruns || block.contains(&0.0) {
+            troubled_at = tick;
+            std::thread::sleep(Duration::from_millis(u64::from(tick > 200)));
+        } else if tick >= troubled_at + 3 {
+            let count = (block[0] * (1 << 20) as f32).round() as u64;
+            lags.push((480 * tick - count) % 100_000);
         }
         if lags.len() == 500 {
             break;

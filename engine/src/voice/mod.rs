@@ -1,6 +1,7 @@
 //! One playing source, from the command that starts it to the end of its filters' tails.
 
 mod envelope;
+mod gap;
 mod input;
 mod reader;
 mod tone;

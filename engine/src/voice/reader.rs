@@ -3,6 +3,7 @@
 use arrayvec::ArrayVec;
 use cuecast_shared::Clip;
 
+use super::gap::Gap;
 use super::input::{Input, Row};
 use crate::CHUNK;
 use crate::counters::Counts;
@@ -45,8 +46,11 @@ pub(crate) struct Reader {
     rows: u8,
     mixes_to_mono: bool,
     ended: bool,
-    starved: bool,
+    /// Whether `gap` has work to do.
+    is_healing: bool,
     current: Input,
+    starved: bool,
+    gap: Gap,
     /// For each row, the frame that was played before the current input's frame 0.
     before: [f32; MAX_SPEAKERS],
     queue: ArrayVec<Box<Input>, MAX_QUEUED>,
@@ -61,7 +65,9 @@ impl Reader {
             rows: if mixes_to_mono { 1 } else { input.width() as u8 },
             mixes_to_mono,
             ended: false,
+            is_healing: false,
             starved: true,
+            gap: Gap::new(),
             current: input,
             before: [0.0; _],
             queue: ArrayVec::new(),
@@ -74,7 +80,7 @@ impl Reader {
     }
 
     pub fn has_ended(&self) -> bool {
-        self.ended
+        self.ended && !self.gap.rings()
     }
 
     pub fn current(&self) -> &Input {
@@ -92,6 +98,7 @@ impl Reader {
         if !self.mixes_to_mono && width > self.rows {
             if self.rows == 1 {
                 self.before[1] = self.before[0];
+                self.gap.widen();
             }
             self.rows = width;
         }
@@ -124,7 +131,8 @@ impl Reader {
         let room =
             (self.current.frames as u64 * PHASE_ONE).checked_sub(self.phase + 3 * PHASE_ONE)?;
         let chunks = u32::try_from(room / (CHUNK as u64 * self.step)).unwrap_or(u32::MAX);
-        (self.index() > 0 && chunks > 0 && !self.ended).then_some((clip, chunks))
+        (self.index() > 0 && chunks > 0 && !self.ended && !self.is_healing)
+            .then_some((clip, chunks))
     }
 
     #[inline]
@@ -154,6 +162,7 @@ impl Reader {
             && self.phase.is_multiple_of(PHASE_ONE)
             && self.index() + CHUNK < self.current.frames
             && self.rows == 1
+            && !self.is_healing
             && self.current.mono_address.is_some()
     }
 
@@ -170,7 +179,8 @@ impl Reader {
     pub fn read(&mut self, rows: &mut [Block], first: usize, rate_hz: f64, with: &mut Reading<'_>) {
         let end = self.phase + CHUNK as u64 * self.step;
         let within = self.index() > 0 && (end >> PHASE_BITS) as usize + 3 <= self.current.frames;
-        if within && first == 0 && self.current.mono_address.is_some() && self.rows == 1 {
+        let is_mono = self.current.mono_address.is_some() && self.rows == 1;
+        if within && first == 0 && is_mono && !self.is_healing {
             if let [row] = rows
                 && let Some(samples) = self.current.as_mono()
             {
@@ -189,7 +199,7 @@ impl Reader {
         rate_hz: f64,
         with: &mut Reading<'_>,
     ) {
-        let mut done = first;
+        let (mut done, mut ran_dry_at) = (first, None);
         self.current.refresh();
         self.settle(rate_hz, with.returns);
         while done < CHUNK && !self.ended {
@@ -198,6 +208,7 @@ impl Reader {
             if self.starved {
                 if !was_starved {
                     with.counts.feed_underruns.bump();
+                    ran_dry_at = Some(done);
                 }
                 if self.current.keeps_time {
                     self.phase = (self.phase + (CHUNK - done) as u64 * self.step).min(1 << 62);
@@ -211,9 +222,18 @@ impl Reader {
             done += count;
             self.settle(rate_hz, with.returns);
         }
-        for row in rows {
+        for row in &mut *rows {
             row[..first].fill(0.0);
             row[done..].fill(0.0);
+        }
+        if self.current.is_feed() || self.is_healing {
+            let was_cut = self.is_healing || ran_dry_at.is_some();
+            self.gap.smooth(rows, ran_dry_at, rate_hz);
+            // A feed that has yet to begin keeps its attack, but a stream will have skipped it.
+            if self.starved && (was_cut || self.current.keeps_time) {
+                self.gap.interrupt();
+            }
+            self.is_healing = !self.gap.has_healed();
         }
     }
 

@@ -216,13 +216,53 @@ fn dry_feed_waits_and_can_pass_to_another_voice() {
     let start = Start::new(Source::Feed(feed.id()), 0.0);
     let voice = rig.start(start.clone());
     feed.push(&[0.5, f32::NAN, 0.25]);
-    assert_eq!(rig.left(0.1)[..4], [0.5, 0.0, 0.25, 0.0]);
+    assert_eq!(rig.left(0.1)[..3], [0.5, 0.0, 0.25]);
     assert!(rig.engine.is_active(voice) && rig.engine.counters().feed_underruns == 1);
     rig.send(Command::Stop { voice, at_s: 0.0, fade_s: 0.0 });
     rig.left(0.1);
     feed.push(&[0.75]);
     rig.start(start);
     assert_eq!(peak(&rig.left(0.1)), 0.75);
+}
+
+#[test]
+fn feed_that_runs_dry_dies_away_and_fades_back_in() {
+    // The gap opens inside a chunk, and at its edge.
+    for frames in [1000, 1024] {
+        let mut rig = Rig::new();
+        let mut feed = rig.engine.add_feed(48_000, 1, 8000).unwrap();
+        rig.start(Start::new(Source::Feed(feed.id()), 0.0));
+        feed.push(&vec![0.5; frames]);
+        let mut out = rig.left(0.05);
+        assert!(out[..frames].iter().all(|&sample| sample == 0.5));
+        assert_near(out[frames + 119], 0.25, 1e-4);
+        assert_eq!(peak(&out[frames + 240..]), 0.0);
+        feed.push(&[-0.5; 8000]);
+        out.extend(rig.left(0.05));
+        assert!(out[2400 + 256 + 240..].iter().all(|&sample| sample == -0.5));
+        assert_below(largest_step(&out), 0.0021);
+    }
+}
+
+#[test]
+fn stuttering_feed_never_clicks_even_as_it_is_dropped() {
+    let (mut rig, tone) = (Rig::new(), sine(100.0, 44_100.0, 44_100));
+    let mut feed = rig.engine.add_feed(44_100, 1, 1000).unwrap();
+    let voice = rig.start(Start::new(Source::Feed(feed.id()), 0.0));
+    let (mut rest, mut out) = (&tone[..], Vec::new());
+    for turn in 1..=200 {
+        rest = &rest[feed.push(&rest[..turn * 37 % 190])..];
+        out.extend(rig.left(128.0 / RATE));
+    }
+    while rig.engine.counters().audible > 0 && feed.free_frames() < 998 {
+        out.extend(rig.left(128.0 / RATE));
+    }
+    drop(feed);
+    out.extend(rig.left(0.02));
+    assert!(rig.engine.counters().feed_underruns > 20 && !rig.engine.is_active(voice));
+    // The tone's own slope, and that of each of the two fades.
+    assert_below(largest_step(&out), peak(&tone) * (0.0131 + 2.0 / 240.0));
+    assert_below(0.5 * peak(&tone), peak(&out));
 }
 
 #[test]
