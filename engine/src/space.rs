@@ -5,7 +5,7 @@ use cuecast_shared::{Falloff, Pose};
 use glam::{DVec3, Mat3, Quat};
 
 use crate::CHUNK;
-use crate::kernels::{Glide, Hearing, Kernels, PLACE_LANES, Places, ROLLOFFS};
+use crate::kernels::{Glide, Hearing, Kernels, PLACE_LANES, Places, ROLLOFFS, prefetch};
 use crate::speakers::Panning;
 use crate::voice::Entrance;
 
@@ -87,6 +87,12 @@ impl Space {
 
     #[inline]
     pub fn set_position(&mut self, slot: usize, position: [f64; 3], teleport: bool) {
+        // The voices that are moved next are most often those of the next group.
+        if slot.is_multiple_of(PLACE_LANES)
+            && let Some(next) = self.groups.get(slot / PLACE_LANES + 1)
+        {
+            prefetch(next.position.as_ptr().addr(), size_of_val(&next.position) / 64);
+        }
         let (group, lane) = self.lane(slot);
         for (lanes, coordinate) in group.position.iter_mut().zip(position) {
             lanes[lane] = coordinate;

@@ -97,6 +97,11 @@ impl Lanes<8> for Vector {
     }
 
     #[inline(always)]
+    fn bits_below(self, limit: Self) -> u16 {
+        detected!(_mm256_movemask_ps(_mm256_cmp_ps::<_CMP_LT_OQ>(self.0, limit.0))) as u16
+    }
+
+    #[inline(always)]
     fn if_below(self, limit: Self, then: Self, otherwise: Self) -> Self {
         let below = detected!(_mm256_cmp_ps::<_CMP_LT_OQ>(self.0, limit.0));
         Self(detected!(_mm256_blendv_ps(otherwise.0, then.0, below)))

@@ -147,6 +147,11 @@ impl Lanes<16> for Vector {
     }
 
     #[inline(always)]
+    fn bits_below(self, limit: Self) -> u16 {
+        detected!(_mm512_cmp_ps_mask::<_CMP_LT_OQ>(self.0, limit.0))
+    }
+
+    #[inline(always)]
     fn if_below(self, limit: Self, then: Self, otherwise: Self) -> Self {
         let below = detected!(_mm512_cmp_ps_mask::<_CMP_LT_OQ>(self.0, limit.0));
         Self(detected!(_mm512_mask_blend_ps(below, otherwise.0, then.0)))

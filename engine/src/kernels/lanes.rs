@@ -27,6 +27,8 @@ pub(super) trait Lanes<const W: usize>:
     fn sqrt(self) -> Self;
     /// `then` in the lanes where `self < limit`, and `otherwise` in the rest.
     fn if_below(self, limit: Self, then: Self, otherwise: Self) -> Self;
+    /// A bit for each lane in which `self < limit`.
+    fn bits_below(self, limit: Self) -> u16;
     /// Transposes four adjacent samples for each lane into four vectors.
     fn from_quads(quads: [&[f32; 4]; W]) -> [Self; 4];
     /// The reverse of [`Lanes::from_quads`].

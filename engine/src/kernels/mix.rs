@@ -1,25 +1,25 @@
 //! Gains and sums, with time in the lanes.
 
 use super::lanes::Lanes;
-use super::{Block, Glide, PROGRESS, prefetch};
+use super::{Block, Fleet, Glide, PROGRESS, prefetch};
 use crate::CHUNK;
 
 /// How many taps ahead samples are asked for.
-const AHEAD: usize = 4;
+const AHEAD: usize = 6;
 /// The first of them is asked for sooner, because its page may have to be looked up.
-const FAR_AHEAD: usize = 10;
+const FAR_AHEAD: usize = 16;
 
-/// Each of two channels' first gain, and then the change in each over the chunk.
+/// The samples in a cache line.
+const LINE: usize = 16;
+/// The frames of the widest vector, whose gains can then be stepped with no multiplication.
+pub(super) const STRIDE: usize = 16;
+pub(super) const STRIDE_SHARE: f32 = STRIDE as f32 / CHUNK as f32;
+/// Where there are several passes, this many taps go together, to stay in the nearest cache.
+const TOGETHER: usize = 32;
+
+/// Each of two channels' first gain, and then the change in each over [`STRIDE`] frames.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Gains(pub(super) [f32; 4]);
-
-impl Gains {
-    #[inline]
-    pub fn is_silent(&self) -> bool {
-        let [first, change] = wide::bytemuck::cast::<_, [u64; 2]>(self.0);
-        first | change == 0
-    }
-}
 
 /// A signal and its gains into a pair of channels.
 #[derive(Clone, Copy)]
@@ -31,8 +31,41 @@ pub(crate) struct Tap<'a> {
 impl<'a> Tap<'a> {
     #[inline]
     pub fn new(samples: &'a [f32; CHUNK], [left, right]: [Glide; 2]) -> Self {
-        let gains = [left.from, right.from, left.to - left.from, right.to - right.from];
-        Self { samples, gains: Gains(gains) }
+        let change = |glide: Glide| (glide.to - glide.from) * STRIDE_SHARE;
+        Self { samples, gains: Gains([left.from, right.from, change(left), change(right)]) }
+    }
+}
+
+/// Finds the tap that each item of a list stands for.
+trait Source<'a, Item> {
+    fn tap(&self, item: &Item) -> Tap<'a>;
+    fn address(&self, item: &Item) -> usize;
+}
+
+/// The items are the taps.
+struct Listed;
+
+impl<'a> Source<'a, Tap<'a>> for Listed {
+    #[inline(always)]
+    fn tap(&self, tap: &Tap<'a>) -> Tap<'a> {
+        *tap
+    }
+
+    #[inline(always)]
+    fn address(&self, tap: &Tap<'a>) -> usize {
+        tap.samples.as_ptr().addr()
+    }
+}
+
+impl<'a> Source<'a, u32> for Fleet<'a> {
+    #[inline(always)]
+    fn tap(&self, &slot: &u32) -> Tap<'a> {
+        Fleet::tap(self, slot)
+    }
+
+    #[inline(always)]
+    fn address(&self, &slot: &u32) -> usize {
+        Fleet::address(self, slot)
     }
 }
 
@@ -40,11 +73,32 @@ impl<'a> Tap<'a> {
 #[inline(always)]
 pub(super) fn mix_pair<const W: usize, V: Lanes<W>>(taps: &[Tap<'_>], out: &mut [Block; 2]) {
     if V::REGISTERS >= 32 {
-        mix_tiles::<W, V, 8>(taps, out);
+        mix_tiles::<W, V, 8, _>(&Listed, taps, out);
     } else {
-        // There are several passes, so few enough go together to stay in the nearest cache.
-        for taps in taps.chunks(32) {
-            mix_tiles::<W, V, 4>(taps, out);
+        for taps in taps.chunks(TOGETHER) {
+            mix_tiles::<W, V, 4, _>(&Listed, taps, out);
+        }
+    }
+}
+
+/// The same for slots whose samples need no resampling.
+#[inline(always)]
+pub(super) fn mix_fleet<const W: usize, V: Lanes<W>>(
+    fleet: &Fleet<'_>,
+    slots: &[u32],
+    out: &mut [Block; 2],
+) {
+    let fleet = fleet.levelled();
+    if V::REGISTERS >= 32 {
+        // In a single pass, looking each up hides in the wait for its samples.
+        mix_tiles::<W, V, 8, _>(&fleet, slots, out);
+    } else {
+        let mut taps = [Tap { samples: &Block::SILENT.0, gains: Gains::default() }; TOGETHER];
+        for slots in slots.chunks(TOGETHER) {
+            for (tap, &slot) in taps.iter_mut().zip(slots) {
+                *tap = fleet.tap(slot);
+            }
+            mix_tiles::<W, V, 4, _>(&Listed, &taps[..slots.len()], out);
         }
     }
 }
@@ -52,35 +106,42 @@ pub(super) fn mix_pair<const W: usize, V: Lanes<W>>(taps: &[Tap<'_>], out: &mut 
 /// A gain is stepped from one vector to the next by adding, which on most processors runs beside
 /// the multiplications.
 #[inline(always)]
-fn mix_tiles<const W: usize, V: Lanes<W>, const TILE: usize>(
-    taps: &[Tap<'_>],
+fn mix_tiles<'a, const W: usize, V: Lanes<W>, const TILE: usize, Item>(
+    source: &impl Source<'a, Item>,
+    items: &[Item],
     out: &mut [Block; 2],
 ) {
     // If the compiler knew that its lanes are equal, it would multiply first and then shuffle.
-    let stride = std::hint::black_box(V::splat(W as f32 / CHUNK as f32));
-    for tap in taps.iter().take(AHEAD) {
-        prefetch(tap.samples.as_ptr().addr(), CHUNK / 16 + 1);
+    let stride = std::hint::black_box(V::splat(W as f32 / STRIDE as f32));
+    for item in items.iter().take(AHEAD) {
+        prefetch(source.address(item), CHUNK / LINE + 1);
+    }
+    for item in items.iter().take(FAR_AHEAD).skip(AHEAD) {
+        prefetch(source.address(item), 1);
     }
     for tile in 0..CHUNK / (TILE * W) {
         let first = tile * TILE * W;
-        let progress = V::load(&*PROGRESS, first);
+        let progress = V::load(&*PROGRESS, first) * V::splat(1.0 / STRIDE_SHARE);
         let mut sums = [[V::splat(0.0); 2]; TILE];
-        for (index, tap) in taps.iter().enumerate() {
-            if let Some(later) = taps.get(index + AHEAD) {
-                prefetch(later.samples[first..].as_ptr().addr() + 64, TILE * W / 16);
-            }
+        for (index, item) in items.iter().enumerate() {
             if tile == 0
-                && let Some(later) = taps.get(index + FAR_AHEAD)
+                && let Some(far) = items.get(index + FAR_AHEAD)
             {
-                prefetch(later.samples.as_ptr().addr(), 1);
+                prefetch(source.address(far), 1);
             }
+            let later = source.address(items.get(index + AHEAD).unwrap_or(item));
+            let tap = source.tap(item);
             let (mut gains, mut steps) = ([progress; 2], [progress; 2]);
             for channel in 0..2 {
                 let change = V::splat(tap.gains.0[2 + channel]);
                 gains[channel] = progress.mul_add(change, V::splat(tap.gains.0[channel]));
-                steps[channel] = change * stride;
+                steps[channel] = if W == STRIDE { change } else { change * stride };
             }
             for (index, sums) in sums.iter_mut().enumerate() {
+                // Asking for them all at once would hold up the loads.
+                if (index * W).is_multiple_of(LINE) {
+                    prefetch(later + (first + index * W + LINE) * size_of::<f32>(), 1);
+                }
                 let samples = V::load(tap.samples, first + index * W);
                 for channel in 0..2 {
                     sums[channel] = samples.mul_add(gains[channel], sums[channel]);

@@ -11,6 +11,7 @@ mod avx512;
 mod convolve;
 mod encode;
 mod filter;
+mod fleet;
 mod lanes;
 mod level;
 mod locate;
@@ -29,12 +30,13 @@ use std::ops::{Deref, DerefMut};
 pub(crate) use convolve::TAP_MULTIPLE;
 pub(crate) use encode::HARMONICS;
 pub(crate) use filter::{BandLanes, FILTER_LANES, LowpassLanes, Rows};
+pub(crate) use fleet::{Fleet, Playhead};
 pub(crate) use level::{INAUDIBLE, Levels};
 pub(crate) use locate::{Hearing, PLACE_LANES, Places, ROLLOFFS, STEREO_WIDTH};
 pub(crate) use mix::{Gains, Tap};
 pub(crate) use prefetch::prefetch;
 pub(crate) use resample::{PHASE_BITS, PHASE_ONE};
-pub(crate) use strip::{LaneSums, Stretch, Strip};
+pub(crate) use strip::{LaneSums, Strip};
 
 use crate::{CHUNK, Instructions};
 
@@ -128,16 +130,17 @@ declare_kernels! {
     resample::resample(source: &[f32], phase: u64, step: u64, out: &mut [f32]);
     filter::lowpass(rows: &mut Rows, lanes: &mut LowpassLanes);
     filter::bands(rows: &mut Rows, lanes: &mut BandLanes);
-    strip::resample_rows(stretches: &[Stretch<'_>], rows: &mut Rows);
-    strip::lowpass_and_pan(rows: &Rows, stretches: &[Stretch<'_>], strips: &mut [Strip], sums: &mut LaneSums);
+    strip::resample_rows(fleet: &Fleet<'_>, slots: &[u32], rows: &mut Rows);
+    strip::lowpass_and_pan(rows: &Rows, fleet: &Fleet<'_>, slots: &[u32], strips: &mut [Strip], sums: &mut LaneSums);
     strip::drain(sums: &mut LaneSums, out: &mut [Block; 2]);
     mix::mix_pair(taps: &[Tap<'_>], out: &mut [Block; 2]);
+    mix::mix_fleet(fleet: &Fleet<'_>, slots: &[u32], out: &mut [Block; 2]);
     mix::scale(samples: &Block, gain: Glide, out: &mut [f32; CHUNK]);
     mix::peak(blocks: &[Block]) -> f32;
     convolve::convolve(signal: &[f32], taps: &[f32], gain: Glide, out: &mut Block);
     convolve::blend(filters: [&[f32]; 4], weights: [f32; 4], out: &mut [f32]);
     encode::encode(signals: &[Block], gains: &[[f32; HARMONICS]], field: &mut [Block; HARMONICS]);
-    level::level(places: &Places, levels: &mut Levels);
+    level::level(places: &Places, levels: &mut Levels, gains: &mut [Gains; PLACE_LANES]) -> u16;
     locate::aim(places: &mut Places, listener: &[f64; 3]);
     locate::locate(places: &mut Places, hearing: &Hearing<'_>);
 }

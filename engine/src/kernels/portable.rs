@@ -58,6 +58,11 @@ impl Lanes<4> for f32x4 {
     }
 
     #[inline(always)]
+    fn bits_below(self, limit: Self) -> u16 {
+        self.simd_lt(limit).to_bitmask() as u16
+    }
+
+    #[inline(always)]
     fn if_below(self, limit: Self, then: Self, otherwise: Self) -> Self {
         let below = self.simd_lt(limit);
         (below & then) | (!below & otherwise)

@@ -4,25 +4,15 @@
 
 use super::filter::{Filter, read};
 use super::lanes::Lanes;
+use super::mix::STRIDE;
 use super::resample::resample;
-use super::{Block, Gains, PHASE_BITS, Rows, prefetch};
+use super::{Block, Fleet, Rows, prefetch};
 use crate::CHUNK;
 
 /// How many voices ahead samples are asked for.
 const AHEAD: usize = 3;
 /// The lanes of the widest vector.
 const MAX_LANES: usize = 16;
-
-/// The part of a clip that a voice plays in this chunk.
-pub(crate) struct Stretch<'a> {
-    /// These three are as [`resample`] takes them.
-    pub source: &'a [f32],
-    pub phase: u64,
-    pub step: u64,
-    pub gains: &'a Gains,
-    /// Which [`Strip`] is its own.
-    pub slot: usize,
-}
 
 /// One voice's low-pass, padded so that it can be transposed.
 #[derive(Clone, Copy, Default)]
@@ -52,36 +42,37 @@ impl LaneSums {
     }
 }
 
-/// Resamples as many of the stretches as there are rows.
+/// Resamples as many of the slots as there are rows.
 #[inline(always)]
 pub(super) fn resample_rows<const W: usize, V: Lanes<W>>(
-    stretches: &[Stretch<'_>],
+    fleet: &Fleet<'_>,
+    slots: &[u32],
     rows: &mut Rows,
 ) {
-    for (index, (stretch, row)) in stretches.iter().zip(rows).enumerate() {
-        if let Some(later) = stretches.get(index + AHEAD) {
-            let first = later.source.as_ptr().addr()
-                + size_of::<f32>() * (later.phase >> PHASE_BITS) as usize;
+    for (index, (&slot, row)) in slots.iter().zip(rows).enumerate() {
+        if let Some(&later) = slots.get(index + AHEAD) {
             // These cache lines hold a chunk at pitches up to about 1.4.
-            prefetch(first, 12);
+            prefetch(fleet.address(later) - size_of::<f32>(), 12);
         }
-        resample::<W, V>(stretch.source, stretch.phase, stretch.step, &mut **row);
+        let (source, phase, step) = fleet.stretch(slot);
+        resample::<W, V>(source, phase, step, &mut **row);
     }
 }
 
-/// Filters each row that has a stretch, and adds it to the sums at its gains.
+/// Filters each row that has a slot, and adds it to the sums at its gains.
 #[inline(always)]
 pub(super) fn lowpass_and_pan<const W: usize, V: Lanes<W>>(
     rows: &Rows,
-    stretches: &[Stretch<'_>],
+    fleet: &Fleet<'_>,
+    slots: &[u32],
     strips: &mut [Strip],
     sums: &mut LaneSums,
 ) {
-    for (rows, stretches) in rows.chunks_exact(2 * W).zip(stretches.chunks(2 * W)) {
-        if stretches.len() > W {
-            pan_by::<W, V, 2>(rows, stretches, strips, sums);
+    for (rows, slots) in rows.chunks_exact(2 * W).zip(slots.chunks(2 * W)) {
+        if slots.len() > W {
+            pan_by::<W, V, 2>(rows, fleet, slots, strips, sums);
         } else {
-            pan_by::<W, V, 1>(rows, stretches, strips, sums);
+            pan_by::<W, V, 1>(rows, fleet, slots, strips, sums);
         }
     }
 }
@@ -89,7 +80,8 @@ pub(super) fn lowpass_and_pan<const W: usize, V: Lanes<W>>(
 #[inline(always)]
 fn pan_by<const W: usize, V: Lanes<W>, const VECTORS: usize>(
     rows: &[Block],
-    stretches: &[Stretch<'_>],
+    fleet: &Fleet<'_>,
+    slots: &[u32],
     strips: &mut [Strip],
     sums: &mut LaneSums,
 ) {
@@ -99,15 +91,15 @@ fn pan_by<const W: usize, V: Lanes<W>, const VECTORS: usize>(
     for vector in 0..VECTORS {
         // A lane with no voice has no gain, so whatever its row holds is not heard.
         let mut quads = [[&[0.0; 4]; W]; 3];
-        for (lane, stretch) in stretches[vector * W..].iter().take(W).enumerate() {
-            let Strip { coefficients, state } = &strips[stretch.slot];
+        for (lane, &slot) in slots[vector * W..].iter().take(W).enumerate() {
+            let Strip { coefficients, state } = &strips[slot as usize];
             (quads[0][lane], quads[1][lane]) = (coefficients, state);
-            quads[2][lane] = &stretch.gains.0;
+            quads[2][lane] = &fleet.gains(slot).0;
         }
         let ([a, b, c, _], [band, low, ..]) = (V::from_quads(quads[0]), V::from_quads(quads[1]));
         filters[vector] = Filter::new([a, b, c], [band, low]);
         let ([left, right, to_left, to_right], share) =
-            (V::from_quads(quads[2]), V::splat(1.0 / CHUNK as f32));
+            (V::from_quads(quads[2]), V::splat(1.0 / STRIDE as f32));
         (gains[vector], steps[vector]) = ([left, right], [to_left * share, to_right * share]);
     }
     for (quad, sums) in sums.0.chunks_exact_mut(8 * W).take(CHUNK / 4).enumerate() {
@@ -128,10 +120,10 @@ fn pan_by<const W: usize, V: Lanes<W>, const VECTORS: usize>(
             pair[1].store(sums, W);
         }
     }
-    for (filter, stretches) in filters.iter().zip(stretches.chunks(W)) {
+    for (filter, slots) in filters.iter().zip(slots.chunks(W)) {
         let [band, low] = filter.state();
-        for (stretch, state) in stretches.iter().zip(V::to_quads([band, low, zero, zero])) {
-            strips[stretch.slot].state = state;
+        for (&slot, state) in slots.iter().zip(V::to_quads([band, low, zero, zero])) {
+            strips[slot as usize].state = state;
         }
     }
 }

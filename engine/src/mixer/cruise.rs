@@ -5,54 +5,61 @@
 //! are worked out sixteen voices at a time. It takes everything back when anything changes.
 
 use arrayvec::ArrayVec;
-use cuecast_shared::Clip;
 
-use crate::CHUNK;
 use crate::bus::Buses;
 use crate::kernels::{
-    FILTER_LANES, Kernels, LaneSums, Levels, PHASE_BITS, PHASE_ONE, PLACE_LANES, Rows, Stretch,
+    FILTER_LANES, Fleet, Gains, Kernels, LaneSums, Levels, PHASE_ONE, PLACE_LANES, Playhead, Rows,
     Strip, Tap,
 };
 use crate::space::Space;
 use crate::time::Now;
 use crate::voice::{Cruise, Voice};
 
-/// The most voices of one kind that are gathered before they are mixed.
-const LIST: usize = 256;
-type List<T> = ArrayVec<T, LIST>;
-
 /// What a slot's samples need before they are panned.
-#[derive(Clone, Copy, Default, PartialEq)]
+#[derive(Clone, Copy)]
 enum Needs {
-    #[default]
-    Visit,
     Nothing,
     Resampling,
     Filtering,
 }
 
-#[derive(Clone, Default)]
-#[repr(align(64))]
-struct Playhead {
-    /// Its voice holds the clip too, so letting go of it here frees nothing.
-    clip: Option<Clip>,
-    /// The phase that it would have had on output frame 0, wrapped.
-    origin: u64,
-    /// The chunk for which its voice is next needed, wrapped.
-    until: u32,
-    bus: u16,
-    needs: Needs,
+/// A slot's bus and [`Needs`], as one number so that a run of like slots is quick to find.
+#[derive(Clone, Copy, PartialEq)]
+struct Road(u16);
+
+impl Road {
+    /// That of a slot whose voice must be visited.
+    const NONE: Self = Self(u16::MAX);
+
+    /// There are at most 1,024 buses.
+    fn new(bus: u16, needs: Needs) -> Self {
+        Self(bus << 2 | needs as u16)
+    }
+
+    fn bus(self) -> usize {
+        usize::from(self.0 >> 2)
+    }
+
+    fn needs(self) -> usize {
+        usize::from(self.0 & 3)
+    }
 }
 
 /// The cruising voices, by slot.
 pub(super) struct Cruisers {
+    roads: Vec<Road>,
+    /// A voice holds its clip too, so letting go of the samples here frees nothing.
     playheads: Vec<Playhead>,
-    steps: Vec<u64>,
+    /// What a slot holds when it is not cruising. Making one might allocate.
+    idle: Playhead,
+    gains: Vec<Gains>,
     strips: Vec<Strip>,
     levels: Vec<Levels>,
-    /// How many there are in each group of slots, and in all.
-    counts: Vec<u8>,
+    /// For each group of slots, a bit for each that is cruising.
+    aboard: Vec<u16>,
     count: usize,
+    /// One bus's slots, for each of [`Needs`].
+    lists: [Vec<u32>; 3],
     sums: Box<LaneSums>,
 }
 
@@ -60,12 +67,15 @@ impl Cruisers {
     pub fn new(slots: usize) -> Self {
         let groups = slots.div_ceil(PLACE_LANES);
         Self {
+            roads: vec![Road::NONE; slots],
             playheads: vec![Playhead::default(); slots],
-            steps: vec![0; slots],
+            idle: Playhead::default(),
+            gains: vec![Gains::default(); groups * PLACE_LANES],
             strips: vec![Strip::default(); slots],
             levels: vec![Levels::default(); groups],
-            counts: vec![0; groups],
+            aboard: vec![0; groups],
             count: 0,
+            lists: std::array::from_fn(|_| Vec::with_capacity(slots)),
             sums: Box::new(LaneSums::new()),
         }
     }
@@ -78,28 +88,27 @@ impl Cruisers {
     #[inline]
     pub fn board(&mut self, voice: &mut Voice, now: &Now) {
         let Some(cruise) = voice.begin_cruise() else { return };
-        let Cruise { clip, phase, step, chunks, strip, volume, level } = cruise;
-        let slot = voice.slot();
-        self.playheads[slot] = Playhead {
-            clip: Some(clip),
-            origin: phase.wrapping_sub(step.wrapping_mul(now.end() as u64)),
-            until: chunk_number(now.end()).wrapping_add(chunks),
-            bus: voice.bus,
-            needs: match strip {
-                Some(_) => Needs::Filtering,
-                None if step == PHASE_ONE && phase.is_multiple_of(PHASE_ONE) => Needs::Nothing,
-                None => Needs::Resampling,
-            },
+        let Cruise { samples, phase, step, chunks, strip, volume, level } = cruise;
+        let needs = match strip {
+            Some(_) => Needs::Filtering,
+            None if step == PHASE_ONE && phase.is_multiple_of(PHASE_ONE) => Needs::Nothing,
+            None => Needs::Resampling,
         };
-        (self.steps[slot], self.strips[slot]) = (step, strip.unwrap_or_default());
-        self.levels[slot / PLACE_LANES].set(slot % PLACE_LANES, volume, level);
-        self.counts[slot / PLACE_LANES] += 1;
+        let (slot, origin) =
+            (voice.slot(), phase.wrapping_sub(step.wrapping_mul(now.end() as u64)));
+        self.roads[slot] = Road::new(voice.bus, needs);
+        self.playheads[slot] = Playhead { samples, origin, step };
+        if let Some(strip) = strip {
+            self.strips[slot] = strip;
+        }
+        self.levels[slot / PLACE_LANES].set(slot % PLACE_LANES, volume, level, chunks);
+        self.aboard[slot / PLACE_LANES] |= 1 << (slot % PLACE_LANES);
         self.count += 1;
     }
 
     /// Leaves a slot's next chunk to its voice.
     pub fn recall(&mut self, slot: usize) {
-        self.playheads[slot].needs = Needs::Visit;
+        self.roads[slot] = Road::NONE;
     }
 
     /// Brings a voice up to the start of this chunk, if it has been cruising.
@@ -109,18 +118,25 @@ impl Cruisers {
             return;
         }
         let slot = voice.slot();
-        let phase = std::mem::take(&mut self.playheads[slot]).phase(self.steps[slot], now.frame);
+        let playhead = std::mem::replace(&mut self.playheads[slot], self.idle.clone());
+        let phase = playhead.phase(now.frame as u64);
         let level = self.levels[slot / PLACE_LANES].before(slot % PLACE_LANES);
         voice.end_cruise(phase, level, &self.strips[slot]);
-        self.counts[slot / PLACE_LANES] -= 1;
+        self.recall(slot);
+        self.aboard[slot / PLACE_LANES] &= !(1 << (slot % PLACE_LANES));
         self.count -= 1;
     }
 
-    /// Works out this chunk's gains.
+    /// Works out this chunk's gains, and recalls those that are silent or near a clip's end.
     pub fn advance(&mut self, kernels: &Kernels, space: &Space) {
-        let groups = self.levels.iter_mut().zip(space.groups()).zip(&self.counts);
-        for ((levels, places), _) in groups.filter(|(_, count)| **count > 0) {
-            (kernels.level)(places, levels);
+        let tables = self.levels.iter_mut().zip(self.gains.as_chunks_mut().0).zip(space.groups());
+        for (group, (((levels, gains), places), &aboard)) in tables.zip(&self.aboard).enumerate() {
+            let mut leaving =
+                if aboard == 0 { 0 } else { aboard & (kernels.level)(places, levels, gains) };
+            while leaving != 0 {
+                self.roads[group * PLACE_LANES + leaving.trailing_zeros() as usize] = Road::NONE;
+                leaving &= leaving - 1;
+            }
         }
     }
 
@@ -135,103 +151,52 @@ impl Cruisers {
         buses: &mut Buses,
         now: &Now,
     ) {
-        let Self { playheads, steps, strips, levels, sums, .. } = self;
-        let tables = Tables { playheads, steps, levels, frame: now.frame };
-        let (mut lent, mut pitched, mut filtered) = (List::new(), List::new(), List::new());
         let mut next = 0;
-        while next < slots.len() {
-            let part = &slots[next..slots.len().min(next + LIST)];
-            let leave = |index| others.push((next + index) as u32);
-            let (taken, bus) = tables.gather(part, &mut lent, [&mut pitched, &mut filtered], leave);
-            next += taken;
-            let Some(bus) = bus else { continue };
-            let out = &mut buses.input(bus.into())[0];
+        while let Some(bus) = self.sort(slots, &mut next, others) {
+            let fleet = Fleet::new(&self.playheads, &self.gains, now.frame as u64);
+            let ([lent, pitched, filtered], out) = (&self.lists, &mut buses.input(bus)[0]);
             if !lent.is_empty() {
-                (kernels.mix_pair)(&lent, out);
+                (kernels.mix_fleet)(&fleet, lent, out);
             }
-            for rest in batches(&pitched) {
-                (kernels.resample_rows)(rest, rows);
+            for rest in batches(pitched) {
+                (kernels.resample_rows)(&fleet, rest, rows);
                 let taps = rows.iter().zip(rest);
-                let taps = taps.map(|(row, stretch)| Tap { samples: row, gains: *stretch.gains });
+                let taps = taps.map(|(row, &slot)| Tap { samples: row, gains: *fleet.gains(slot) });
                 (kernels.mix_pair)(&taps.collect::<ArrayVec<_, FILTER_LANES>>(), out);
             }
-            for rest in batches(&filtered) {
-                (kernels.resample_rows)(rest, rows);
-                (kernels.lowpass_and_pan)(rows, rest, strips, sums);
+            for rest in batches(filtered) {
+                (kernels.resample_rows)(&fleet, rest, rows);
+                (kernels.lowpass_and_pan)(rows, &fleet, rest, &mut self.strips, &mut self.sums);
             }
             if !filtered.is_empty() {
-                (kernels.drain)(sums, out);
+                (kernels.drain)(&mut self.sums, out);
             }
-            lent.clear();
-            pitched.clear();
-            filtered.clear();
         }
     }
-}
 
-/// What is read while the strips are written.
-struct Tables<'a> {
-    playheads: &'a [Playhead],
-    steps: &'a [u64],
-    levels: &'a [Levels],
-    frame: i64,
-}
-
-impl<'a> Tables<'a> {
-    /// Sorts slots into lists for as long as they are on one bus. Returns how many, and that bus.
-    #[inline(always)]
-    fn gather(
-        &self,
-        slots: &[u32],
-        lent: &mut List<Tap<'a>>,
-        [pitched, filtered]: [&mut List<Stretch<'a>>; 2],
-        mut leave: impl FnMut(usize),
-    ) -> (usize, Option<u16>) {
-        let Self { playheads, steps, levels, frame } = *self;
-        let mut bus = None;
-        for (index, &slot) in slots.iter().enumerate() {
-            let (slot, playhead) = (slot as usize, &playheads[slot as usize]);
-            let gains = levels[slot / PLACE_LANES].gains(slot % PLACE_LANES);
-            let goes_on = playhead.needs != Needs::Visit
-                && playhead.until != chunk_number(frame)
-                && !gains.is_silent();
-            let Some(clip) = playhead.clip.as_ref().filter(|_| goes_on) else {
-                leave(index);
-                continue;
-            };
-            if *bus.get_or_insert(playhead.bus) != playhead.bus {
-                return (index, bus);
-            }
-            let source = clip.channel(0);
-            if playhead.needs == Needs::Nothing {
-                let first = (playhead.phase(PHASE_ONE, frame) >> PHASE_BITS) as usize;
-                let samples = source[first..first + CHUNK].try_into();
-                lent.push(Tap { samples: samples.expect("it is a chunk long"), gains: *gains });
+    /// Sorts the slots from `next` on into the lists, for as long as they are on one bus. Returns
+    /// that bus, if any was cruising.
+    fn sort(&mut self, slots: &[u32], next: &mut usize, others: &mut Vec<u32>) -> Option<usize> {
+        self.lists.iter_mut().for_each(Vec::clear);
+        let (roads, mut bus) = (&self.roads[..], None);
+        while let rest @ [first, ..] = &slots[*next..] {
+            let road = roads[*first as usize];
+            if road == Road::NONE {
+                others.push(*next as u32);
+                *next += 1;
+            } else if *bus.get_or_insert(road.bus()) == road.bus() {
+                let run = rest.iter().take_while(|&&slot| roads[slot as usize] == road).count();
+                self.lists[road.needs()].extend_from_slice(&rest[..run]);
+                *next += run;
             } else {
-                let step = steps[slot];
-                let phase = playhead.phase(step, frame) - PHASE_ONE;
-                let list =
-                    if playhead.needs == Needs::Filtering { &mut *filtered } else { &mut *pitched };
-                list.push(Stretch { source, phase, step, gains, slot });
+                break;
             }
         }
-        (slots.len(), bus)
-    }
-}
-
-impl Playhead {
-    #[inline]
-    fn phase(&self, step: u64, frame: i64) -> u64 {
-        self.origin.wrapping_add(step.wrapping_mul(frame as u64))
+        bus
     }
 }
 
 /// The list from the start of each set of rows on. The kernels look ahead into the next set.
-fn batches<'a, 'b>(list: &'a [Stretch<'b>]) -> impl Iterator<Item = &'a [Stretch<'b>]> {
+fn batches(list: &[u32]) -> impl Iterator<Item = &[u32]> {
     (0..list.len()).step_by(FILTER_LANES).map(|first| &list[first..])
-}
-
-#[inline]
-fn chunk_number(frame: i64) -> u32 {
-    (frame as u64 / CHUNK as u64) as u32
 }

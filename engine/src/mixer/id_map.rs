@@ -4,6 +4,11 @@ use std::num::NonZeroU32;
 
 use cuecast_shared::command::VoiceId;
 
+use crate::kernels::prefetch;
+
+/// How many ids ahead an entry is asked for.
+const AHEAD: u64 = 24;
+
 /// Open addressing, never more than half full, and with no tombstones to clear.
 pub(super) struct IdMap {
     /// Each slot, plus one.
@@ -19,6 +24,8 @@ impl IdMap {
 
     #[inline]
     pub fn get(&self, id: VoiceId) -> Option<usize> {
+        // Voices tend to be moved in the order that they were started.
+        prefetch(self.entries.as_ptr().wrapping_add(self.home(id.0.wrapping_add(AHEAD))).addr(), 1);
         self.entries[self.find(id)].1.map(|slot| slot.get() as usize - 1)
     }
 
@@ -38,12 +45,18 @@ impl IdMap {
         }
     }
 
-    /// Where an id is, or would go. Eight consecutive ids lie side by side, and the golden ratio
-    /// spreads those runs evenly.
+    /// The first place to look for an id. Eight consecutive ids lie side by side, and the golden
+    /// ratio spreads those runs evenly.
+    #[inline]
+    fn home(&self, id: u64) -> usize {
+        let run = (id / 8).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> self.shift;
+        (run & !7 | id & 7) as usize
+    }
+
+    /// Where an id is, or would go.
     #[inline]
     fn find(&self, id: VoiceId) -> usize {
-        let run = (id.0 / 8).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> self.shift;
-        let mut index = (run & !7 | id.0 & 7) as usize;
+        let mut index = self.home(id.0);
         while matches!(self.entries[index], (other, Some(_)) if other != id) {
             index = self.next(index);
         }

@@ -23,6 +23,8 @@ use pool::Pool;
 
 /// How long panning and headphone 3D overlap when the player switches between them.
 const HEADPHONE_SWITCH_S: f32 = 0.03;
+/// How many whole voices are asked for at once. More would queue for memory anyway.
+const COLD_VOICES: usize = 8;
 
 pub(crate) struct Mixer {
     kernels: &'static Kernels,
@@ -194,6 +196,11 @@ impl Mixer {
             visited.extend(0..slots.len() as u32);
         }
         if !cruisers.is_empty() {
+            // Those that have been cruising are far out of the caches.
+            visited
+                .iter()
+                .take(COLD_VOICES)
+                .for_each(|&index| voices[index as usize].prefetch_all());
             visited.iter().for_each(|&index| cruisers.hand_back(&mut voices[index as usize], now));
         }
         let desk = Desk {

@@ -6,9 +6,11 @@ mod input;
 mod reader;
 mod tone;
 
+use std::sync::Arc;
+
 use arrayvec::ArrayVec;
+use cuecast_shared::Falloff;
 use cuecast_shared::command::{Parameter, VoiceId};
-use cuecast_shared::{Clip, Falloff};
 
 use envelope::Envelope;
 pub(crate) use envelope::Stop;
@@ -67,7 +69,7 @@ pub(crate) struct Send {
 
 /// All that is needed to go on playing a voice whose only change is its place.
 pub(crate) struct Cruise {
-    pub clip: Clip,
+    pub samples: Arc<[f32]>,
     pub phase: u64,
     pub step: u64,
     /// For how many chunks it stays clear of its clip's end: 1 or more.
@@ -205,6 +207,11 @@ impl Voice {
     #[inline]
     pub fn prefetch(&self) {
         prefetch(std::ptr::from_ref(self).addr(), 2);
+    }
+
+    /// Asks for every field that a voice which has begun can need.
+    pub fn prefetch_all(&self) {
+        prefetch(std::ptr::from_ref(self).addr(), std::mem::offset_of!(Self, id).div_ceil(64));
     }
 
     /// Asks for the samples that it is about to play and for its controls, unless it is silent.
@@ -447,7 +454,7 @@ impl Voice {
         let (clip, chunks) = self.reader.clear_run()?;
         self.is_cruising = true;
         Some(Cruise {
-            clip: clip.clone(),
+            samples: Arc::clone(clip.samples()),
             phase: self.reader.phase,
             step: self.reader.step(),
             chunks,
