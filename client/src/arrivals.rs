@@ -14,6 +14,7 @@ use rustc_hash::FxHashSet;
 
 use crate::Client;
 use crate::glossary::Name;
+use crate::level::Volume;
 use crate::place::Place;
 use crate::sound::{STOP_FADE_S, Sent, Sound, Source};
 use crate::sounds::{CONFIRMATION_SLACK_S, MAX_SOUNDS, is_in_unison, tolerance_m};
@@ -194,6 +195,7 @@ impl Client {
             delay_s: if is_in_unison(&cue) { self.unison_delay_s } else { self.clock.delay_s },
             place: record.fix.map(|fix| Place::remote(fix, name.map(|name| name.id))),
             stop_at_s: f64::INFINITY,
+            volume: Volume::default(),
             voice: None,
             was_heard: false,
             is_explained: false,

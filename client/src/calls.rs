@@ -13,6 +13,7 @@ use cuecast_shared::wire::up::Request;
 use cuecast_shared::{Context, PlayId};
 
 use crate::doubt::Doubt;
+use crate::level::Volume;
 use crate::place::Place;
 use crate::sound::{Called, STOP_FADE_S, Sound, Source, as_server_tells};
 use crate::sounds::{CONFIRMATION_SLACK_S, Hush, MAX_SOUNDS, is_in_unison, tolerance_m};
@@ -147,6 +148,7 @@ impl Client {
             delay_s: if is_in_unison(&cue) { self.unison_delay_s } else { 0.0 },
             place,
             stop_at_s: f64::INFINITY,
+            volume: Volume::default(),
             voice: None,
             was_heard: false,
             is_explained: false,

@@ -111,9 +111,12 @@ impl Ears {
     }
 
     /// A position as heard by the listener that hears it best, which was `ear` until now.
+    /// Without a motion it is taken to keep pace with that listener.
+    #[inline]
     pub fn apparent(
         &self,
-        (source, motion): (DVec3, Motion),
+        source: DVec3,
+        motion: Option<&Motion>,
         replayed: bool,
         ear: Option<usize>,
     ) -> Option<Apparent> {
@@ -122,25 +125,25 @@ impl Ears {
             distance_m * if Some(index) == ear { HANDOVER } else { 1.0 }
         };
         let distances = ears.iter().map(|pose| position(pose).distance(source)).enumerate();
-        let (ear, distance_m) = distances.min_by(|a, b| cost(a).total_cmp(&cost(b)))?;
-        let (own, primary) = (ears[ear], self.primary()?);
-        let gait = self.gaits[if replayed { MAX_LISTENERS } else { ear }];
-        let velocity =
-            motion.velocity - gait.map(|(_, gait)| gait.velocity(0.0)).unwrap_or_default();
-        if own == primary {
-            return Some(Apparent {
-                position: source,
-                motion: Motion { velocity, ..motion },
-                distance_m,
-                ear,
-            });
+        let (ear, distance_m) = match ears {
+            [only] => (0, position(only).distance(source)),
+            _ => distances.min_by(|a, b| cost(a).total_cmp(&cost(b)))?,
+        };
+        let motion = motion.map_or_else(Motion::default, |motion| {
+            let gait = self.gaits[if replayed { MAX_LISTENERS } else { ear }];
+            let own = gait.map(|(_, gait)| gait.velocity(0.0)).unwrap_or_default();
+            Motion { velocity: motion.velocity - own, ..*motion }
+        });
+        let (own, primary) = (&ears[ear], self.replayed.as_ref().or(self.live.first())?);
+        if std::ptr::eq(own, primary) || own == primary {
+            return Some(Apparent { position: source, motion, distance_m, ear });
         }
-        let turn = rotation(&primary) * rotation(&own).inverse();
+        let turn = rotation(primary) * rotation(own).inverse();
         let motion = Motion {
             forward: motion.forward.map(|forward| turn * forward),
-            velocity: turn * velocity,
+            velocity: turn * motion.velocity,
         };
-        let position = position(&primary) + turn.as_dquat() * (source - position(&own));
+        let position = position(primary) + turn.as_dquat() * (source - position(own));
         Some(Apparent { position, motion, distance_m, ear })
     }
 }

@@ -1,6 +1,18 @@
 //! What a play's volume and fade ask of its voice at one moment.
 
+use cuecast_shared::Decibels;
 use cuecast_shared::fade::{Course, Fade};
+
+/// Remembers the gain of a volume, which is slow to work out and seldom changes.
+#[derive(Default)]
+pub struct Volume(Option<(Decibels, f32)>);
+
+impl Volume {
+    pub fn gain(&mut self, volume: Decibels) -> f32 {
+        self.0.take_if(|(known, _)| *known != volume);
+        self.0.get_or_insert_with(|| (volume, volume.gain())).1
+    }
+}
 
 /// A gain, and where it is heading.
 #[derive(Clone, Copy)]
@@ -17,6 +29,7 @@ pub struct Level {
 
 impl Level {
     /// `time_s` is on the fade's clock.
+    #[inline]
     pub fn new(volume: f32, fade: Option<Fade>, time_s: f64) -> Self {
         let gain = fade.map_or(volume, |fade| fade.gain(volume, time_s));
         let steady = Self { gain, to: gain, left_s: 0.0, is_rising: false, is_waiting: false };

@@ -36,6 +36,8 @@ pub struct Moment {
     /// Whether the sound lasts long enough for its emitter to come into the game's sight. If not,
     /// an emitter that turns up later under that id is a stranger.
     pub is_loop: bool,
+    /// Whether its cue has a use for [`Place::motion`], which is otherwise left to go stale.
+    pub needs_motion: bool,
 }
 
 /// The position of one spatial sound.
@@ -89,6 +91,7 @@ impl Place {
     }
 
     /// Brings the position up to date. True if it got there by teleport.
+    #[inline]
     pub fn update(&mut self, stage: &Stage, moment: Moment) -> bool {
         let mut teleport = false;
         if let Some(track) = &mut self.track {
@@ -101,7 +104,10 @@ impl Place {
             && let Some(emitter) = stage.emitter(*key)
         {
             teleport = std::mem::replace(jumps, emitter.jumps) != emitter.jumps;
-            (self.position, self.motion) = (emitter.position(), emitter.motion(moment.now_s));
+            self.position = emitter.position();
+            if moment.needs_motion {
+                self.motion = emitter.motion(moment.now_s);
+            }
         }
         teleport
     }

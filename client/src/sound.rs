@@ -8,6 +8,7 @@ use cuecast_shared::cueing::{Cueing, Entrance, Levels, Owner, Standing};
 use cuecast_shared::fade::{Course, Fade};
 use cuecast_shared::hearing::{Hearer, RANGE_MARGIN, View};
 use cuecast_shared::ledger::{Seed, Subject};
+use cuecast_shared::motion::Motion;
 use cuecast_shared::playhead::{Playhead, Progress};
 use cuecast_shared::trace::{Decision, Reason, Side};
 use cuecast_shared::{Context, CueId, PlayId, PlayerId, ScopeId};
@@ -16,7 +17,7 @@ use glam::DVec3;
 use crate::clock::Clock;
 use crate::doubt::Doubt;
 use crate::ears::{Apparent, Ears};
-use crate::level::Level;
+use crate::level::{Level, Volume};
 use crate::place::{Moment, Place};
 use crate::voice::{Aim, Voice};
 
@@ -85,6 +86,7 @@ pub struct Sound {
     pub view: View,
     pub source: Source,
     pub progress: Progress,
+    pub volume: Volume,
     /// How far behind its own clock it plays. A prediction is ahead, so this can be negative.
     pub delay_s: f64,
     pub place: Option<Place>,
@@ -236,12 +238,14 @@ impl Sound {
     ) -> Result<Aim, Option<Reason>> {
         let (now_s, clock) = (context.now_s, scene.clock);
         let began_s = self.progress.playhead.start_s() + clock.offset_s;
+        let needs_motion = Motion::matters_to(&self.cue);
         let moment = Moment {
             now_s,
             began_s,
             track_s: clock.playing_s(now_s),
             glide_s: clock.glide_s(),
             is_loop: self.cue.looped,
+            needs_motion,
         };
         let teleport =
             self.place.as_mut().is_some_and(|place| place.update(&context.stage, moment));
@@ -262,14 +266,11 @@ impl Sound {
         }
         let mut apparent = None;
         if self.cue.is_placed_for(self.view.as_owner) {
-            let source = self
-                .place
-                .as_ref()
-                .map(|place| (place.position, place.motion))
-                .ok_or(Reason::NoPlace)?;
-            let ear =
-                self.voice.as_ref().and_then(|voice| voice.apparent).map(|apparent| apparent.ear);
-            let heard = scene.ears.apparent(source, replayed, ear).ok_or(Reason::NoListener)?;
+            let place = self.place.as_ref().ok_or(Reason::NoPlace)?;
+            let ear = self.voice.as_ref().and_then(|voice| Some(voice.apparent.as_ref()?.ear));
+            let motion = needs_motion.then_some(&place.motion);
+            let heard = scene.ears.apparent(place.position, motion, replayed, ear);
+            let heard = heard.ok_or(Reason::NoListener)?;
             let margin = if self.voice.is_some() { RANGE_MARGIN } else { 1.0 };
             if heard.distance_m >= f64::from(self.cue.attenuation.max_distance_m) * margin {
                 return Err(Some(Reason::OutOfRange));
@@ -281,10 +282,11 @@ impl Sound {
             Source::Sent(sent) if now_s < sent.hushed_until_s => (sent.hush_fade, now_s),
             _ => (self.progress.fade, self.fade_time_s(now_s, clock)),
         };
-        let level = Level::new(self.progress.controls.volume.gain(), fade, time_s).scaled(
-            self.view.muffle.map_or(1.0, |muffle| muffle.volume.gain())
-                * if is_behind { BEHIND_REPLAY } else { 1.0 },
-        );
+        let level = Level::new(self.volume.gain(self.progress.controls.volume), fade, time_s)
+            .scaled(
+                self.view.muffle.map_or(1.0, |muffle| muffle.volume.gain())
+                    * if is_behind { BEHIND_REPLAY } else { 1.0 },
+            );
         let muffled_hz = self.view.muffle.map_or(f32::INFINITY, |muffle| muffle.lowpass_hz.into());
         let cutoff_hz =
             self.progress.controls.lowpass_hz.map_or(muffled_hz, |hz| hz.min(muffled_hz));
@@ -333,7 +335,7 @@ impl Sound {
             motion: aim.apparent.map(|apparent| apparent.motion).unwrap_or_default(),
         };
         (self.voice, self.was_heard) = (Some(Voice::new(&entrance, aim)), true);
-        cueings.push(Cueing::Enter(self.play, entrance));
+        cueings.push(Cueing::Enter(self.play, Box::new(entrance)));
     }
 }
 

@@ -62,6 +62,7 @@ impl Voice {
     }
 
     /// Whether adjustments can get it to the aim.
+    #[inline]
     pub fn can_follow(&self, aim: &Aim) -> bool {
         self.playhead.seeks == aim.playhead.seeks
             && self.apparent.is_some() == aim.apparent.is_some()
@@ -69,19 +70,20 @@ impl Voice {
             && self.lag_s(aim).abs() < HOPELESS_S
     }
 
+    #[inline]
     pub fn follow(&mut self, play: PlayId, aim: &Aim, cueings: &mut Vec<Cueing>) {
         let lag_s = self.lag_s(aim);
         let is_out =
             aim.keeps_time && lag_s.abs() > if self.trim == 0.0 { NOTICED_S } else { SETTLED_S };
-        let steps = ((lag_s / CATCH_UP_S).clamp(-MAX_TRIM, MAX_TRIM) / TRIM_STEP).round();
-        self.trim = if is_out { steps * TRIM_STEP } else { 0.0 };
+        let steps = || ((lag_s / CATCH_UP_S).clamp(-MAX_TRIM, MAX_TRIM) / TRIM_STEP).round();
+        self.trim = if is_out { steps() * TRIM_STEP } else { 0.0 };
         let speed = aim.playhead.speed * (1.0 + self.trim) as f32;
         let levels = Levels { speed, cutoff_hz: aim.cutoff_hz, ..self.next_levels(aim) };
         if std::mem::replace(&mut self.levels, levels) != levels {
             self.playhead.set_speed(aim.playhead.at_s, speed);
             cueings.push(Cueing::Adjust(play, levels));
         }
-        if let Some((old, new)) = self.apparent.zip(aim.apparent)
+        if let Some((old, new)) = self.apparent.as_ref().zip(aim.apparent.as_ref())
             && (old.position, old.motion) != (new.position, new.motion)
         {
             let teleport = aim.teleport || old.ear != new.ear;

@@ -107,11 +107,16 @@ impl Outlet {
 }
 
 impl Outlet {
+    #[inline]
     pub fn send(&mut self, command: Command) {
         #[cfg(feature = "mixer")]
         if let Some(engine) = &mut self.engine {
             return engine.send(command);
         }
+        self.keep(command);
+    }
+
+    fn keep(&mut self, command: Command) {
         if self.waiting.len() == MAX_WAITING {
             self.waiting.pop_front();
         }

@@ -76,30 +76,44 @@ impl Playback {
         self.desk.load(context.bank.mixing(), self.now_s, &mut self.commands);
     }
 
-    /// Acts on one instruction from the client.
-    pub fn handle(&mut self, context: &mut Context, cueing: Cueing) {
-        match cueing {
-            Cueing::Enter(play, entrance) => self.enter(context, play, entrance),
-            Cueing::Adjust(play, levels) => {
-                self.change(play, context.now_s, |voice| voice.set_levels(levels, context.now_s));
-            }
-            Cueing::Move { play, position, motion, teleport } => {
-                let Some(voice) = self.voices.get_mut(&play) else { return };
-                voice.body = Some(Body { position, motion });
-                let (voice, position) = (voice.id, position.into());
-                self.commands.push_back(Command::Move { voice, position, teleport });
-            }
-            Cueing::Cut { play, at_s, fade_s } => self.stop(play, at_s, fade_s),
-            Cueing::Done(play) => drop(self.voices.remove(&play)),
-            Cueing::Listener(pose) => {
-                self.listener = pose;
-                self.commands.push_back(Command::Listener(pose));
+    /// Acts on the client's instructions and on the time, and gives `send` the mixer's commands,
+    /// with any that other calls have left.
+    pub fn update(
+        &mut self,
+        context: &mut Context,
+        cueings: impl Iterator<Item = Cueing>,
+        mut send: impl FnMut(Command),
+    ) {
+        for cueing in cueings {
+            match cueing {
+                Cueing::Enter(play, entrance) => self.enter(context, play, *entrance),
+                Cueing::Adjust(play, levels) => {
+                    let now_s = context.now_s;
+                    self.change(play, now_s, |voice| voice.set_levels(levels, now_s));
+                }
+                Cueing::Move { play, position, motion, teleport } => {
+                    let Some(voice) = self.voices.get_mut(&play) else { continue };
+                    voice.body = Some(Body { position, motion });
+                    // Most commands are moves, so they are spared the queue.
+                    if !self.commands.is_empty() {
+                        self.commands.drain(..).for_each(&mut send);
+                    }
+                    send(Command::Move { voice: voice.id, position: position.into(), teleport });
+                }
+                Cueing::Cut { play, at_s, fade_s } => self.stop(play, at_s, fade_s),
+                Cueing::Done(play) => drop(self.voices.remove(&play)),
+                Cueing::Listener(pose) => {
+                    self.listener = pose;
+                    self.commands.push_back(Command::Listener(pose));
+                }
             }
         }
+        self.advance(context);
+        self.commands.drain(..).for_each(send);
     }
 
-    /// Follows what has moved or faded since the last time. Call it after the client's instructions.
-    pub fn update(&mut self, context: &mut Context) {
+    /// Follows what has moved or faded since the last time.
+    fn advance(&mut self, context: &mut Context) {
         let now_s = context.now_s;
         let last_s = std::mem::replace(&mut self.now_s, now_s);
         if now_s == last_s {
@@ -227,11 +241,6 @@ impl Playback {
     pub fn close_feed(&mut self, play: PlayId) {
         self.feeds.remove(&play);
         self.voices.remove(&play);
-    }
-
-    /// Takes the next command for the mixer.
-    pub fn poll_command(&mut self) -> Option<Command> {
-        self.commands.pop_front()
     }
 
     fn enter(&mut self, context: &mut Context, play: PlayId, entrance: Entrance) {

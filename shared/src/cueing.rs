@@ -81,8 +81,9 @@ pub struct Entrance {
 /// One instruction to playback.
 #[derive(Clone, Debug)]
 pub enum Cueing {
-    /// A play starts to sound. It may do so again after it has been cut.
-    Enter(PlayId, Entrance),
+    /// A play starts to sound. It may do so again after it has been cut. The box keeps moves,
+    /// which are far more common, cheap to copy.
+    Enter(PlayId, Box<Entrance>),
     /// Its gain, speed or cutoff changes.
     Adjust(PlayId, Levels),
     /// It moves, turns or changes velocity.

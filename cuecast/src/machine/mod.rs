@@ -157,13 +157,7 @@ impl Cuecast {
     /// Passes what the client has decided on to the mixer.
     fn flush(&mut self) {
         let Some(Seat { client, playback, outlet, .. }) = &mut self.seat else { return };
-        for cueing in client.drain_cueings() {
-            playback.handle(&mut self.context, cueing);
-        }
-        playback.update(&mut self.context);
-        while let Some(command) = playback.poll_command() {
-            outlet.send(command);
-        }
+        playback.update(&mut self.context, client.drain_cueings(), |command| outlet.send(command));
     }
 
     fn elapsed_s(&mut self, now: Duration) -> f64 {
