@@ -1,5 +1,6 @@
 //! Benchmarks beside peers. Each is a module whose `run` returns [`report::Row`]s.
 
+#[cfg(feature = "lint")]
 mod lint;
 mod measure;
 mod mixer;
@@ -15,8 +16,12 @@ use report::Row;
 /// Given whether to be quick, measures and returns the rows.
 type Benchmark = fn(bool) -> Result<Vec<Row>>;
 
-const BENCHMARKS: &[(&str, Benchmark)] =
-    &[("mixer", mixer::run), ("server", server::run), ("lint", lint::run)];
+const BENCHMARKS: &[(&str, Benchmark)] = &[
+    ("mixer", mixer::run),
+    ("server", server::run),
+    #[cfg(feature = "lint")]
+    ("lint", lint::run),
+];
 
 fn main() -> ExitCode {
     match run() {

@@ -143,6 +143,9 @@ pub const AMBIENCE: Vocabulary =
 /// Events that act on a sound, and are none.
 pub const CONTROL: Vocabulary = Vocabulary("stop pause resume mute unmute");
 
+/// Calls whose answer comes from one machine's own dice or physics.
+pub const CHANCE: Vocabulary = Vocabulary("rand random randf randi chance floor grounded");
+
 pub const FIRST_PERSON: Vocabulary = Vocabulary("1p fp fpp firstperson 1stperson");
 pub const THIRD_PERSON: Vocabulary = Vocabulary("3p tp tpp thirdperson 3rdperson");
 

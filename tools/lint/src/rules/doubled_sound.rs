@@ -68,7 +68,11 @@ fn heard_twice(first: &Play, again: &Play) -> Machines {
     // Two objects may each call their own sound by one name.
     let places = |play: &Play| play.sound.evidence.iter().map(|&(place, _)| place).collect();
     let is_vague = first.sound.label.is_some_and(|label| words::GENERIC.covers(&label));
-    let is_another = is_vague && first.site().place != again.site().place
+    let is_apart_object = !first.sound.evidence.is_empty()
+        && first.wrappers().count() == 0
+        && first.site().class != again.site().class;
+    let is_another = is_apart_object
+        || is_vague && first.site().place != again.site().place
         || are_disjoint(places(first), places(again))
         || are_disjoint(first.sound.assets.clone(), again.sound.assets.clone());
     if is_apart || is_another || !is_broadcast || again.doubt.is_some() {

@@ -82,6 +82,7 @@ impl<'a> Walk<'a, '_> {
         } else {
             self.call_unknown(&call, is_bare, needs_result)
         };
+        result.is_latch |= needs_result && self.is_named(name, words::CHANCE);
         if call.receiver.is_local() && result.gate.is_some() {
             result = Value { truth: Truth::UNKNOWN, gate: None, ..result };
         }

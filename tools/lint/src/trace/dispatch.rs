@@ -160,8 +160,13 @@ impl<'a> Walk<'a, '_> {
         }
         if let Some(route) = route {
             let senders = self.machines() & route.senders;
-            // Senders who each tell of themselves do not repeat one another.
+            // Senders who each tell of themselves do not repeat one another, and an override may be
+            // for other objects than this.
+            let owner = self.program[method].owner;
+            let is_override =
+                receiver.ty.is_some_and(|ty| !self.program[ty].lineage.contains(&owner));
             let is_certain = self.state.doubt.is_none()
+                && !is_override
                 && !arguments.values().any(Value::is_local)
                 && self.open_turns() <= SURE_TURNS
                 && !latch::destroys(self.program[method].body());

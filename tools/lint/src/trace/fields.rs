@@ -14,6 +14,7 @@ use super::walk::{Mode, Walk};
 use crate::Name;
 use crate::code::Variable;
 use crate::program::attribute;
+use crate::scene::Data;
 use crate::words::{self, Vocabulary};
 
 /// How many of the assignments to a field are worked out again for each object.
@@ -185,11 +186,29 @@ impl<'a> Walk<'a, '_> {
             Datum::Fresh(_) if found.label.is_none() && saved.is_none() => found.datum,
             _ => Datum::Unknown,
         };
+        // A switch that every object has set the same way, and that no code changes.
+        let switches = saved.as_ref().map_or(&[][..], Value::saved);
+        let is_fixed = assigned.is_none()
+            && field.class.is_some_and(|class| class == "bool")
+            && switches.len() == self.whereabouts(receiver).len();
+        let is_all = |state: bool| {
+            switches.iter().all(|switch| {
+                switch.data.and_then(Data::number) == Some(f64::from(u8::from(state)))
+            })
+        };
+        let setting = [true, false]
+            .into_iter()
+            .find(|&state| is_fixed && !switches.is_empty() && is_all(state));
         let is_more_exact = found.ty.is_some_and(|own| {
             declared.ty.is_none_or(|ty| self.program[own].lineage.contains(&ty))
         });
         Value {
-            truth: if is_gate { found.truth } else { Truth::UNKNOWN },
+            truth: if is_gate {
+                found.truth
+            } else {
+                setting.map_or(Truth::UNKNOWN, Truth::constant)
+            },
+            is_flag: !is_object && assigned.is_some(),
             gate: is_gate.then_some(field.name),
             is_suspect: !is_gate
                 && (is_one_sided && saved.is_none()

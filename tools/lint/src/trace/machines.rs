@@ -182,6 +182,7 @@ impl Route {
 
     /// Who runs the message's handler. Unless it `is_certain` that all of `counts` send it, one does.
     pub fn carry(self, counts: Counts, is_certain: bool) -> Counts {
+        let counts = if is_certain { counts } else { Counts::once(counts.machines()) };
         let mut result = Counts::default();
         for seats in MATCHES {
             let mut senders: Vec<usize> = seats

@@ -101,7 +101,7 @@ impl<'a> Walk<'a, '_> {
         let Truth { holds: machines, fails } = if arm { test.truth } else { !test.truth };
         let before = self.machines();
         self.state.counts = self.state.counts.only(machines);
-        if test.is_latch {
+        if test.is_latch || test.is_flag {
             self.state.counts = Counts::once(self.machines());
         }
         let is_narrowed = self.machines() != before;

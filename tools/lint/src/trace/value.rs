@@ -24,8 +24,10 @@ pub struct Value<'a> {
     pub is_suspect: bool,
     /// Testing it only guards against a missing object.
     pub is_check: bool,
-    /// Testing it lets a repeated call through once, like `isPlaying`.
+    /// A repeated call, here or on another machine, may not pass it, like `isPlaying` or a die's roll.
     pub is_latch: bool,
+    /// It is a flag that code changes, perhaps in the first of several calls.
+    pub is_flag: bool,
     pub class: Option<Name>,
     /// Its class, if that is one of the project's.
     pub ty: Option<TypeId>,
@@ -92,6 +94,7 @@ impl Default for Value<'_> {
             is_suspect: false,
             is_check: false,
             is_latch: false,
+            is_flag: false,
             class: None,
             ty: None,
             saved: None,
@@ -153,6 +156,7 @@ impl<'a> Value<'a> {
             result.gate = result.gate.or(operand.gate);
             result.is_suspect |= operand.is_suspect;
             result.is_latch |= operand.is_latch;
+            result.is_flag |= operand.is_flag;
             result.is_check &= operand.is_check || operand.truth.is_settled();
             result.depth = result.depth.min(operand.depth);
         }

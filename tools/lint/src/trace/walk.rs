@@ -287,11 +287,17 @@ impl<'a, 'w> Walk<'a, 'w> {
             || frame.takes_arguments && !function.is_empty() && words::WRAPPER.covers(&function)
     }
 
-    /// How many tests of the game's state lie between here and the last message or entry.
+    /// How many tests of the game's state lie between here and the last message or entry. One that
+    /// each machine answers for itself counts as many.
     pub(super) fn open_turns(&self) -> usize {
         let begun = self.frames.iter().rfind(|frame| frame.step.cause.is_some());
         let turns = self.turns.iter().skip(begun.map_or(0, |frame| frame.turns));
-        turns.filter(|turn| turn.kind == TurnKind::Open).count()
+        let weight = |turn: &Turn| match turn.kind {
+            TurnKind::Open => 1,
+            TurnKind::Latch => usize::from(u8::MAX),
+            _ => 0,
+        };
+        turns.map(weight).sum()
     }
 
     pub(super) fn move_to(&mut self, place: Place) {

@@ -4,6 +4,7 @@ pub mod assets;
 mod network;
 mod objects;
 mod sources;
+mod usage;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -24,6 +25,7 @@ pub struct Unity<'a> {
     /// Functions that the interface's events call.
     button_handlers: FxHashSet<(TypeId, Name)>,
     animation_events: FxHashSet<Name>,
+    unused: FxHashSet<TypeId>,
     /// Replicated game objects whose animations are replicated too.
     animated: FxHashSet<NodeId>,
     /// Who has Fusion's state authority, if the game is only ever started in one mode.
@@ -41,6 +43,7 @@ impl<'a> Unity<'a> {
             button_handlers: FxHashSet::default(),
             animation_events: FxHashSet::default(),
             animated: FxHashSet::default(),
+            unused: usage::unused(program),
             state_authority: network::state_authority(program),
         };
         for id in scenes.nodes() {
@@ -177,6 +180,9 @@ impl<'a> Engine<'a> for Unity<'a> {
     fn entry(&self, id: MethodId) -> Option<Entry> {
         let method = &self.program[id];
         let class = &self.program[method.owner];
+        if self.unused.contains(&method.owner) {
+            return None;
+        }
         if let Some(entry) = network::entry(self.program, method) {
             return Some(entry);
         }

@@ -208,3 +208,22 @@ func _input(event):
     ));
     assert_eq!(row(&report, "bang")[2], "unverified");
 }
+
+#[test]
+fn peers_that_each_roll_dice_or_test_a_flag_do_not_echo() {
+    check(&player(
+        r#"var is_caged = true
+func touched(body):
+	if randf() < 0.04: click.rpc()
+	pull.rpc()
+@rpc("any_peer", "call_local")
+func click():
+	$Planar.play()
+@rpc("any_peer", "call_local")
+func pull():
+	if is_caged: release()
+func release():
+	is_caged = false
+	$AudioStreamPlayer.play()"#,
+    ));
+}

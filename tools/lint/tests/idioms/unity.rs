@@ -295,3 +295,33 @@ fn a_handler_that_despawns_its_object_runs_once() {
         [ClientRpc] void Taken() => world.Play();",
     ));
 }
+
+#[test]
+fn a_script_that_no_scene_leads_to_raises_no_alarm() {
+    let game = |mark: &str, spawns: &str| {
+        let fighter = player(&format!("void OnTriggerEnter(Collider other) => flat.Play();{mark}"));
+        format!(
+            "{fighter}\n=== Assets/Player.prefab.meta\nguid: bb23456789abcdef0123456789abcdef
+=== Assets/Level.unity\n%YAML 1.1\n--- !u!1 &1\nGameObject:\n  m_Name: Network\n--- !u!114 &2\nMonoBehaviour:
+  m_GameObject: {{fileID: 1}}\n  m_Script: {{fileID: 11500000, guid: cc23456789abcdef0123456789abcdef, type: 3}}
+  playerPrefab: {spawns}"
+        )
+    };
+    check(&game("", "{fileID: 0}"));
+    check(&game(
+        " //~ flat-sound-for-everyone",
+        "{fileID: 1, guid: bb23456789abcdef0123456789abcdef, type: 3}",
+    ));
+}
+
+#[test]
+fn a_switch_that_every_prefab_has_off_is_never_passed() {
+    let game = |state: u8, mark: &str| {
+        player(&format!(
+            "public bool loud;\n[ClientRpc] void Shoot() {{ if (loud) flat.Play(); }}{mark}"
+        ))
+        .replace("  world:", &format!("  loud: {state}\n  world:"))
+    };
+    check(&game(0, ""));
+    check(&game(1, " //~ flat-sound-for-everyone"));
+}
