@@ -48,6 +48,8 @@ pub fn audit(files: &Files, findings: &mut Findings) {
                 );
             }
         }
+        // Freeing a large game's code takes long enough to be worth sharing out.
+        classes.into_par_iter().for_each(drop);
     }
 }
 

@@ -82,9 +82,12 @@ impl<'a> Survey<'a> {
         let mut waiting = Vec::new();
         // A few thousand at a time, so that their notes are never all in memory.
         for methods in methods.chunks(4096) {
-            let read = |walk: &mut Walk<'a, '_>, &method: &MethodId| (method, walk.survey(method));
-            let notes: Vec<_> =
-                methods.par_iter().map_init(|| Walk::new(program, engine, self), read).collect();
+            // Neighbours share what they learn of fields, in runs that no thread's timing changes.
+            let read = |run: &[MethodId]| {
+                let mut walk = Walk::new(program, engine, self);
+                run.iter().map(|&method| (method, walk.survey(method))).collect::<Vec<_>>()
+            };
+            let notes: Vec<_> = methods.par_chunks(256).flat_map_iter(read).collect();
             for (method, notes) in notes {
                 for (callee, machines) in notes.calls.into_iter().filter(|call| call.0 != method) {
                     callers.entry(callee).or_default().push(method);

@@ -133,6 +133,8 @@ impl<'a, 'w> Walk<'a, 'w> {
     /// `number` tells this walk's events from those of any other.
     pub(super) fn follow(&mut self, number: u32, start: Start) -> (Vec<Play>, Vec<Start>) {
         self.event = (number, 0);
+        // What a thread happened to walk before must not change a result.
+        self.fields.clear();
         self.start(Mode::Trace, start);
         (std::mem::take(&mut self.plays), std::mem::take(&mut self.later))
     }
@@ -144,8 +146,6 @@ impl<'a, 'w> Walk<'a, 'w> {
         self.memory.clear();
         self.predicted.clear();
         self.visits.clear();
-        // What a thread happened to walk before must not change a result.
-        self.fields.clear();
         let this = self.instance(method.owner);
         self.enter(id, this, &Arguments::default(), Some(cause));
         if self.is_spent() {
