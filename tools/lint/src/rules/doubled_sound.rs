@@ -65,17 +65,7 @@ fn heard_twice(first: &Play, again: &Play) -> Machines {
     let is_broadcast = again.machines().meets(Machines::OTHERS)
         && again.sends().count() > first.sends().count()
         && first.sends().zip(again.sends()).all(|(a, b)| a.place == b.place);
-    // Two objects may each call their own sound by one name.
-    let places = |play: &Play| play.sound.evidence.iter().map(|&(place, _)| place).collect();
-    let is_vague = first.sound.label.is_some_and(|label| words::GENERIC.covers(&label));
-    let is_apart_object = !first.sound.evidence.is_empty()
-        && first.wrappers().count() == 0
-        && first.site().class != again.site().class;
-    let is_another = is_apart_object
-        || is_vague && first.site().place != again.site().place
-        || are_disjoint(places(first), places(again))
-        || are_disjoint(first.sound.assets.clone(), again.sound.assets.clone());
-    if is_apart || is_another || !is_broadcast || again.doubt.is_some() {
+    if is_apart || are_namesakes(first, again) || !is_broadcast || again.doubt.is_some() {
         return Machines::NONE;
     }
     // Whichever machine really runs the first, a host who owns the object is among them.
@@ -88,6 +78,17 @@ fn heard_twice(first: &Play, again: &Play) -> Machines {
         Some(_) => Machines::NONE,
     };
     first.machines() & again.machines() & certain
+}
+
+/// Whether two plays of one name may be different objects' own sounds.
+fn are_namesakes(first: &Play, again: &Play) -> bool {
+    let sources = |play: &Play| play.sound.evidence.iter().map(|&(place, _)| place).collect();
+    let is_vague = first.sound.label.is_some_and(|label| words::GENERIC.covers(&label));
+    let is_own_source = !first.sound.evidence.is_empty() && first.wrappers().count() == 0;
+    is_vague && first.site().place != again.site().place
+        || is_own_source && first.site().class != again.site().class
+        || are_disjoint(sources(first), sources(again))
+        || are_disjoint(first.sound.assets.clone(), again.sound.assets.clone())
 }
 
 fn are_disjoint<T: PartialEq>(a: Vec<T>, b: Vec<T>) -> bool {

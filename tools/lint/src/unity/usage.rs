@@ -11,7 +11,10 @@ use crate::scene::Data;
 pub fn unused(program: &Program<'_>) -> FxHashSet<TypeId> {
     let (files, scenes) = (program.files, &program.scenes);
     let has_scene = scenes.roots().any(|root| files.path(scenes.file(root)).ends_with(".unity"));
-    if !has_scene || !is_mostly_read(program) {
+    // A large scene is often left out of a repository while its `.meta` file stays.
+    let mut described = files.iter().filter_map(|(_, path)| path.strip_suffix(".meta"));
+    let lacks_scene = described.any(|path| path.ends_with(".unity") && files.find(path).is_none());
+    if !has_scene || lacks_scene || !is_mostly_read(program) {
         return FxHashSet::default();
     }
     let loaded = loaded_files(program);
