@@ -16,6 +16,7 @@ pub mod hash;
 pub mod hearing;
 mod ids;
 pub mod ledger;
+pub mod level;
 pub mod motion;
 pub mod playhead;
 mod pose;

@@ -1,0 +1,1 @@
+//! What triangles do to sound: occlusion, diffraction, reflections and probes.
