@@ -112,9 +112,8 @@ impl Sounds {
                     note.ended = Some(sound.progress.playhead.seeks);
                     note.stop_at_s = Some(sound.stop_at_s).filter(|at_s| at_s.is_finite());
                 }
-                Source::Called(called)
-                    if called.deadline.is_some_and(|(at_s, _)| at_s <= context.now_s) =>
-                {
+                // One that was merely unconfirmed stays open, since loss may have held up its copy.
+                Source::Called(Called { deadline: Some((_, Reason::Denied)), .. }) => {
                     self.ledger.close(sound.cue_id, sound.subject, play);
                 }
                 Source::Called(_) => {}

@@ -243,7 +243,7 @@ impl Server {
         }
         let changes = context.stage.take_changes();
         self.calls.sounds.wake(&changes);
-        self.survey.take(now_s, &mut self.calls.sounds, &context.stage);
+        self.survey.take(now_s, &mut self.calls.sounds, &context.stage, &changes);
         if self.settings.replays {
             self.history.record(now_s, &self.calls.sounds, &context.stage);
         }

@@ -106,32 +106,35 @@ impl Sound {
     }
 
     /// Follows its emitter, and notices its end.
-    pub fn advance(&mut self, now_s: f64, stage: &Stage) {
+    pub fn advance(&mut self, now_s: f64, stage: &Stage, changes: &Changes) {
         let remaining_s = self.remaining_s(now_s);
-        match self.origin.emitter.map(|emitter| stage.emitter(emitter.key)) {
-            None => {}
-            Some(None) if self.tied => self.stop(now_s),
-            Some(None) => {}
+        if let Some(key) = self.origin.emitter.map(|emitter| emitter.key) {
+            let living = stage.emitter(key);
             // It is first heard where it was played, and as its owner then was.
-            Some(Some(_))
-                if self.news.fresh || remaining_s < TOO_LATE_TO_MOVE_S && !self.lasting => {}
-            Some(Some(emitter)) => {
-                let origin = &mut self.origin;
-                let position = origin.position.map(|_| emitter.position());
-                let motion = motion_of(emitter, &self.cue, now_s);
-                if (position, emitter.jumps, motion) != (origin.position, self.jumps, self.motion) {
-                    self.news.swerved = (emitter.jumps, motion) != (self.jumps, self.motion);
-                    (origin.position, self.jumps, self.motion) = (position, emitter.jumps, motion);
-                    self.placed_at_s = now_s;
-                    self.news.moved = true;
-                }
-                if (emitter.owner, emitter.world) != (origin.owner, origin.world) {
-                    (origin.owner, origin.world) = (emitter.owner, emitter.world);
-                    self.news.reassigned = true;
-                }
+            let stays = self.news.fresh || remaining_s < TOO_LATE_TO_MOVE_S && !self.lasting;
+            if living.is_none() && self.tied {
+                self.stop(now_s);
+            } else if !stays && let Some(emitter) = living.or_else(|| changes.despawned.get(&key)) {
+                self.follow(now_s, emitter);
             }
         }
         self.news.over = self.stopped_at_s.is_some() || remaining_s <= 0.0;
+    }
+
+    fn follow(&mut self, now_s: f64, emitter: &Spawned) {
+        let origin = &mut self.origin;
+        let position = origin.position.map(|_| emitter.position());
+        let motion = motion_of(emitter, &self.cue, now_s);
+        if (position, emitter.jumps, motion) != (origin.position, self.jumps, self.motion) {
+            self.news.swerved = (emitter.jumps, motion) != (self.jumps, self.motion);
+            (origin.position, self.jumps, self.motion) = (position, emitter.jumps, motion);
+            self.placed_at_s = now_s;
+            self.news.moved = true;
+        }
+        if (emitter.owner, emitter.world) != (origin.owner, origin.world) {
+            (origin.owner, origin.world) = (emitter.owner, emitter.world);
+            self.news.reassigned = true;
+        }
     }
 
     fn is_playing(&self, cue: CueId) -> bool {

@@ -3,7 +3,7 @@
 use cuecast_shared::PlayerId;
 use cuecast_shared::bank::{Cue, Kind};
 use cuecast_shared::hearing::RANGE_MARGIN;
-use cuecast_shared::stage::Stage;
+use cuecast_shared::stage::{Changes, Stage};
 use glam::DVec3;
 use rustc_hash::FxHashMap;
 
@@ -84,7 +84,7 @@ pub struct Survey {
 
 impl Survey {
     /// Brings the sounds that are awake up to date, and files them.
-    pub fn take(&mut self, now_s: f64, sounds: &mut Sounds, stage: &Stage) {
+    pub fn take(&mut self, now_s: f64, sounds: &mut Sounds, stage: &Stage, changes: &Changes) {
         self.readings.resize(sounds.slots.extent(), Odometer::default());
         self.seen_by.resize(sounds.slots.extent(), 0);
         self.spots.resize(sounds.slots.extent(), Spot::default());
@@ -95,7 +95,7 @@ impl Survey {
                 .into_iter()
                 .for_each(|&next| sounds.slots.prefetch(next));
             let sound = &mut sounds.slots[slot];
-            sound.advance(now_s, stage);
+            sound.advance(now_s, stage, changes);
             self.note(slot, sound);
         }
 

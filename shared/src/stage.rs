@@ -128,6 +128,8 @@ impl Player {
 pub struct Changes {
     /// The emitters that have moved, changed hands or worlds, or despawned.
     pub emitters: Vec<EmitterKey>,
+    /// Those that have despawned, as they last stood.
+    pub despawned: FxHashMap<EmitterKey, Spawned>,
     /// The players whose team, world, hiding or following has changed.
     pub players: FxHashSet<PlayerId>,
     /// Whether anybody at all may have joined or left an audience. This is always so while there
@@ -220,6 +222,7 @@ impl Stage {
                 self.ids.remove(&id);
             }
         }
+        self.changes.despawned.insert(key, emitter);
         Ok(())
     }
 

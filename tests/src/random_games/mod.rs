@@ -12,7 +12,7 @@ use std::panic::catch_unwind;
 /// Seeds that have found a fault.
 const REGRESSIONS: &[u64] = &[
     46, 61, 137, 152, 174, 220, 243, 287, 641, 869, 1156, 1257, 1348, 1526, 1838, 2111, 2616, 2772,
-    3154, 3809, 4286, 5739, 7987, 10385, 79677,
+    3154, 3809, 4286, 5739, 7987, 10385, 62238, 70064, 79677,
 ];
 
 /// An even seed is played a second time, with fades on its calls.
