@@ -4,6 +4,8 @@ use std::fmt;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
+use crate::suggest;
+
 /// Why a file cannot be used. It displays as a compiler's error does:
 ///
 /// ```text
@@ -13,6 +15,9 @@ use std::path::{Path, PathBuf};
 ///   | ^^^^
 ///   = help: did you mean `kind`?
 /// ```
+///
+/// After an unknown key or word, `{:#}` adds a line with every one that the reader takes there. The
+/// JSON Schemas are tested against that, through whichever error wraps this one.
 #[derive(Clone, Debug)]
 pub struct Error(Box<Details>);
 
@@ -22,6 +27,7 @@ struct Details {
     message: String,
     excerpt: Option<Excerpt>,
     help: Option<String>,
+    choices: Vec<String>,
 }
 
 /// The part of a line that an error shows.
@@ -36,9 +42,8 @@ struct Excerpt {
 impl Error {
     /// An error about a file as a whole. [`Text::error`](crate::Text::error) points at a line.
     pub fn new(path: impl Into<PathBuf>, message: impl Into<String>) -> Self {
-        let details =
-            Details { path: path.into(), message: message.into(), excerpt: None, help: None };
-        Self(Box::new(details))
+        let (path, message) = (path.into(), message.into());
+        Self(Box::new(Details { path, message, excerpt: None, help: None, choices: Vec::new() }))
     }
 
     /// Shows line number `line`, with the bytes `culprit` of its text underlined.
@@ -68,6 +73,13 @@ impl Error {
     #[must_use]
     pub fn with_help(mut self, help: impl Into<Option<String>>) -> Self {
         self.0.help = help.into();
+        self
+    }
+
+    /// Records what could have been written in place of `typed`, and suggests the nearest.
+    pub(crate) fn among<'a>(mut self, typed: &str, known: impl Iterator<Item = &'a str>) -> Self {
+        self.0.choices = known.map(str::to_owned).collect();
+        self.0.help = suggest(typed, self.0.choices.iter().map(String::as_str));
         self
     }
 
@@ -110,6 +122,9 @@ impl fmt::Display for Error {
             write!(formatter, "{line} | {before}{culprit}{after}\n{gutter} | {indent}{carets}")?;
         } else {
             write!(formatter, "{path}: {message}")?;
+        }
+        if formatter.alternate() && !self.0.choices.is_empty() {
+            write!(formatter, "\n{gutter} = choices: {}", self.0.choices.join(", "))?;
         }
         match self.help() {
             Some(help) => write!(formatter, "\n{gutter} = help: {}", printable(help)),

@@ -1,7 +1,8 @@
 //! TOML files, read so that every mistake can point at its line.
 //!
 //! A reader names the keys of each table as it opens it, which refuses any other key, and then
-//! asks for each value as the type that it needs.
+//! asks for each value as the type that it needs. Each format also has a JSON Schema in `schemas/`,
+//! and a test fails until a new key or word is in both.
 //!
 //! ```
 //! use cuecast_assets::{Text, document::Document};

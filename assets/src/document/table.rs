@@ -1,7 +1,7 @@
 //! A table whose keys have been checked.
 
 use super::{FromValue, Value};
-use crate::{Error, suggest};
+use crate::Error;
 
 /// A table that holds only keys that its reader knows.
 #[derive(Clone, Copy, Debug)]
@@ -16,7 +16,7 @@ impl<'a> Table<'a> {
             None => Ok(Self { value, keys }),
             Some(stranger) => Err(stranger
                 .key_error(format!("unknown key `{}`", stranger.key()))
-                .with_help(suggest(stranger.key(), keys.iter().copied()))),
+                .among(stranger.key(), keys.iter().copied())),
         }
     }
 

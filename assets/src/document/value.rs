@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::Table;
 use super::parse::{Data, Node};
-use crate::{Error, Text, suggest};
+use crate::{Error, Text};
 
 /// A value in a [`Document`](super::Document), which knows its key and its place.
 #[derive(Clone, Copy, Debug)]
@@ -53,7 +53,7 @@ impl<'a> Value<'a> {
         let found = words.iter().find(|(word, _)| word.eq_ignore_ascii_case(typed));
         found.map(|(_, meaning)| meaning.clone()).ok_or_else(|| {
             self.error(format!("`{}` cannot be `{typed}`", self.key()))
-                .with_help(suggest(typed, words.iter().map(|&(word, _)| word)))
+                .among(typed, words.iter().map(|&(word, _)| word))
         })
     }
 
