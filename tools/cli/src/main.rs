@@ -1,10 +1,14 @@
 //! The `cuecast` command: arguments and printing only.
 
+mod completions;
+#[cfg(feature = "full")]
+mod init;
 mod lint;
 #[cfg(feature = "full")]
 mod pack;
 #[cfg(feature = "full")]
 mod play;
+mod schema;
 #[cfg(feature = "full")]
 mod serve;
 #[cfg(feature = "full")]
@@ -29,6 +33,9 @@ const BAD_INPUT: u8 = 2;
     after_help = "Exit status: 0 fine, 1 the lint or an expectation failed, 2 could not run."
 )]
 enum Command {
+    /// Write a starter bank, sounds and scenario, or draft a bank from a folder of sounds
+    #[cfg(feature = "full")]
+    Init(init::Arguments),
     /// Find sound bugs in an Unreal, Unity, Godot or Cuecast project, a bank or a trace
     Lint(lint::Arguments),
     /// Run a scenario through a real server, clients and mixers, and report who heard what
@@ -43,6 +50,10 @@ enum Command {
     /// Run a dedicated server that relays owner-triggered cues over UDP
     #[cfg(feature = "full")]
     Serve(serve::Arguments),
+    /// Print the JSON Schema of a kind of file, so that an editor can complete it
+    Schema(schema::Arguments),
+    /// Print a script that makes a shell complete this command
+    Completions(completions::Arguments),
 }
 
 type Outcome = Result<ExitCode, Box<dyn Error>>;
@@ -54,6 +65,10 @@ fn main() -> ExitCode {
         tracing_subscriber::fmt().with_writer(io::stderr).with_target(false).init();
     }
     let outcome = match command {
+        #[cfg(feature = "full")]
+        Command::Init(arguments) => init::run(arguments),
+        Command::Schema(arguments) => schema::run(arguments),
+        Command::Completions(arguments) => completions::run(arguments),
         Command::Lint(arguments) => lint::run(arguments),
         #[cfg(feature = "full")]
         Command::Simulate(arguments) => simulate::run(arguments),
