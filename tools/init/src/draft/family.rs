@@ -28,13 +28,14 @@ pub struct Stem {
 impl Stem {
     fn of(sound: &Sound) -> (Self, Option<View>) {
         let mut view = None;
-        let mut read = |name: &String| {
+        let mut read = |name: &str| {
             let mut words = words::split(name);
             view = words::take_view(&mut words).or(view);
             words
         };
-        let folders = sound.folders.iter().map(&mut read).filter(|it| !it.is_empty()).collect();
-        let mut words = read(&sound.stem);
+        let folders =
+            sound.folders.iter().map(|name| read(name)).filter(|it| !it.is_empty()).collect();
+        let mut words = read(words::without_copy_number(&sound.stem));
         words::drop_take_marks(&mut words);
         (Self { folders, words }, view)
     }
@@ -136,6 +137,7 @@ mod tests {
         for (paths, families) in [
             ("shot_01|Shot-2|shot (3)|SHOT 4|shot5|shot|shot1", "shot 7+0"),
             ("shot_v2|shot take 3|shot_01b|shot_01d|shot copy|shot_1 copy 2|04 shot", "shot 7+0"),
+            ("shot_01|shot_01 (2)|shot2(1)|shot1", "shot 4+0"),
             ("step_a|step_b|StepC", "step 3+0"),
             ("RifleFire01|rifle-fire-02|rifle_fire", "rifle_fire 3+0"),
             ("steps/01|steps/02|jumps/a|jumps/b|1", "sound 1+0, jumps 2+0, steps 2+0"),
@@ -155,6 +157,7 @@ mod tests {
     fn first_person_takes_join_the_rest() {
         let paths = "shot_3p|shot_fp_01|shot_02_1P|ShotFirstPerson|First Person/shot|tp/shot";
         assert_eq!(sorted(paths), "shot 2+4");
+        assert_eq!(sorted("Shot1P_01|shot3p"), "shot 1+1");
     }
 
     #[test]

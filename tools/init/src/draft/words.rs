@@ -25,6 +25,12 @@ fn is_separator(letter: char) -> bool {
     letter.is_ascii_punctuation() || letter.is_whitespace() || letter.is_control() || is_mark
 }
 
+/// A name without the ` (2)` that a file manager adds to a copy, which may have a number already.
+pub fn without_copy_number(name: &str) -> &str {
+    let parts = name.strip_suffix(')').and_then(|rest| rest.rsplit_once('('));
+    parts.filter(|(_, number)| number.parse::<u32>().is_ok()).map_or(name, |(before, _)| before)
+}
+
 /// Whose ears a recording is for.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum View {
@@ -34,6 +40,16 @@ pub enum View {
 
 /// Removes the words that name a view, and returns it.
 pub fn take_view(words: &mut Vec<String>) -> Option<View> {
+    // No change of case parts the words of `shot1p`.
+    let is_joined = |word: &String| {
+        let before = word.strip_suffix("1p").or_else(|| word.strip_suffix("3p"));
+        before.is_some_and(|before| before.ends_with(char::is_alphabetic))
+    };
+    if let Some(at) = words.iter().position(is_joined) {
+        let length = words[at].len();
+        let view = words[at].split_off(length - 2);
+        words.insert(at + 1, view);
+    }
     let (at, length, view) = (0..words.len()).find_map(|at| {
         let has_person = words.get(at + 1).is_some_and(|next| next == "person");
         match (words[at].as_str(), has_person) {
@@ -54,7 +70,7 @@ pub fn drop_take_marks(words: &mut Vec<String>) {
     let is_number = |word: &str| word.chars().all(char::is_numeric);
     let ends_with =
         |words: &[String], word: &str| words.len() > 1 && words[words.len() - 1] == word;
-    // File managers add `copy`, `copy 2` and `(2)` to a name that may have a number already.
+    // File managers add `copy` or `copy 2` to a name that may have a number already.
     if words.len() > 2 && words[words.len() - 2] == "copy" && is_number(&words[words.len() - 1]) {
         words.pop();
     }
