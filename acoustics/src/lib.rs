@@ -4,3 +4,4 @@
 
 #[cfg(feature = "rays")]
 pub mod rays;
+pub mod rooms;

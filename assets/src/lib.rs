@@ -9,6 +9,8 @@ mod bank;
 pub mod document;
 mod error;
 mod file;
+mod level;
+mod mesh;
 #[cfg(feature = "sofa")]
 mod sofa;
 #[cfg(feature = "decode")]
@@ -18,6 +20,8 @@ mod text;
 
 pub use bank::{Load, pack, pack_file, read_bank, read_bank_rules};
 pub use error::Error;
+pub use level::{Meshes, read_level, read_level_document};
+pub use mesh::{looks_too_large, read_mesh};
 #[cfg(feature = "sofa")]
 pub use sofa::{Sofa, read_sofa};
 #[cfg(feature = "decode")]

@@ -9,13 +9,14 @@ use cuecast_shared::stage::Stage;
 use cuecast_shared::trace::{Decision, Reason, Side};
 use cuecast_shared::wire::down::{self, Fix, Record};
 use cuecast_shared::wire::{EVENT_LIFE_S, Receipt};
-use cuecast_shared::{Context, CueId, EmitterId, PlayId};
+use cuecast_shared::{Context, CueId, EmitterId, PlayId, Shape};
 use rustc_hash::FxHashSet;
 
 use crate::Client;
 use crate::glossary::Name;
 use crate::level::Volume;
 use crate::place::Place;
+use crate::scenery::News;
 use crate::sound::{STOP_FADE_S, Sent, Sound, Source};
 use crate::sounds::{CONFIRMATION_SLACK_S, MAX_SOUNDS, is_in_unison, tolerance_m};
 
@@ -38,6 +39,8 @@ pub struct Backlog {
     pub late_s: f64,
     /// The requests that the server has refused.
     pub denied: FxHashSet<u64>,
+    /// The shape that the last record gave to the next.
+    pub shape: Option<Shape>,
 }
 
 impl Client {
@@ -61,7 +64,12 @@ impl Client {
                     Some(sound) => revise(sound, sequence, &record),
                     None => self.admit(context, sequence, &record, backlog),
                 }
+                backlog.shape = None;
             }
+            Record::Shape(shape) => backlog.shape = Some(shape),
+            Record::Scenery { epoch, world, what } => self
+                .portals
+                .handle(News { sequence, stamp_s, epoch, world, what }, &mut self.cueings),
             Record::Move(id, fix) => match self.sounds.sent(id) {
                 Some(sound) => {
                     sound.place.iter_mut().for_each(|place| place.handle_fix(restamp(fix)))
@@ -128,6 +136,7 @@ impl Client {
         let play = context.trace.next_play();
         let mut sound =
             self.build(&mut context.stage, (play, cue_id, Arc::clone(cue)), sequence, record);
+        sound.place.iter_mut().for_each(|place| place.shape = backlog.shape.take());
         let ticket = self.ticket(Side::Server, record.id);
         context.record(play, &sound.cue.name, Decision::Received { ticket });
 

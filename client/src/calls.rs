@@ -304,7 +304,7 @@ impl Client {
         }
     }
 
-    fn confirm_by_s(&self, now_s: f64) -> f64 {
+    pub(crate) fn confirm_by_s(&self, now_s: f64) -> f64 {
         now_s + self.connection.rtt_s() + CONFIRMATION_SLACK_S
     }
 }

@@ -2,17 +2,20 @@
 
 use std::sync::Arc;
 
-use cuecast_shared::cueing::Cueing;
+use cuecast_shared::cueing::{Cueing, Listeners};
+use cuecast_shared::hearing::Hearer;
+use cuecast_shared::level::Fixture;
 use cuecast_shared::trace::{Side, Ticket};
 use cuecast_shared::wire::down::{self, Record};
 use cuecast_shared::wire::{Datagram, Notice, Receipt, Session};
-use cuecast_shared::{Context, PlayId, PlayerId, Pose, ScopeId};
+use cuecast_shared::{Context, PlayId, PlayerId, Pose, ScopeId, WorldId};
 
 use crate::arrivals::Backlog;
 use crate::clock::Clock;
 use crate::connection::{Connection, Status};
 use crate::ears::Ears;
 use crate::glossary::Glossary;
+use crate::scenery::Portals;
 use crate::sound::{Called, GENTLE_FADE_S, Scene, Source};
 use crate::sounds::Sounds;
 
@@ -34,12 +37,14 @@ pub struct Client {
     pub(crate) glossary: Glossary,
     pub(crate) sounds: Sounds,
     pub(crate) ears: Ears,
+    pub(crate) portals: Portals,
     pub(crate) cueings: Vec<Cueing>,
     pub(crate) time_scale: f32,
     pub(crate) time_scale_sequence: Option<i64>,
     pub(crate) unison_delay_s: f64,
     unread: Vec<(Receipt, Vec<Record>)>,
     listener: Option<Pose>,
+    listeners: Option<Listeners>,
     updated_at_s: Option<f64>,
     /// When the present connection first said hello.
     opened_at_s: f64,
@@ -56,12 +61,14 @@ impl Client {
             glossary: Glossary::new(&context.bank),
             sounds: Sounds::default(),
             ears: Ears::default(),
+            portals: Portals::default(),
             cueings: Vec::new(),
             time_scale: 1.0,
             time_scale_sequence: None,
             unison_delay_s: UNISON_DELAY_S,
             unread: Vec::new(),
             listener: None,
+            listeners: None,
             updated_at_s: None,
             opened_at_s: context.now_s,
         }
@@ -105,6 +112,16 @@ impl Client {
         {
             sound.progress.set_pace(now_s, sound.cue.pace(scale));
         }
+    }
+
+    /// Opens a portal ahead of the server, whose word stands a round trip or so later.
+    pub fn open_portal(&mut self, now_s: f64, portal: Fixture, open: f32) {
+        self.portals.predict(portal, open, self.confirm_by_s(now_s), &mut self.cueings);
+    }
+
+    /// Tells playback again of the portals of a world, whose level has been replaced.
+    pub fn handle_level_change(&mut self, world: WorldId) {
+        self.portals.handle_level_change(world, &mut self.cueings);
     }
 
     /// Stops the sounds of a scope that the server knows nothing of.
@@ -157,6 +174,7 @@ impl Client {
             Connection::new(Session::new(u64::from(self.connection.session.number()) + 1));
         self.glossary = Glossary::new(&context.bank);
         self.ears = Ears::default();
+        self.portals.disconnect(&mut self.cueings);
         self.clock.reset();
         self.unread.clear();
     }
@@ -233,6 +251,12 @@ impl Client {
         if std::mem::replace(&mut self.listener, self.ears.primary()) != self.listener {
             self.cueings.push(Cueing::Listener(self.listener));
         }
+        if self.listeners != self.ears.several() {
+            self.listeners = self.ears.several();
+            self.cueings.push(Cueing::Listeners(self.listeners.map(Box::new)));
+        }
+        let (now_s, world) = (context.now_s, Hearer::new(&context.stage, self.me).world());
+        self.portals.update(now_s, self.clock.playing_s(now_s), world, &mut self.cueings);
         let mut scene = Scene {
             me: self.me,
             clock: &self.clock,

@@ -1,13 +1,11 @@
 //! Whose ears this client hears through: its own, those of a player that it follows, or a replay's.
-//!
-//! A mixer has one listener. A sound that belongs to any other is moved so that it stands to the
-//! mixer's listener as it really stands to its own.
 
-use cuecast_shared::hearing::Hearer;
+use cuecast_shared::cueing::Listeners;
+use cuecast_shared::hearing::{Hearer, nearest_part_m};
 use cuecast_shared::motion::{Gait, Motion};
 use cuecast_shared::stage::{MAX_LISTENERS, Stage};
 use cuecast_shared::wire::down;
-use cuecast_shared::{PlayerId, Pose};
+use cuecast_shared::{PlayerId, Pose, Shape};
 use glam::{DVec3, Quat};
 
 use crate::clock::Clock;
@@ -37,7 +35,7 @@ pub struct Apparent {
     /// Its velocity is relative to the listener.
     pub motion: Motion,
     pub distance_m: f64,
-    /// Which listener hears it.
+    /// The place in [`Listeners`] of the one that hears it.
     pub ear: usize,
 }
 
@@ -110,12 +108,20 @@ impl Ears {
         self.replayed.or(self.live.first().copied())
     }
 
+    /// Every listener, unless there is only the mixer's and it is live.
+    pub fn several(&self) -> Option<Listeners> {
+        let pose = |ear: usize| {
+            if ear == MAX_LISTENERS { self.replayed } else { self.live.get(ear).copied() }
+        };
+        (self.live.len() > 1 || self.replayed.is_some()).then(|| std::array::from_fn(pose))
+    }
+
     /// A position as heard by the listener that hears it best, which was `ear` until now.
     /// Without a motion it is taken to keep pace with that listener.
     #[inline]
     pub fn apparent(
         &self,
-        source: DVec3,
+        (source, shape): (DVec3, Option<&Shape>),
         motion: Option<&Motion>,
         replayed: bool,
         ear: Option<usize>,
@@ -124,17 +130,19 @@ impl Ears {
         let cost = |&(index, distance_m): &(usize, f64)| {
             distance_m * if Some(index) == ear { HANDOVER } else { 1.0 }
         };
-        let distances = ears.iter().map(|pose| position(pose).distance(source)).enumerate();
-        let (ear, distance_m) = match ears {
-            [only] => (0, position(only).distance(source)),
+        let distances =
+            ears.chunks(1).filter_map(|pose| nearest_part_m(pose, source, shape)).enumerate();
+        let (index, distance_m) = match (ears, shape) {
+            ([only], None) => (0, position(only).distance(source)),
             _ => distances.min_by(|a, b| cost(a).total_cmp(&cost(b)))?,
         };
+        let ear = if replayed { MAX_LISTENERS } else { index };
         let motion = motion.map_or_else(Motion::default, |motion| {
-            let gait = self.gaits[if replayed { MAX_LISTENERS } else { ear }];
+            let gait = self.gaits[ear];
             let own = gait.map(|(_, gait)| gait.velocity(0.0)).unwrap_or_default();
             Motion { velocity: motion.velocity - own, ..*motion }
         });
-        let (own, primary) = (&ears[ear], self.replayed.as_ref().or(self.live.first())?);
+        let (own, primary) = (&ears[index], self.replayed.as_ref().or(self.live.first())?);
         if std::ptr::eq(own, primary) || own == primary {
             return Some(Apparent { position: source, motion, distance_m, ear });
         }

@@ -17,6 +17,7 @@ mod glossary;
 mod level;
 mod place;
 mod requests;
+mod scenery;
 mod sound;
 mod sounds;
 mod track;

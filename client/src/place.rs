@@ -1,10 +1,10 @@
 //! Where a sound is: where the game has its emitter if that can be trusted, else where the server
 //! last said.
 
-use cuecast_shared::EmitterId;
 use cuecast_shared::motion::Motion;
 use cuecast_shared::stage::{EmitterKey, Spawned, Stage};
 use cuecast_shared::wire::down::Fix;
+use cuecast_shared::{EmitterId, Shape};
 use glam::DVec3;
 
 use crate::track::{Glide, Track};
@@ -44,6 +44,8 @@ pub struct Moment {
 pub struct Place {
     pub position: DVec3,
     pub motion: Motion,
+    /// What it covers round that position.
+    pub shape: Option<Shape>,
     /// What the server has said, unless the sound is this machine's alone.
     track: Option<Track<Fix>>,
     track_jumps: u8,
@@ -59,6 +61,7 @@ impl Place {
         Self {
             position,
             motion: Motion::default(),
+            shape: emitter.and_then(|(_, emitter)| emitter.shape.clone()),
             track: None,
             track_jumps: 0,
             emitter: None,
@@ -72,6 +75,7 @@ impl Place {
         Self {
             position: fix.position,
             motion: fix.motion,
+            shape: None,
             track,
             track_jumps: fix.jumps,
             emitter,

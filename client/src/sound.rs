@@ -269,7 +269,8 @@ impl Sound {
             let place = self.place.as_ref().ok_or(Reason::NoPlace)?;
             let ear = self.voice.as_ref().and_then(|voice| Some(voice.apparent.as_ref()?.ear));
             let motion = needs_motion.then_some(&place.motion);
-            let heard = scene.ears.apparent(place.position, motion, replayed, ear);
+            let heard =
+                scene.ears.apparent((place.position, place.shape.as_ref()), motion, replayed, ear);
             let heard = heard.ok_or(Reason::NoListener)?;
             let margin = if self.voice.is_some() { RANGE_MARGIN } else { 1.0 };
             if heard.distance_m >= f64::from(self.cue.attenuation.max_distance_m) * margin {
@@ -333,6 +334,9 @@ impl Sound {
             threat: self.progress.controls.threat,
             position: aim.apparent.map(|apparent| apparent.position),
             motion: aim.apparent.map(|apparent| apparent.motion).unwrap_or_default(),
+            ear: aim.apparent.map_or(0, |apparent| apparent.ear as u8),
+            shape: self.place.as_ref().and_then(|place| place.shape.clone()),
+            is_foreign: aim.view.muffle.is_some(),
         };
         (self.voice, self.was_heard) = (Some(Voice::new(&entrance, aim)), true);
         cueings.push(Cueing::Enter(self.play, Box::new(entrance)));

@@ -84,13 +84,14 @@ impl Voice {
             cueings.push(Cueing::Adjust(play, levels));
         }
         if let Some((old, new)) = self.apparent.as_ref().zip(aim.apparent.as_ref())
-            && (old.position, old.motion) != (new.position, new.motion)
+            && (old.position, old.motion, old.ear) != (new.position, new.motion, new.ear)
         {
             let teleport = aim.teleport || old.ear != new.ear;
             cueings.push(Cueing::Move {
                 play,
                 position: new.position,
                 motion: new.motion,
+                ear: new.ear as u8,
                 teleport,
             });
         }

@@ -5,8 +5,9 @@ use std::{fmt, io};
 
 use cuecast_shared::ClipError;
 use cuecast_shared::bank::{CueError, Kind, MixingError};
+use cuecast_shared::level::LevelError;
 
-/// A bank, sound, trace file or socket could not be used. Its message says what, where and why.
+/// A bank, level, sound, trace file or socket could not be used. Its message says what, where and why.
 #[derive(thiserror::Error)]
 #[error(transparent)]
 pub struct Error(Cause);
@@ -19,6 +20,8 @@ pub(crate) enum Cause {
     Cue(#[from] CueError),
     #[error(transparent)]
     Mixing(#[from] MixingError),
+    #[error(transparent)]
+    Level(#[from] LevelError),
     #[error("{0}: a sound cannot be used: {1}")]
     Samples(String, ClipError),
     #[error("the bank has no {what} `{name}`{}", help.as_ref().map_or(String::new(), |help| format!(": {help}")))]

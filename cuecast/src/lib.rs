@@ -50,6 +50,7 @@ mod cue;
 mod error;
 #[cfg(feature = "sofa")]
 mod hrtf;
+pub mod level;
 mod machine;
 mod output;
 mod setup;
@@ -81,6 +82,7 @@ pub use cuecast_shared::{EmitterId, PlayerId, Pose, Rolloff, ScopeId, TeamId, Wo
 pub use error::Error;
 #[cfg(feature = "sofa")]
 pub use hrtf::Hrtf;
+pub use level::Level;
 pub use machine::{Bleed, Cuecast, Layer, Peer};
 pub use output::Output;
 pub use setup::Setup;
@@ -101,6 +103,7 @@ pub mod effect {
 
 /// What a mixer is told, for games that keep their own. See [`Output::Commands`].
 pub mod command {
+    pub use cuecast_playback::MAX_BUSES;
     pub use cuecast_shared::command::*;
     pub use cuecast_shared::{Clip, Falloff, Stream};
 }

@@ -21,6 +21,7 @@ pub struct Setup {
     pub(crate) server: Settings,
     pub(crate) output: Output,
     pub(crate) max_voices: usize,
+    pub(crate) rays_per_update: Option<usize>,
     pub(crate) trace: bool,
     session_seed: Option<u64>,
 }
@@ -34,6 +35,7 @@ impl Setup {
             server,
             output,
             max_voices: 256,
+            rays_per_update: None,
             trace: false,
             session_seed: None,
         }
@@ -53,6 +55,12 @@ impl Setup {
     /// one busy, the least important fades out.
     pub fn max_voices(self, max_voices: usize) -> Self {
         Self { max_voices, ..self }
+    }
+
+    /// Sets the most rays that are cast from one update to the next: 4,500 by default. With fewer,
+    /// the less important sounds wait longer to notice a wall.
+    pub fn rays_per_update(self, rays: usize) -> Self {
+        Self { rays_per_update: Some(rays), ..self }
     }
 
     /// Keeps a record of every decision from the start. See [`Cuecast::set_trace`].

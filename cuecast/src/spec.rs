@@ -85,6 +85,18 @@ impl CueSpec<Spatial> {
         self
     }
 
+    /// Says whether a level's walls and rooms stand in its way. By default they do.
+    pub fn occlusion(mut self, applies: bool) -> Self {
+        self.cue.occlusion = applies;
+        self
+    }
+
+    /// Makes the level's surfaces and reflectors echo it. It is for loud one-shots.
+    pub fn reflections(mut self) -> Self {
+        self.cue.reflections = true;
+        self
+    }
+
     /// Tells others its position only to a grid of this many metres, and not whose it is.
     pub fn concealed(mut self, grid_m: f32) -> Self {
         self.cue.concealed = Some(grid_m);
@@ -157,6 +169,12 @@ impl<K: CueKind> CueSpec<K> {
     /// Makes it feed another group too, such as a reverb, at a level from -120 to 40 dB.
     pub fn send(mut self, group: Group, db: f32) -> Self {
         self.cue.sends.push((group, db));
+        self
+    }
+
+    /// Scales the level's reverb for it, from 0 to 4. The default is 1 if it is spatial, else 0.
+    pub fn reverb(mut self, factor: f32) -> Self {
+        self.cue.reverb = Some(factor);
         self
     }
 

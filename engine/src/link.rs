@@ -25,6 +25,7 @@ pub(crate) enum Message {
     Route { bus: usize, parent: usize },
     BusGain { bus: usize, to: f32, over_s: f32 },
     BusSend { bus: usize, into: usize, to: f32, over_s: f32 },
+    BusAim { bus: usize, direction: [f32; 3] },
     Chain(usize, Chain),
     Tune(usize, Box<[Settings]>),
     Headphones(bool),

@@ -51,6 +51,11 @@ impl Space {
         self.listener.is_some()
     }
 
+    /// The way that the listener is turned, without smoothing.
+    pub fn head(&self) -> Quat {
+        self.listener.map_or(Quat::IDENTITY, |pose| Quat::from_array(pose.rotation()))
+    }
+
     pub fn set_listener(&mut self, listener: Option<Pose>) {
         let before = std::mem::replace(&mut self.listener, listener);
         let Some(pose) = listener else { return };
@@ -73,7 +78,7 @@ impl Space {
         group.per_span[lane] = 1.0 / (falloff.max_distance_m - falloff.min_distance_m).max(1e-9);
         let rolloff = ROLLOFFS.iter().position(|named| *named == falloff.rolloff);
         group.rolloff[lane] = rolloff.unwrap_or(0) as f32;
-        self.set_path(slot, None);
+        self.set_path(slot, entrance.path.as_ref());
         self.set_position(slot, entrance.position, true);
     }
 

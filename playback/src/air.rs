@@ -5,9 +5,9 @@ use cuecast_shared::bank::{Cone, Radiation};
 use cuecast_shared::motion::Motion;
 use glam::{DVec3, Quat, Vec3};
 
+use crate::SPEED_OF_SOUND_M_S;
 use crate::voice::Colour;
 
-const SPEED_OF_SOUND_M_S: f32 = 343.0;
 /// An octave either way. Near the speed of sound the true shift grows without bound.
 const MAX_SHIFT: f32 = 2.0;
 /// Temperate air takes about this many decibels from each metre, times the frequency squared.
@@ -20,6 +20,8 @@ const NEAR_M: f32 = 0.25;
 pub(crate) struct Body {
     pub position: DVec3,
     pub motion: Motion,
+    /// The listener that its position is for.
+    pub ear: u8,
 }
 
 impl Body {

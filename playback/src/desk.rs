@@ -15,9 +15,8 @@ use crate::fade::Fade;
 use crate::voice::Colour;
 use crate::{DynamicRange, RAMP_S, Volumes};
 
-/// How many buses playback uses at most. A group keeps its bus for good, and the cues of any group
-/// that finds none left play as effects.
-pub const MAX_BUSES: usize = 256;
+/// A group keeps its bus for good, and the cues of any group that finds none left play as effects.
+pub(crate) const GROUP_BUSES: usize = 256;
 /// The cutoff that controls multiply.
 const OPEN_HZ: f32 = 20_000.0;
 
@@ -29,6 +28,8 @@ struct Strip {
     /// What controls do to its voices, through it and the groups above.
     colour: Colour,
     gain: f32,
+    /// Its gain now times those of the groups above, short of the master.
+    level: f32,
     parent: BusId,
     sends: Vec<BusId>,
     has_effects: bool,
@@ -58,7 +59,7 @@ impl Desk {
         self.controls.retain(|control, _| self.mixing.controls.contains_key(control));
         self.mixes.retain(|mix, _| self.mixing.mixes.contains_key(mix));
         for &group in self.mixing.groups.keys() {
-            if self.strips.len() < MAX_BUSES {
+            if self.strips.len() < GROUP_BUSES {
                 let bus = BusId(self.strips.len() as u16);
                 self.strips.entry(group).or_insert_with(|| Strip::new(bus));
             }
@@ -98,6 +99,11 @@ impl Desk {
 
     pub fn colour(&self, group: Group) -> Colour {
         self.strip(group).map_or(Colour::CLEAR, |strip| strip.colour)
+    }
+
+    /// What the volumes do to a group's voices, for a send that goes straight to the master.
+    pub fn level(&self, group: Group) -> f32 {
+        self.strip(group).map_or(1.0, |strip| strip.level)
     }
 
     /// The limits that a sound in a group comes under, with the groups that set them.
@@ -219,27 +225,38 @@ impl Desk {
     /// Sends each bus to the gain that it should have `over_s` from now.
     fn tell_volumes(&mut self, now_s: f64, over_s: f32, out: &mut VecDeque<Command>) {
         self.told_until_s = now_s + f64::from(over_s);
-        let factors = self.factors(self.told_until_s, |control| &control.volume);
-        for (group, strip) in &mut self.strips {
-            let own = self.mixing.groups.get(group).map_or(0.0, |group| group.spec.volume_db);
-            let to = Decibels(own).gain()
-                * strip.trim
-                * self.volumes.gain(*group)
-                * factors.get(group).unwrap_or(&1.0);
+        let gains = self.gains(self.told_until_s);
+        for (strip, to) in self.strips.values_mut().zip(gains.into_values()) {
             if std::mem::replace(&mut strip.gain, to) != to {
                 out.push_back(Command::BusGain { bus: strip.bus, to, over_s });
             }
         }
     }
 
+    /// Each group's own gain at a time.
+    fn gains(&self, time_s: f64) -> BTreeMap<Group, f32> {
+        let factors = self.factors(time_s, |control| &control.volume);
+        let gain = |(&group, strip): (&Group, &Strip)| {
+            let own = Decibels(self.spec(group).map_or(0.0, |spec| spec.volume_db)).gain();
+            (
+                group,
+                own * strip.trim * self.volumes.gain(group) * factors.get(&group).unwrap_or(&1.0),
+            )
+        };
+        self.strips.iter().map(gain).collect()
+    }
+
     fn recolour(&mut self, now_s: f64) {
         let time_s = now_s + f64::from(RAMP_S);
         let pitches = self.factors(time_s, |control| &control.pitch);
         let cutoffs = self.factors(time_s, |control| &control.cutoff);
+        let mut gains = self.gains(time_s);
+        gains.remove(&Group::Master);
         for (&group, strip) in &mut self.strips {
-            let [speed, cutoff] = [&pitches, &cutoffs].map(|factors| {
+            let [speed, cutoff, level] = [&pitches, &cutoffs, &gains].map(|factors| {
                 self.mixing.lineage(group).filter_map(|above| factors.get(&above)).product::<f32>()
             });
+            strip.level = level;
             let cutoff_hz = if cutoff < 1.0 { OPEN_HZ * cutoff } else { f32::INFINITY };
             strip.colour = Colour { gain: 1.0, speed: speed.clamp(0.0625, 16.0), cutoff_hz };
         }
@@ -284,6 +301,7 @@ impl Strip {
             trim: 1.0,
             colour: Colour::CLEAR,
             gain: 1.0,
+            level: 1.0,
             parent,
             sends: Vec::new(),
             has_effects: false,

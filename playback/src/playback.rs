@@ -3,13 +3,15 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
+use cuecast_acoustics::rays::Surroundings;
 use cuecast_shared::bank::{Control, Cue, Group, Kind, Mix};
 use cuecast_shared::command::{
     Command, Fate, FeedId, Head, Hrtf, Parameter, Placement, Source, Start, VoiceId,
 };
 use cuecast_shared::cueing::{Cueing, Entrance, Standing};
 use cuecast_shared::effect::Effect;
-use cuecast_shared::playhead::Playhead;
+use cuecast_shared::level::Route;
+use cuecast_shared::playhead::{LASTING_S, Playhead};
 use cuecast_shared::trace::{Decision, Reason, Side};
 use cuecast_shared::{Context, Decibels, PlayId, Pose};
 use rustc_hash::FxHashMap;
@@ -18,6 +20,7 @@ use crate::air::Body;
 use crate::choice::choose;
 use crate::desk::Desk;
 use crate::fade::Fade;
+use crate::level::{Acoustics, Echo, Scenery};
 use crate::limits::Crowd;
 use crate::voice::{Colour, Pick, Voice};
 use crate::{Playing, Settings};
@@ -42,6 +45,7 @@ pub struct Playback {
     recent: VecDeque<(VoiceId, PlayId, Arc<Cue>)>,
     listener: Option<Pose>,
     desk: Desk,
+    acoustics: Acoustics,
     settings: Settings,
     /// The head that the mixer has.
     head: (Head, Option<Hrtf>),
@@ -61,6 +65,7 @@ impl Playback {
             recent: VecDeque::new(),
             listener: None,
             desk: Desk::default(),
+            acoustics: Acoustics::default(),
             settings: Settings::default(),
             head: Default::default(),
             now_s: context.now_s,
@@ -91,9 +96,9 @@ impl Playback {
                     let now_s = context.now_s;
                     self.change(play, now_s, |voice| voice.set_levels(levels, now_s));
                 }
-                Cueing::Move { play, position, motion, teleport } => {
+                Cueing::Move { play, position, motion, ear, teleport } => {
                     let Some(voice) = self.voices.get_mut(&play) else { continue };
-                    voice.body = Some(Body { position, motion });
+                    voice.body = Some(Body { position, motion, ear });
                     // Most commands are moves, so they are spared the queue.
                     if !self.commands.is_empty() {
                         self.commands.drain(..).for_each(&mut send);
@@ -104,8 +109,12 @@ impl Playback {
                 Cueing::Done(play) => drop(self.voices.remove(&play)),
                 Cueing::Listener(pose) => {
                     self.listener = pose;
+                    self.acoustics.set_listener(pose);
                     self.commands.push_back(Command::Listener(pose));
                 }
+                Cueing::Listeners(several) => self.acoustics.set_listeners(several),
+                Cueing::World(world) => self.acoustics.scenery.set_world(world),
+                Cueing::Portal(portal, open) => self.acoustics.scenery.set_open(portal, open),
             }
         }
         self.advance(context);
@@ -120,6 +129,13 @@ impl Playback {
             return;
         }
         let is_fading = self.desk.update(now_s, last_s, &mut self.commands);
+        for play in self.acoustics.update(now_s, &mut self.voices, &self.desk, &mut self.commands) {
+            self.change(play, now_s, |voice| {
+                // One that is let in takes its turn under any limit, as a held loop does.
+                (voice.is_sealed, voice.is_held) = (!voice.is_sealed, true);
+            });
+            self.review_s = now_s;
+        }
         let may_differ =
             |it: &&mut Voice| is_fading || it.depends_on_place() || it.level_due_s <= now_s;
         for voice in self.voices.values_mut().filter(may_differ) {
@@ -156,6 +172,36 @@ impl Playback {
     pub fn playing(&self, standing: Standing<'_>) -> Option<Playing> {
         let voice = self.voices.get(&standing.play);
         Playing::of(standing, voice.map(|voice| voice.playhead.position_s(self.now_s)))
+    }
+
+    /// The levels.
+    pub fn scenery(&self) -> &Scenery {
+        &self.acoustics.scenery
+    }
+
+    /// The same, to change them.
+    pub fn scenery_mut(&mut self) -> &mut Scenery {
+        &mut self.acoustics.scenery
+    }
+
+    /// Sets the most rays that one update casts.
+    pub fn set_rays_per_update(&mut self, rays: usize) {
+        self.acoustics.set_budget(rays);
+    }
+
+    /// What is round the listener, and the room that it is in.
+    pub fn surroundings(&self) -> (Surroundings, Option<&str>) {
+        self.acoustics.surroundings()
+    }
+
+    /// The cue and the way of each voice that does not come straight, oldest first.
+    pub fn routes(&self) -> Vec<(&str, Route)> {
+        let mut voices: Vec<&Voice> = self.voices.values().collect();
+        voices.sort_unstable_by_key(|voice| voice.id);
+        voices
+            .into_iter()
+            .filter_map(|it| Some((&it.cue.name[..], self.acoustics.route(it)?)))
+            .collect()
     }
 
     /// Sets the game's own volume for a group.
@@ -280,12 +326,32 @@ impl Playback {
             level,
             level_due_s: if level.end_s > context.now_s { context.now_s } else { f64::INFINITY },
             priority: cue.priority * entrance.threat,
-            body: position.map(|position| Body { position, motion: entrance.motion }),
+            body: position.map(|position| Body {
+                position,
+                motion: entrance.motion,
+                ear: entrance.ear,
+            }),
             is_held: false,
+            is_sealed: false,
             told: Colour::UNKNOWN,
+            shape: entrance.shape,
+            is_foreign: entrance.is_foreign,
+            passage: None,
+            sends: Default::default(),
+            echoes: Vec::new(),
             cue,
         };
-        if self.make_room(context, &voice, at_s) {
+        self.acoustics.admit(&mut voice);
+        if voice.is_sealed {
+            context.record(
+                play,
+                &voice.cue.name,
+                Decision::Dropped { by: Side::Client, reason: Reason::Sealed },
+            );
+            if duration_s <= LASTING_S {
+                return;
+            }
+        } else if self.make_room(context, &voice, at_s) {
             let played = voice.played(at_s, offset_s, self.listener.as_ref());
             context.record(play, &voice.cue.name, played);
         } else {
@@ -310,9 +376,14 @@ impl Playback {
                 pitch: colour.speed,
                 lowpass_hz: colour.lowpass_hz(),
                 priority: entrance.threat,
+                path: voice.passage.as_mut().and_then(|passage| passage.news()).flatten(),
                 ..Start::new(source, at_s)
             };
+            if offset_s == 0.0 {
+                self.echo(&mut voice, &start);
+            }
             self.start(voice.id, &voice.cue, position, start);
+            self.acoustics.send(&mut voice, &self.desk, &mut self.commands);
             if self.recent.len() == MAX_RECENT {
                 self.recent.pop_front();
             }
@@ -321,6 +392,24 @@ impl Playback {
         (voice.told, voice.playhead.speed) = (colour, colour.speed);
         voice.retell(colour, context.now_s, &mut self.commands);
         self.voices.insert(play, voice);
+    }
+
+    /// Starts the late copies of a voice that the level's surfaces give it.
+    fn echo(&mut self, voice: &mut Voice, start: &Start) {
+        for Echo { delay_s, path } in self.acoustics.echoes(voice) {
+            self.started += 1;
+            let start = Start {
+                at_s: start.at_s + delay_s,
+                lowpass_hz: Some(
+                    start.lowpass_hz.map_or(Echo::CUTOFF_HZ, |hz| hz.min(Echo::CUTOFF_HZ)),
+                ),
+                path: Some(path),
+                ..start.clone()
+            };
+            let position = self.listener.map(|listener| listener.position());
+            self.start(VoiceId(self.started), &voice.cue, position, start);
+            voice.echoes.push((VoiceId(self.started), delay_s));
+        }
     }
 
     /// Starts a voice in the mixer, with what its cue adds.
@@ -343,7 +432,13 @@ impl Playback {
     }
 
     fn stop(&mut self, play: PlayId, at_s: f64, fade_s: f32) {
-        let Some(Voice { id: voice, .. }) = self.voices.remove(&play) else { return };
+        let Some(Voice { id: voice, echoes, .. }) = self.voices.remove(&play) else { return };
+        let later = |(voice, delay_s): (VoiceId, f64)| Command::Stop {
+            voice,
+            at_s: at_s + delay_s,
+            fade_s,
+        };
+        self.commands.extend(echoes.into_iter().map(later));
         self.commands.push_back(if self.feeds.contains_key(&play) {
             Command::Ramp { voice, parameter: Parameter::Gain, to: 0.0, over_s: fade_s }
         } else {
@@ -378,7 +473,7 @@ impl Playback {
 
     /// Lets in the held loops for which there is now room, newest first.
     fn review(&mut self, context: &mut Context) {
-        let held = self.voices.iter().filter(|(_, voice)| voice.is_held);
+        let held = self.voices.iter().filter(|(_, voice)| voice.is_held && !voice.is_sealed);
         let mut held: Vec<_> = held.map(|(&play, voice)| (voice.id, play)).collect();
         held.sort_unstable();
         let now_s = context.now_s;

@@ -3,17 +3,20 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use cuecast_shared::Pose;
 use cuecast_shared::bank::{Cue, Radiation};
-use cuecast_shared::command::{Command, Parameter, VoiceId};
+use cuecast_shared::command::{BusId, Command, Parameter, VoiceId};
 use cuecast_shared::cueing::{Levels, Owner};
 use cuecast_shared::playhead::Playhead;
 use cuecast_shared::trace::Decision;
+use cuecast_shared::{Pose, Shape};
+use glam::DVec3;
+use smallvec::SmallVec;
 
 use crate::RAMP_S;
 use crate::air::Body;
 use crate::desk::Desk;
 use crate::fade::Fade;
+use crate::level::{Echo, Passage};
 
 /// A cutoff from here up is no filter at all.
 const NO_CUTOFF_HZ: f32 = 24_000.0;
@@ -74,7 +77,19 @@ pub(crate) struct Voice {
     pub body: Option<Body>,
     /// Whether it is a loop that a limit keeps silent. It runs on, to come back in its place.
     pub is_held: bool,
+    /// Whether walls keep all of it out. It runs on too, in case a door opens.
+    pub is_sealed: bool,
     pub told: Colour,
+    /// What it covers round its position.
+    pub shape: Option<Shape>,
+    /// Whether it has bled in from another world.
+    pub is_foreign: bool,
+    /// Its ways to the listener, if it is placed and a level or a shape has ever been met.
+    pub passage: Option<Box<Passage>>,
+    /// What it feeds the level's reverbs.
+    pub sends: SmallVec<[(BusId, f32); 3]>,
+    /// The voices of its echoes, and how late each is.
+    pub echoes: Vec<(VoiceId, f64)>,
 }
 
 impl Voice {
@@ -84,7 +99,18 @@ impl Voice {
     }
 
     pub fn distance_m(&self, listener: Option<&Pose>) -> Option<f32> {
-        Some(self.body?.distance_m(listener?))
+        Some(self.body_for(listener?)?.distance_m(listener?))
+    }
+
+    /// Its body, or for a shape the part of it that is heard.
+    fn body_for(&self, listener: &Pose) -> Option<Body> {
+        let body = self.body?;
+        let Some(passage) = self.passage.as_ref().filter(|_| self.shape.is_some()) else {
+            return Some(body);
+        };
+        let offset =
+            passage.direction().unwrap_or_default().normalize_or_zero() * passage.length_m();
+        Some(Body { position: DVec3::from(listener.position()) + offset.as_dvec3(), ..body })
     }
 
     /// Whether it takes up room under a limit at a time.
@@ -92,20 +118,24 @@ impl Voice {
         // One that is fading out does not, or a limit of one would rule out a crossfade. Nor does
         // one that ends just as the next begins, whichever way times round.
         !self.is_held
+            && !self.is_sealed
             && self.levels.gain > 0.0
             && self.playhead.position_s(time_s) < self.pick.duration_s - 1e-4
     }
 
     /// Its gain at the listener, were nothing holding it.
     pub fn loudness(&self, listener: Option<&Pose>) -> f32 {
-        let falloff = self.distance_m(listener).map_or(1.0, |it| self.cue.attenuation.gain(it));
+        let falloff = match self.passage.as_ref().and_then(|passage| passage.path) {
+            Some(path) => self.cue.attenuation.gain(path.length_m) * path.band_gains[1],
+            None => self.distance_m(listener).map_or(1.0, |it| self.cue.attenuation.gain(it)),
+        };
         self.heard(listener).gain * self.levels.gain * falloff
     }
 
     fn heard(&self, listener: Option<&Pose>) -> Colour {
         let Levels { speed, cutoff_hz, .. } = self.levels;
         let played = self.own.and(Colour { speed, cutoff_hz, ..Colour::CLEAR });
-        match (self.body, listener) {
+        match (listener.and_then(|listener| self.body_for(listener)), listener) {
             (Some(body), Some(listener)) if self.depends_on_place() => {
                 played.and(body.colour(&self.cue.radiation, listener))
             }
@@ -116,7 +146,7 @@ impl Voice {
     /// What the mixer should be doing to it.
     pub fn colour(&self, desk: &Desk, listener: Option<&Pose>) -> Colour {
         let colour = self.heard(listener).and(desk.colour(self.cue.group));
-        Colour { gain: if self.is_held { 0.0 } else { colour.gain }, ..colour }
+        Colour { gain: if self.is_held || self.is_sealed { 0.0 } else { colour.gain }, ..colour }
     }
 
     pub fn set_levels(&mut self, levels: Levels, now_s: f64) {
@@ -140,7 +170,7 @@ impl Voice {
             let until_s = if is_brief { now_s + f64::from(RAMP_S) } else { self.level.end_s };
             self.level_due_s = if until_s < self.level.end_s { until_s } else { f64::INFINITY };
             let to = colour.gain * self.level.at(until_s);
-            out.push_back(Command::Ramp { voice: self.id, parameter: Parameter::Gain, to, over_s });
+            self.ramp(Parameter::Gain, to, over_s, out);
         }
         let cutoff_hz = |colour: Colour| colour.lowpass_hz().unwrap_or(f32::MAX);
         let changes = [
@@ -148,8 +178,19 @@ impl Voice {
             (Parameter::LowpassHz, cutoff_hz(told), cutoff_hz(colour)),
         ];
         for (parameter, _, to) in changes.into_iter().filter(|(_, from, to)| from != to) {
-            out.push_back(Command::Ramp { voice: self.id, parameter, to, over_s: RAMP_S });
+            self.ramp(parameter, to, RAMP_S, out);
         }
+    }
+
+    fn ramp(&self, parameter: Parameter, to: f32, over_s: f32, out: &mut VecDeque<Command>) {
+        out.push_back(Command::Ramp { voice: self.id, parameter, to, over_s });
+        let to = if parameter == Parameter::LowpassHz { to.min(Echo::CUTOFF_HZ) } else { to };
+        out.extend(self.echoes.iter().map(|&(voice, _)| Command::Ramp {
+            voice,
+            parameter,
+            to,
+            over_s,
+        }));
     }
 
     /// The record of its being heard again, after it ran on in silence.

@@ -8,6 +8,7 @@
 mod cache;
 mod calls;
 mod index;
+mod levels;
 mod link;
 mod odometer;
 mod outgoing;

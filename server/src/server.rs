@@ -2,15 +2,19 @@
 
 use std::sync::Arc;
 
+use cuecast_acoustics::rooms::Layout;
 use cuecast_shared::bank::{Bank, Kind, Trigger};
 use cuecast_shared::call::{Action, Call};
 use cuecast_shared::cueing::Standing;
+use cuecast_shared::level::Fixture;
 use cuecast_shared::trace::Reason;
+use cuecast_shared::wire::down::Opening;
 use cuecast_shared::wire::{Datagram, Notice, Session, up};
-use cuecast_shared::{Bucket, Context, PlayId, PlayerId, ScopeId};
+use cuecast_shared::{Bucket, Context, PlayId, PlayerId, ScopeId, WorldId};
 use rustc_hash::FxHashMap;
 
 use crate::calls::{Calls, Order, Veto};
+use crate::levels::Levels;
 use crate::link::{Link, Numbering, Scratch, Tick, Traffic};
 use crate::outgoing::Outgoing;
 use crate::replay::{History, REPLAY_S};
@@ -39,6 +43,7 @@ pub struct Server {
     settings: Settings,
     calls: Calls,
     survey: Survey,
+    levels: Levels,
     history: History,
     links: Roster,
     scratch: Scratch,
@@ -59,6 +64,7 @@ impl Server {
         Self {
             calls: Calls::new(),
             survey: Survey::default(),
+            levels: Levels::default(),
             history: History::default(),
             links: Roster::default(),
             scratch: Scratch::default(),
@@ -112,6 +118,22 @@ impl Server {
     /// Sets how fast the game runs, for every sound that follows game time.
     pub fn set_time_scale(&mut self, now_s: f64, scale: f32) {
         self.calls.set_time_scale(now_s, scale);
+    }
+
+    /// Gives a world its rooms, in place of any that it had.
+    pub fn set_level(&mut self, world: WorldId, layout: Option<Arc<Layout>>) {
+        self.levels.set(world, layout);
+        self.calls.sounds.visit_all(|sound| sound.news.reassigned |= sound.origin.world == world);
+    }
+
+    /// Opens a portal by a share from 0 to 1.
+    pub fn open_portal(&mut self, portal: Fixture, open: f32) -> Result<(), Reason> {
+        self.levels.open(portal, Opening::new(open))
+    }
+
+    /// How far open a portal is.
+    pub fn opening(&self, portal: Fixture) -> Option<f32> {
+        self.levels.opening(portal)
     }
 
     /// Gives the game the last word on clients' requests.
@@ -243,7 +265,7 @@ impl Server {
         }
         let changes = context.stage.take_changes();
         self.calls.sounds.wake(&changes);
-        self.survey.take(now_s, &mut self.calls.sounds, &context.stage, &changes);
+        self.survey.take(now_s, &mut self.calls.sounds, (&context.stage, &changes), &self.levels);
         if self.settings.replays {
             self.history.record(now_s, &self.calls.sounds, &context.stage);
         }
@@ -252,6 +274,7 @@ impl Server {
             settings: &self.settings,
             calls: &self.calls,
             survey: &mut self.survey,
+            levels: &mut self.levels,
             scratch: &mut self.scratch,
             interval_s: self.interval_s,
             changes: &changes,

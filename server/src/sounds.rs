@@ -3,15 +3,17 @@
 use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
+use cuecast_acoustics::rooms::Whereabouts;
 use cuecast_shared::bank::{Bank, Cue};
 use cuecast_shared::call::Origin;
+use cuecast_shared::hearing::nearest_part_m;
 use cuecast_shared::ledger::Seed;
 use cuecast_shared::motion::Motion;
 use cuecast_shared::playhead::Progress;
 use cuecast_shared::stage::{Changes, EmitterKey, Spawned, Stage};
 use cuecast_shared::trace::Reason;
-use cuecast_shared::{CueId, PlayId, PlayerId, ScopeId};
-use glam::Vec3;
+use cuecast_shared::{CueId, PlayId, PlayerId, Pose, ScopeId, Shape};
+use glam::{DVec3, Vec3};
 use rustc_hash::FxHashMap;
 
 use crate::slots::Slots;
@@ -33,7 +35,7 @@ pub struct News {
     pub moved: bool,
     /// It teleported, turned or changed velocity.
     pub swerved: bool,
-    /// Its owner, its owner's team, its world or its cue changed, and so perhaps its audience.
+    /// Its owner, its owner's team, its world, its rooms or its cue changed, and so perhaps its audience.
     pub reassigned: bool,
     /// It ran out or was stopped, and leaves the table after this tick.
     pub over: bool,
@@ -53,6 +55,12 @@ pub struct Sound {
     /// Whether clients need its owner for a limit.
     pub names_owner: bool,
     pub origin: Origin,
+    /// What it covers round its position.
+    pub shape: Option<Shape>,
+    /// The rooms that it is in.
+    pub whereabouts: Whereabouts,
+    /// Where others are told that it is, if it is concealed and in a level.
+    pub rough_position: Option<DVec3>,
     /// When `origin.position` was true.
     pub placed_at_s: f64,
     /// Its emitter's count of teleports.
@@ -93,6 +101,17 @@ impl Sound {
         alter(&mut self.progress);
         self.news.changed |= self.progress != before;
         self.lasting |= self.progress.is_lasting(self.longest_s);
+    }
+
+    /// The distance from its nearest part to the nearest of some listeners.
+    #[inline]
+    pub fn distance_m(&self, ears: &[Pose]) -> Option<f64> {
+        nearest_part_m(ears, self.origin.position?, self.shape.as_ref())
+    }
+
+    /// No part of it is farther than this from its position.
+    pub fn radius_m(&self) -> f64 {
+        self.shape.as_ref().map_or(0.0, Shape::radius_m)
     }
 
     /// Whether it will go on until something stops it.

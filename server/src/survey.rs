@@ -8,6 +8,7 @@ use glam::DVec3;
 use rustc_hash::FxHashMap;
 
 use crate::index::Index;
+use crate::levels::Levels;
 use crate::odometer::Odometer;
 use crate::sounds::{News, Sound, Sounds};
 
@@ -84,7 +85,13 @@ pub struct Survey {
 
 impl Survey {
     /// Brings the sounds that are awake up to date, and files them.
-    pub fn take(&mut self, now_s: f64, sounds: &mut Sounds, stage: &Stage, changes: &Changes) {
+    pub fn take(
+        &mut self,
+        now_s: f64,
+        sounds: &mut Sounds,
+        (stage, changes): (&Stage, &Changes),
+        levels: &Levels,
+    ) {
         self.readings.resize(sounds.slots.extent(), Odometer::default());
         self.seen_by.resize(sounds.slots.extent(), 0);
         self.spots.resize(sounds.slots.extent(), Spot::default());
@@ -96,6 +103,10 @@ impl Survey {
                 .for_each(|&next| sounds.slots.prefetch(next));
             let sound = &mut sounds.slots[slot];
             sound.advance(now_s, stage, changes);
+            if levels.are_used() && (sound.news.fresh || sound.news.moved || sound.news.reassigned)
+            {
+                levels.place(sound);
+            }
             self.note(slot, sound);
         }
 
@@ -191,7 +202,9 @@ impl Catalogue {
             Some(position) => {
                 self.placed.add(
                     position,
-                    entry_m(&sound.cue) + if sound.lasting { LOOKOUT_M } else { 0.0 },
+                    entry_m(&sound.cue)
+                        + sound.radius_m()
+                        + if sound.lasting { LOOKOUT_M } else { 0.0 },
                     slot,
                 );
             }

@@ -70,7 +70,8 @@ pub enum Placement {
 /// How a placed voice reaches the listener, where that is not a straight line through open air.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Path {
-    /// The direction from the listener in which it seems to lie, on the world's axes.
+    /// The direction from the listener in which it seems to lie, on the world's axes. The further
+    /// that its length is below 1, the more the sound surrounds them.
     pub direction: [f32; 3],
     /// The distance that its falloff uses.
     pub length_m: f32,
@@ -97,6 +98,8 @@ pub struct Start {
     pub lowpass_hz: Option<f32>,
     /// Whether it has a place.
     pub placement: Placement,
+    /// How it reaches the listener, if it is placed and that is not by a straight line.
+    pub path: Option<Path>,
     /// The bus that it feeds.
     pub bus: BusId,
     /// Its loudness at the listener is multiplied by this when voices run short.
@@ -117,6 +120,7 @@ impl Start {
             pitch: 1.0,
             lowpass_hz: None,
             placement: Placement::Flat,
+            path: None,
             bus: BusId::MASTER,
             priority: 1.0,
             spread_m: 0.0,
@@ -248,6 +252,14 @@ pub enum Command {
         to: f32,
         /// How long that takes.
         over_s: f32,
+    },
+    /// Leans what a bus puts out towards one side of the listener, as for the reverb of a room
+    /// that is heard through its door.
+    BusAim {
+        /// The bus.
+        bus: BusId,
+        /// As in [`Path::direction`]. At zero, the bus is left as it is.
+        direction: [f32; 3],
     },
     /// Sets a bus's effects, which run in order before its gain. If they differ from those that it
     /// has only in their settings, they glide there and keep their tails. If not, the old ones are

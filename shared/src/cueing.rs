@@ -6,8 +6,10 @@ use glam::DVec3;
 
 use crate::bank::Cue;
 use crate::ledger::Seed;
+use crate::level::Fixture;
 use crate::motion::Motion;
-use crate::{EmitterId, PlayId, PlayerId, Pose};
+use crate::stage::MAX_LISTENERS;
+use crate::{EmitterId, PlayId, PlayerId, Pose, Shape, WorldId};
 
 /// What may change while a cue sounds, on top of what the cue itself sets.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -76,7 +78,19 @@ pub struct Entrance {
     /// Which way it faces if the cue has a cone, and its velocity relative to the listener if the
     /// cue has Doppler.
     pub motion: Motion,
+    /// The place in [`Listeners`] of the one that its position is for.
+    pub ear: u8,
+    /// What it covers round that position.
+    pub shape: Option<Shape>,
+    /// Whether it has bled in from another world, and so knows nothing of this one's level.
+    pub is_foreign: bool,
 }
+
+/// Each live listener, then the one of a replay.
+///
+/// A mixer has one listener. A position that is for any other has been moved so that it stands to
+/// the mixer's as it really stands to its own.
+pub type Listeners = [Option<Pose>; MAX_LISTENERS + 1];
 
 /// One instruction to playback.
 #[derive(Clone, Debug)]
@@ -94,6 +108,8 @@ pub enum Cueing {
         position: DVec3,
         /// As in [`Entrance::motion`].
         motion: Motion,
+        /// As in [`Entrance::ear`].
+        ear: u8,
         /// Whether it jumps there.
         teleport: bool,
     },
@@ -110,4 +126,10 @@ pub enum Cueing {
     Done(PlayId),
     /// The listener moves, appears or goes.
     Listener(Option<Pose>),
+    /// There are several listeners, or with `None` the mixer's is the only one again.
+    Listeners(Option<Box<Listeners>>),
+    /// The listeners are now in this world.
+    World(WorldId),
+    /// A portal is open by this share, or with `None` is as its level starts it.
+    Portal(Fixture, Option<f32>),
 }

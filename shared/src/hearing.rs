@@ -7,7 +7,7 @@ use crate::bank::{Audience, Cue, Kind};
 use crate::call::{Origin, Recipients};
 use crate::stage::{Player, Stage};
 use crate::trace::Reason;
-use crate::{Decibels, EmitterId, PlayerId, Pose};
+use crate::{Decibels, EmitterId, PlayerId, Pose, Shape, WorldId};
 
 /// Nothing about a sound is sent to a listener who is farther away than its range times this.
 pub const RANGE_MARGIN: f64 = 1.1;
@@ -92,6 +92,11 @@ impl<'a> Hearer<'a> {
         &self.followed.unwrap_or(self.own).1.ears
     }
 
+    /// The world that those listeners are in.
+    pub fn world(&self) -> WorldId {
+        self.followed.unwrap_or(self.own).1.world
+    }
+
     /// How they hear a sound, or why they do not. A spectator hears what the followed player
     /// hears, and keeps the flat sounds that are meant for them.
     #[inline]
@@ -174,4 +179,12 @@ impl<'a> Hearer<'a> {
 pub fn nearest_m(ears: &[Pose], position: DVec3) -> Option<f64> {
     let squares = ears.iter().map(|ear| position.distance_squared(ear.position().into()));
     squares.reduce(f64::min).map(f64::sqrt)
+}
+
+/// The same for a sound that may have a shape round its position.
+#[inline]
+pub fn nearest_part_m(ears: &[Pose], position: DVec3, shape: Option<&Shape>) -> Option<f64> {
+    let Some(shape) = shape else { return nearest_m(ears, position) };
+    let ears = ears.iter().map(|ear| DVec3::from(ear.position()));
+    ears.map(|ear| shape.nearest(position, ear).distance(ear)).reduce(f64::min)
 }

@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use crate::hearing::{Filter, Muffle};
 use crate::motion::{Gait, Motion};
 use crate::trace::Reason;
-use crate::{EmitterId, PlayerId, Pose, TeamId, WorldId, hash};
+use crate::{EmitterId, PlayerId, Pose, Shape, TeamId, WorldId, hash};
 
 slotmap::new_key_type! {
     /// One life of an emitter. A later emitter with the same id has another key.
@@ -70,6 +70,8 @@ pub struct Spawned {
     pub owner: Option<PlayerId>,
     /// Its world.
     pub world: WorldId,
+    /// What it covers round its position.
+    pub shape: Option<Shape>,
     /// Rises with each teleport.
     pub jumps: u8,
     /// When it spawned.
@@ -181,6 +183,7 @@ impl Stage {
             pose,
             owner,
             world,
+            shape: None,
             jumps: 0,
             spawned_at_s: now_s,
             jumped_at_s,
@@ -255,6 +258,11 @@ impl Stage {
     /// Hands an emitter to a player, or to nobody.
     pub fn set_owner(&mut self, id: EmitterId, owner: Option<PlayerId>) -> Result<(), Reason> {
         self.emitter_mut(id).map(|emitter| emitter.owner = owner)
+    }
+
+    /// Sets what an emitter covers, for the sounds that are played on it from now on.
+    pub fn set_shape(&mut self, id: EmitterId, shape: Option<Shape>) -> Result<(), Reason> {
+        self.emitter_mut(id).map(|emitter| emitter.shape = shape)
     }
 
     /// Moves an emitter to another world.

@@ -35,6 +35,7 @@ reasons! {
     NotOwner: "not its owner",
     OutOfRange: "out of range",
     OtherWorld: "in another world",
+    Sealed: "walls and shut doors keep it out",
     NotInAudience: "not in its audience",
     Hidden: "its owner is hidden",
     Filtered: "the game's filter said no",
@@ -61,6 +62,7 @@ reasons! {
     Virtual: "the mixer keeps it silent until a voice is free",
     Stolen: "the mixer gave its voice to a more important sound",
     UnknownName: "the bank has no such group, control or mix",
+    NotInLevel: "the level has no such portal or part",
 }
 
 impl std::error::Error for Reason {}

@@ -10,6 +10,7 @@ mod hostile;
 mod kinds;
 mod kit;
 mod lasting;
+mod levels;
 mod limits;
 mod moving;
 mod owner_triggered;

@@ -9,7 +9,7 @@ pub(super) const MAX_MIB: u64 = 64;
 /// No text file starts with this first byte.
 const MAGIC: &[u8; 8] = b"\x89CUEBANK";
 /// Raise this whenever the layout of [`Cue`] or [`Mixing`] changes, since bincode knows fields only by position.
-const VERSION: u32 = 5;
+const VERSION: u32 = 6;
 
 fn encoding() -> impl Config {
     // The limit counts decoded bytes, of which one byte in the file can make eight.
@@ -66,7 +66,7 @@ mod tests {
 
     #[test]
     fn the_layout_changes_only_with_the_version() {
-        assert_eq!((VERSION, hash::bytes(&packed())), (5, 1_667_272_373_038_871_371));
+        assert_eq!((VERSION, hash::bytes(&packed())), (6, 10_111_713_209_304_569_765));
     }
 
     #[test]

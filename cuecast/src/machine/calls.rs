@@ -96,7 +96,12 @@ impl Cuecast {
     }
 
     /// Gives a call to this machine's server and client. It is accepted if either takes it.
-    fn dispatch(&mut self, action: Action, call: Call, only: Option<Side>) -> Result<(), Reason> {
+    pub(super) fn dispatch(
+        &mut self,
+        action: Action,
+        call: Call,
+        only: Option<Side>,
+    ) -> Result<(), Reason> {
         let call = self.with_instigator(call, only);
         let play = self.context.trace.next_play();
         self.trace_call(play, action, &call);

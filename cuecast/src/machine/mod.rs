@@ -4,6 +4,7 @@ mod calls;
 #[cfg(feature = "mixer")]
 mod feeds;
 mod layers;
+mod levels;
 mod listening;
 mod network;
 mod world;
@@ -22,7 +23,7 @@ pub use world::Bleed;
 
 use self::layers::Layers;
 use crate::output::Outlet;
-use crate::{Bank, Outcome, PlayerId, Setup};
+use crate::{Bank, EmitterId, Outcome, PlayerId, Setup, WorldId};
 
 /// The audio of one machine: a solo game, a listen host, a client or a dedicated server.
 ///
@@ -35,6 +36,8 @@ pub struct Cuecast {
     server: Option<Server>,
     seat: Option<Seat>,
     layers: Layers,
+    /// The emitters of each world's standing sounds.
+    standing: Vec<(WorldId, EmitterId)>,
     /// The first time that the caller gave. Inside, time counts from here, so that calls made
     /// before the first update happen at that update.
     epoch: Option<Duration>,
@@ -74,19 +77,29 @@ impl Cuecast {
         let mut context =
             Context { bank: setup.bank.0.clone(), secret: setup.entropy(), ..Context::default() };
         context.trace.enabled = setup.trace;
-        let seat = me.map(|me| Seat {
+        let mut seat = me.map(|me| Seat {
             client: Client::new(&context, me, setup.entropy()),
             playback: Playback::new(&context),
             outlet: Outlet::new(setup.output, setup.max_voices),
             #[cfg(feature = "mixer")]
             feeds: Vec::new(),
         });
+        if let Some((seat, rays)) = seat.as_mut().zip(setup.rays_per_update) {
+            seat.playback.set_rays_per_update(rays);
+        }
         let mut server = serves.then(|| Server::new(&context, setup.server));
         if let Some((server, me)) = server.as_mut().zip(me) {
             // Bytes on the link inside a host cost nothing.
             server.set_budget(me, u32::MAX);
         }
-        Self { context, server, seat, layers: Layers::new(setup.bank), epoch: None }
+        Self {
+            context,
+            server,
+            seat,
+            layers: Layers::new(setup.bank),
+            standing: Vec::new(),
+            epoch: None,
+        }
     }
 
     pub(crate) fn forgo_unison(&mut self) {

@@ -3,9 +3,9 @@
 //! What the server is told decides who hears what. What a client is told places the sounds that
 //! it plays for itself, and overrides the server's coarser positions for emitters that it can see.
 
-use cuecast_shared::Decibels;
 use cuecast_shared::hearing::Muffle;
 use cuecast_shared::stage::Stage;
+use cuecast_shared::{Decibels, Shape};
 
 use super::Cuecast;
 use crate::{Emitter, EmitterId, Outcome, PlayerId, Pose, Query, Reason, TeamId, WorldId};
@@ -60,6 +60,12 @@ impl Cuecast {
     /// Hands an emitter to a player, or to nobody. Its local and first-person loops go with it.
     pub fn set_owner(&mut self, id: EmitterId, owner: impl Into<Option<PlayerId>>) -> Outcome {
         self.on_stage(|stage, _| stage.set_owner(id, owner.into()))
+    }
+
+    /// Makes an emitter a line, an area or a volume, which is heard from its nearest part, or with
+    /// `None` a point again. It holds for the sounds that are played on it from now on.
+    pub fn set_shape(&mut self, id: EmitterId, shape: impl Into<Option<Shape>>) -> Outcome {
+        self.on_stage(|stage, _| stage.set_shape(id, shape.into()))
     }
 
     /// Moves an emitter to another world.

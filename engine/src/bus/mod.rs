@@ -1,15 +1,19 @@
 //! The buses: each runs its effects, applies its gain, and feeds its parent and its sends.
 
+mod aim;
 mod chain;
 
 use arrayvec::ArrayVec;
 use cuecast_shared::effect::Settings;
+use glam::Quat;
 
+use aim::Aim;
 pub(crate) use chain::Chain;
 use chain::Rack;
 
 use crate::kernels::{Block, Glide, Kernels, Tap};
 use crate::link::Returns;
+use crate::speakers::Panning;
 use crate::time::{Now, Ramp};
 
 /// How many other buses a bus can feed, counting those that it is fading out of.
@@ -28,6 +32,7 @@ struct Bus {
     former_parent: Option<usize>,
     sends: ArrayVec<(usize, Ramp), MAX_SENDS>,
     rack: Rack,
+    aim: Aim,
     /// Whether an effect has ever listened to it.
     is_side_chain: bool,
     /// Room for a copy of its output, while that is not among the side chains.
@@ -57,6 +62,7 @@ impl Bus {
             former_parent: None,
             sends: ArrayVec::new(),
             rack: Rack::default(),
+            aim: Aim::default(),
             is_side_chain: false,
             spare: Some(vec![Block::SILENT; 2 * pairs].into()),
             unordered_inputs: 0,
@@ -101,6 +107,10 @@ impl Buses {
         aim(&mut self.buses[bus].gain, to, over_s, now);
     }
 
+    pub fn set_aim(&mut self, bus: usize, direction: [f32; 3]) {
+        self.buses[bus].aim.direction = direction.into();
+    }
+
     /// Returns false if the bus has no room for another send.
     pub fn set_send(&mut self, bus: usize, into: usize, to: f32, over_s: f32, now: &Now) -> bool {
         self.bus(into);
@@ -136,6 +146,7 @@ impl Buses {
         &mut self,
         kernels: &Kernels,
         returns: &mut Returns,
+        hearing: (&Panning, Quat),
         now: &Now,
     ) -> Option<&[Block]> {
         if !self.is_ordered {
@@ -144,7 +155,7 @@ impl Buses {
         for position in 0..self.order.len() {
             let index = self.order[position];
             let former_parent = self.buses[index].former_parent.take();
-            let Some(gain) = self.close(index, kernels, returns, now) else { continue };
+            let Some(gain) = self.close(index, kernels, returns, hearing, now) else { continue };
             let parent = self.buses[index].parent;
             if let Some(former_parent) = former_parent {
                 self.pour(kernels, index, former_parent, Glide { to: 0.0, ..gain });
@@ -156,7 +167,7 @@ impl Buses {
                 self.pour(kernels, index, into, gain * glide(&send, now));
             }
         }
-        let gain = self.close(0, kernels, returns, now)?;
+        let gain = self.close(0, kernels, returns, hearing, now)?;
         let master = self.buses[0].samples.as_flattened_mut();
         if gain != Glide::UNITY {
             for channel in master.iter_mut() {
@@ -204,12 +215,16 @@ impl Buses {
         index: usize,
         kernels: &Kernels,
         returns: &mut Returns,
+        hearing: (&Panning, Quat),
         now: &Now,
     ) -> Option<Glide> {
         let bus = &mut self.buses[index];
         if !bus.rack.is_empty() && (bus.sounds || bus.rack.is_busy(&self.side_chains)) {
             bus.input();
             bus.rack.process(bus.samples.as_flattened_mut(), &self.side_chains, kernels, returns);
+        }
+        if bus.sounds && !bus.aim.is_idle() {
+            bus.aim.apply(bus.samples.as_flattened_mut(), hearing, !bus.sounded, kernels);
         }
         let gain = glide(&bus.gain, now);
         bus.sounded = std::mem::take(&mut bus.sounds) && !gain.is_silent();

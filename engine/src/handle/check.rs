@@ -65,6 +65,9 @@ impl Checker {
             Command::BusGain { bus, to, over_s } => {
                 Message::BusGain { bus: self.bus(bus)?, to: gain(to)?, over_s: duration(over_s)? }
             }
+            Command::BusAim { bus, direction: way } => {
+                Message::BusAim { bus: self.bus(bus)?, direction: direction(way)? }
+            }
             Command::Headphones(on) => Message::Headphones(on),
             Command::Head(head, measured) => {
                 Message::Head(Table::new(head, measured.as_ref(), self.wiring.rate_hz)?)
@@ -91,6 +94,10 @@ impl Checker {
                 fade_in_s: duration(start.fade_in_s)?,
                 position,
                 spread_m: within(start.spread_m, 0.0, 1e6)?,
+                path: match start.path.filter(|_| falloff.is_some()) {
+                    Some(way) => Some(path(way)?),
+                    None => None,
+                },
                 patient: false,
             },
             gain: gain(start.gain)?,
@@ -152,11 +159,15 @@ pub(super) fn place(position: [f64; 3]) -> Option<[f64; 3]> {
     position.iter().all(|metres| metres.abs() <= WORLD_RADIUS_M).then_some(position)
 }
 
+fn direction(vector: [f32; 3]) -> Option<[f32; 3]> {
+    let vector = Some(Vec3::from(vector)).filter(|vector| vector.is_finite())?;
+    Some((vector.normalize_or_zero() * within(vector.length().min(1.0), 0.0, 1.0)?).into())
+}
+
 fn path(path: Path) -> Option<Path> {
-    let direction = Some(Vec3::from(path.direction)).filter(|direction| direction.is_finite())?;
     let [bass, middle, treble] = path.band_gains.map(|gain| within(gain, 0.0, MAX_GAIN));
     Some(Path {
-        direction: direction.normalize_or_zero().into(),
+        direction: direction(path.direction)?,
         length_m: within(path.length_m, 0.0, 1e12)?,
         band_gains: [bass?, middle?, treble?],
     })

@@ -123,6 +123,7 @@ impl Mixer {
                 self.returns.give(Spent::Settings(settings));
             }
             Message::BusGain { bus, to, over_s } => self.buses.set_gain(bus, to, over_s, now),
+            Message::BusAim { bus, direction } => self.buses.set_aim(bus, direction),
             Message::Head(table) => self.ears.set_table(table, &mut self.returns),
             Message::Headphones(on) => {
                 let share = f32::from(on && self.has_two_ears);
@@ -175,7 +176,8 @@ impl Mixer {
         self.ears.finish_chunk(&mut self.returns);
         self.shared.counts.playing.set(self.pool.playing());
         self.shared.counts.audible.set(audible);
-        self.buses.finish(self.kernels, &mut self.returns, now)
+        let hearing = (&self.speakers.panning, self.space.head());
+        self.buses.finish(self.kernels, &mut self.returns, hearing, now)
     }
 
     /// Returns how many were audible.

@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use arrayvec::ArrayVec;
 use cuecast_shared::Falloff;
-use cuecast_shared::command::{Parameter, VoiceId};
+use cuecast_shared::command::{Parameter, Path, VoiceId};
 
 use envelope::Envelope;
 pub(crate) use envelope::Stop;
@@ -25,7 +25,7 @@ use crate::space::Space;
 use crate::time::{DECLICK_S, Now, Ramp};
 
 /// How many other buses a voice can feed. A send to one more is refused and counted.
-const MAX_SENDS: usize = 4;
+const MAX_SENDS: usize = 8;
 /// A one-shot this late no longer belongs to anything that the player can see.
 const STALE_S: f64 = 0.5;
 /// A loop this late skips ahead, to stay in step. One that is less late keeps its attack.
@@ -49,6 +49,7 @@ pub(crate) struct Entrance {
     pub fade_in_s: f32,
     pub position: [f64; 3],
     pub spread_m: f32,
+    pub path: Option<Path>,
     /// Whether it plays however late it is, because it is waiting for the device to open.
     pub patient: bool,
 }
@@ -179,7 +180,7 @@ impl Voice {
             falloff: setup.falloff,
             envelope: Envelope::default(),
             lowpass: setup.lowpass_hz.map(Lowpass::new),
-            bands: None,
+            bands: setup.entrance.path.map(|path| Bands::new(path.band_gains)),
             sends: ArrayVec::new(),
             id,
             entrance: setup.entrance,

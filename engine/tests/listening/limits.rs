@@ -161,8 +161,8 @@ fn one_queued_source_or_send_too_many_is_refused() {
     let mut rig = Rig::new();
     let voice = rig.start(Start::new(once(&[0.1]), 0.0));
     (0..9).for_each(|_| rig.send(Command::Queue(voice, once(&[0.1]))));
-    (1..=5).for_each(|bus| rig.ramp(voice, Parameter::Send(BusId(bus)), 1.0, 0.0));
-    assert_near(rig.left(0.01).iter().sum(), 9.0 * 5.0 * 0.1, 1e-5);
+    (1..=9).for_each(|bus| rig.ramp(voice, Parameter::Send(BusId(bus)), 1.0, 0.0));
+    assert_near(rig.left(0.01).iter().sum(), 9.0 * 9.0 * 0.1, 1e-5);
     assert_eq!(rig.engine.counters().refused, 2);
 }
 

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use cuecast_acoustics::rooms::Earshot;
 use cuecast_shared::hearing::{Hearer, View, nearest_m};
 use cuecast_shared::playhead::importance;
 use cuecast_shared::trace::{Decision, Reason, Side, Ticket, Trace};
@@ -85,6 +86,8 @@ pub struct Audit<'a> {
     pub player: PlayerId,
     pub session: Session,
     pub live: Hearer<'a>,
+    /// What the level's walls let through to them.
+    pub earshot: Option<&'a Earshot>,
     /// The subject of their replay, and where that player's ears were.
     pub replay: Option<(Hearer<'a>, &'a [Pose])>,
     /// The earliest play that it may be sent as an event. `None` while it is not answering, and
@@ -152,9 +155,13 @@ impl Audit<'_> {
             return Some(Band::NOWHERE);
         }
         let Some(position) = sound.origin.position else { return Some(Band::ANYWHERE) };
-        let entry_m = entry_m(&sound.cue);
+        let entry_m = entry_m(&sound.cue) + sound.radius_m();
         let nearest = if reason == Reason::OutOfRange { entry_m } else { f64::NEG_INFINITY };
         let is_close = nearest_m(self.live.ears(), position)? <= entry_m + LOOKOUT_M;
+        // A band is measured from a point, and says nothing of the way to a shape's nearest part.
+        if sound.shape.is_some() && reason == Reason::OutOfRange {
+            return is_close.then_some(Band::NOWHERE);
+        }
         // The far side has some slack, so that a listener who lingers there is not looked at often.
         is_close.then(|| Band::between(nearest, entry_m + 1.5 * LOOKOUT_M))
     }
@@ -183,22 +190,23 @@ impl Audit<'_> {
             }
             (Some(_), _) => return Err(Reason::NotInAudience),
         };
-        let Some(position) =
-            sound.origin.position.filter(|_| sound.cue.is_placed_for(view.as_owner))
-        else {
+        if sound.origin.position.is_none() || !sound.cue.is_placed_for(view.as_owner) {
             return Ok(Hearing { view, distance_m: None });
-        };
-        match nearest_m(ears, position).ok_or(Reason::NoListener)? {
-            distance_m if distance_m <= within_m => {
-                Ok(Hearing { view, distance_m: Some(distance_m) })
-            }
-            _ => Err(Reason::OutOfRange),
+        }
+        let distance_m = sound.distance_m(ears).ok_or(Reason::NoListener)?;
+        // A replay is heard from other rooms, and another world's sound from none.
+        let earshot = self.earshot.filter(|_| sound.replay_for.is_none() && view.muffle.is_none());
+        if distance_m > within_m {
+            Err(Reason::OutOfRange)
+        } else if earshot.is_some_and(|earshot| !earshot.reaches(&sound.whereabouts, within_m)) {
+            Err(Reason::Sealed)
+        } else {
+            Ok(Hearing { view, distance_m: Some(distance_m) })
         }
     }
 
     fn withhold(&mut self, sound: &Sound, reason: Reason) {
-        let distance_m =
-            sound.origin.position.and_then(|position| nearest_m(self.live.ears(), position));
+        let distance_m = sound.distance_m(self.live.ears());
         let decision = Decision::Withheld {
             player: self.player,
             reason,
@@ -247,7 +255,9 @@ impl Audit<'_> {
             return 0.0;
         };
         let error_m = fix.position.distance(last.position);
-        let has_turned = !fix.motion.sounds_like(last.motion);
+        // However far off it is, a step through a door changes all that is heard of it.
+        let has_turned = !fix.motion.sounds_like(last.motion)
+            || error_m > 0.0 && sound.whereabouts != told.latest.whereabouts;
         if error_m < LEAST_ERROR_M && !has_turned {
             return 0.0;
         }
@@ -258,6 +268,7 @@ impl Audit<'_> {
             return due_within_m;
         }
         let mut moved = Telling::clone(&told.latest);
+        moved.whereabouts = sound.whereabouts;
         moved.record.fix = Some(Fix { at_s: self.now_s, ..fix });
         self.outbox.replace(
             Item::Move { id: told.id, telling: told.update(moved) },
@@ -311,8 +322,8 @@ fn weigh(sound: &Sound, hearing: Hearing) -> f32 {
 fn band(sound: &Sound, hearing: Hearing, nearest_m: f64) -> Band {
     match hearing.distance_m {
         None => Band::ANYWHERE,
-        // A band is measured from the live ears, and a replay is heard through others.
-        Some(_) if sound.replay_for.is_some() => Band::NOWHERE,
+        // A band is measured from the live ears to a point.
+        Some(_) if sound.replay_for.is_some() || sound.shape.is_some() => Band::NOWHERE,
         Some(_) if sound.lasting => Band::between(nearest_m, exit_m(&sound.cue)),
         Some(_) => Band::between(nearest_m, f64::INFINITY),
     }

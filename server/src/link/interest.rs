@@ -57,7 +57,8 @@ pub struct Interest {
 pub struct Outlook<'a> {
     pub player: PlayerId,
     pub live: Hearer<'a>,
-    /// Whether the game has described them, or whom they follow, anew since the last tick.
+    /// Whether the game has described them, or whom they follow, anew since the last tick, or
+    /// other rooms are in earshot.
     pub has_changed: bool,
     /// Whether anybody may have joined or left any audience since the last tick.
     pub audiences_changed: bool,

@@ -6,6 +6,7 @@ mod interest;
 mod outbox;
 mod reports;
 mod requests;
+mod surroundings;
 mod table;
 mod telling;
 mod turn;
@@ -23,6 +24,7 @@ use self::interest::Interest;
 use self::outbox::{Item, Outbox, Urgency};
 use self::reports::Reported;
 use self::requests::{Requester, Requests};
+use self::surroundings::Surroundings;
 use crate::Settings;
 use crate::cache::prefetch;
 use crate::calls::Calls;
@@ -55,6 +57,8 @@ pub struct Link {
     /// Events from before this play were the business of this player's previous link.
     first_play: PlayId,
     reported: Reported,
+    /// Made once the server has a level.
+    surroundings: Option<Box<Surroundings>>,
     /// How many of the bank's cues the client has, or has been sent, the rules of.
     rules_told: usize,
     time_scale_told: f32,
@@ -91,6 +95,7 @@ impl Link {
             fastest_s: None,
             first_play,
             reported: Reported::default(),
+            surroundings: None,
             rules_told,
             time_scale_told: 1.0,
             ears_told: None,

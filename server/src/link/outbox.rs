@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use cuecast_shared::trace::{Decision, Reason};
-use cuecast_shared::wire::down::{self, Record, Writer};
+use cuecast_shared::wire::down::{self, Record, Scenery, Writer};
 use cuecast_shared::wire::{Channel, Delivery};
 use cuecast_shared::{Context, CueId, PlayerId};
 
@@ -53,10 +53,19 @@ impl Item {
         match (self, older) {
             (Self::Sound { id, .. }, Self::Sound { id: older, .. })
             | (Self::Move { id, .. }, Self::Move { id: older, .. }) => id == older,
-            (Self::Plain(record), Self::Plain(older)) => matches!(
-                (&**record, &**older),
-                (Record::TimeScale(_), Record::TimeScale(_)) | (Record::Ears(_), Record::Ears(_))
-            ),
+            (Self::Plain(record), Self::Plain(older)) => match (&**record, &**older) {
+                (Record::Scenery { what, .. }, Record::Scenery { what: older, .. }) => {
+                    match (what, older) {
+                        (Scenery::Portal(name, _), Scenery::Portal(older, _)) => name == older,
+                        _ => ![what, older].iter().any(|it| matches!(it, Scenery::Portal(..))),
+                    }
+                }
+                (record, older) => matches!(
+                    (record, older),
+                    (Record::TimeScale(_), Record::TimeScale(_))
+                        | (Record::Ears(_), Record::Ears(_))
+                ),
+            },
             _ => false,
         }
     }
@@ -292,6 +301,7 @@ fn write_item(
                 // An event is over long before its emitter's number can be freed.
                 *settled = emitter.filter(|_| mention.is_known && !telling.record.lasting);
             }
+            definitions.extend(telling.shape.clone().map(Record::Shape));
             Some(&Record::Sound(down::Sound { id, cue, emitter, ..telling.record }))
         }
         Item::Move { id, ref telling } => {

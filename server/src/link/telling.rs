@@ -3,10 +3,11 @@
 
 use std::sync::Arc;
 
+use cuecast_acoustics::rooms::Whereabouts;
 use cuecast_shared::hearing::View;
 use cuecast_shared::motion::Motion;
 use cuecast_shared::wire::down::{self, Fix};
-use cuecast_shared::{CueId, PlayId, PlayerId, wire};
+use cuecast_shared::{CueId, PlayId, PlayerId, Shape, wire};
 
 use super::glossary::Name;
 use crate::cache::prefetch_shared;
@@ -20,6 +21,9 @@ pub struct Telling {
     pub play: PlayId,
     pub cue: CueId,
     pub emitter: Option<Name>,
+    pub shape: Option<Shape>,
+    /// The rooms that it was in.
+    pub whereabouts: Whereabouts,
 }
 
 impl Telling {
@@ -51,7 +55,8 @@ impl Telling {
             replayed: sound.replay_for.is_some(),
             requested: sound.requested_by == Some(player) && sound.replay_for.is_none(),
         };
-        Self { record, play, cue: sound.cue_id, emitter }
+        let shape = sound.shape.clone().filter(|_| record.fix.is_some());
+        Self { record, play, cue: sound.cue_id, emitter, shape, whereabouts: sound.whereabouts }
     }
 
     /// The same, with its fix stamped later than an earlier telling's. The client orders fixes by
@@ -100,7 +105,7 @@ pub fn fix_for(sound: &Sound, view: View) -> Option<Fix> {
     };
     Some(match sound.cue.concealed.filter(|_| !view.as_owner).map(f64::from) {
         Some(grid_m) => Fix {
-            position: (fix.position / grid_m).round() * grid_m,
+            position: sound.rough_position.unwrap_or((fix.position / grid_m).round() * grid_m),
             motion: Motion::default(),
             ..fix
         },

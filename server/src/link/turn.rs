@@ -15,6 +15,7 @@ use super::telling::Tellings;
 use crate::Settings;
 use crate::cache::prefetch;
 use crate::calls::Calls;
+use crate::levels::Levels;
 use crate::outgoing::Outgoing;
 use crate::survey::Survey;
 
@@ -37,6 +38,7 @@ pub struct Tick<'a> {
     pub budgets: &'a FxHashMap<PlayerId, u32>,
     pub calls: &'a Calls,
     pub survey: &'a mut Survey,
+    pub levels: &'a mut Levels,
     pub scratch: &'a mut Scratch,
     /// The time between ticks as it really is, which a slow game loop stretches.
     pub interval_s: f64,
@@ -79,10 +81,18 @@ impl Link {
     fn sift(&mut self, turn: usize, context: &mut Context, tick: &mut Tick<'_>) {
         let live = Hearer::new(&context.stage, self.player);
         let has_changed = |player: PlayerId| tick.changes.players.contains(&player);
+        let is_elsewhere = tick.levels.are_used()
+            && self.surroundings.get_or_insert_default().update(
+                tick.levels,
+                live,
+                &mut self.outbox,
+            );
         let outlook = Outlook {
             player: self.player,
             live,
-            has_changed: has_changed(self.player) || live.followed().is_some_and(has_changed),
+            has_changed: is_elsewhere
+                || has_changed(self.player)
+                || live.followed().is_some_and(has_changed),
             audiences_changed: tick.changes.everybody,
             is_traced: context.trace.enabled,
             test_every_pair: tick.settings.test_every_pair,
@@ -113,6 +123,7 @@ impl Link {
             player: self.player,
             session: self.session,
             live,
+            earshot: self.surroundings.as_ref().map(|it| &it.earshot),
             replay: subject.map(|subject| (subject, replay_ears.as_slice())),
             first_event: (now_s - self.heard_at_s < UNANSWERED_S).then_some(self.first_play),
             sounds: &tick.calls.sounds,

@@ -117,6 +117,12 @@ pub struct Cue {
     pub attenuation: Falloff,
     /// The rest of its attenuation: cones, Doppler, air and spread.
     pub radiation: Radiation,
+    /// Whether a level's walls and rooms stand in its way.
+    pub occlusion: bool,
+    /// A factor on the level's reverb. If unset, it is 1 for a spatial cue and 0 for any other.
+    pub reverb: Option<f32>,
+    /// Whether the level's surfaces and reflectors echo it.
+    pub reflections: bool,
     /// Who may hear it.
     pub audience: Audience,
     /// Whose call makes others hear it.
@@ -179,6 +185,9 @@ impl Cue {
             feed: false,
             attenuation: Falloff::default(),
             radiation: Radiation::default(),
+            occlusion: true,
+            reverb: None,
+            reflections: false,
             audience: Audience::default(),
             trigger: Trigger::default(),
             max_rate: 20.0,
@@ -225,6 +234,11 @@ impl Cue {
     /// Whether a listener needs to know how fast its emitter moves.
     pub fn has_doppler(&self) -> bool {
         self.kind == Kind::Spatial && self.radiation.doppler > 0.0
+    }
+
+    /// The factor on the level's reverb.
+    pub fn wetness(&self) -> f32 {
+        self.reverb.unwrap_or(f32::from(self.kind == Kind::Spatial))
     }
 
     /// Whether it slows and pauses with the game. By default, all but menus, music and chat do.
@@ -277,6 +291,10 @@ impl Cue {
         require(addressed, "audience", "is not for local cues, which only their owner hears")?;
         self.attenuation.validate().map_err(|error| self.fault(error.key, error.problem))?;
         self.radiation.fault().map_or(Ok(()), |(key, problem)| Err(self.fault(key, problem)))?;
+
+        require((0.0..=4.0).contains(&self.wetness()), "reverb", "must be from 0 to 4")?;
+        let brief = !self.reflections || self.kind == Kind::Spatial && !self.looped && !self.stream;
+        require(brief, "reflections", "is only for spatial cues that neither loop nor stream")?;
 
         let hideable = self.kind == Kind::Spatial || self.concealed.is_none();
         require(hideable, "concealed", "is only for spatial cues: other kinds have no position")?;

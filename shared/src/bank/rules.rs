@@ -22,26 +22,37 @@ pub struct Rules {
     pub has_cone: bool,
     /// Whether it has Doppler, so that its emitter's velocity is sent.
     pub has_doppler: bool,
+    /// Whether walls stand in its way, so that it is not sent through them.
+    pub occlusion: bool,
 }
 
 impl Rules {
     /// The rules that a cue declares.
     pub fn of(cue: &Cue) -> Self {
-        let Cue { kind, audience, trigger, looped, concealed, .. } = *cue;
+        let Cue { kind, audience, trigger, looped, concealed, occlusion, .. } = *cue;
         let (range_m, has_cone, has_doppler) =
             (cue.attenuation.max_distance_m, cue.is_directional(), cue.has_doppler());
-        Self { kind, audience, trigger, looped, range_m, concealed, has_cone, has_doppler }
+        Self {
+            kind,
+            audience,
+            trigger,
+            looped,
+            range_m,
+            concealed,
+            has_cone,
+            has_doppler,
+            occlusion,
+        }
     }
 
     /// A cue that sounds like this one and follows these rules.
     pub fn imposed_on(self, mut cue: Cue) -> Cue {
-        let Self { kind, audience, trigger, looped, range_m, concealed, has_cone, has_doppler } =
-            self;
+        let Self { kind, audience, trigger, looped, concealed, occlusion, .. } = self;
         // They would work only for the emitters that this client can see.
-        cue.radiation.cone.take_if(|_| !has_cone);
-        cue.radiation.doppler = if has_doppler { cue.radiation.doppler } else { 0.0 };
-        cue.attenuation = cue.attenuation.with_range(range_m);
-        Cue { kind, audience, trigger, looped, concealed, ..cue }
+        cue.radiation.cone.take_if(|_| !self.has_cone);
+        cue.radiation.doppler = if self.has_doppler { cue.radiation.doppler } else { 0.0 };
+        cue.attenuation = cue.attenuation.with_range(self.range_m);
+        Cue { kind, audience, trigger, looped, concealed, occlusion, ..cue }
     }
 
     pub(super) fn hash(self) -> u64 {
@@ -54,6 +65,7 @@ impl Rules {
             self.concealed.map_or(0, f32::to_bits),
             u32::from(self.has_cone),
             u32::from(self.has_doppler),
+            u32::from(self.occlusion),
         ];
         fields.map(u64::from).into_iter().fold(0, hash::combine)
     }

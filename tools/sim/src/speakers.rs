@@ -19,7 +19,11 @@ pub(crate) struct Speakers {
 
 impl Speakers {
     pub fn new(origin_s: f64) -> Self {
-        let config = Config { sample_rate_hz: SAMPLE_RATE_HZ, channels: 2, ..Config::default() };
+        let config = Config {
+            sample_rate_hz: SAMPLE_RATE_HZ,
+            channels: 2,
+            ..Config { buses: cuecast::command::MAX_BUSES, ..Config::default() }
+        };
         let (engine, renderer) = Engine::offline(config);
         Self { engine, renderer, origin_s, now_s: 0.0 }
     }

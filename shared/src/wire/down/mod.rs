@@ -17,9 +17,11 @@ use crate::bank::{Audience, Kind, Rules, Trigger};
 use crate::fade::Fade;
 use crate::hearing::View;
 use crate::ledger::Seed;
+use crate::level::NameId;
 use crate::motion::Motion;
 use crate::playhead::Playhead;
-use crate::{Decibels, EmitterId, PlayerId, Pose};
+use crate::shape::Form;
+use crate::{Decibels, EmitterId, PlayerId, Pose, Shape, WorldId};
 
 /// The fastest that a playhead runs: the highest pitch at the highest time scale.
 const MAX_SPEED: f32 = 16.0 * MAX_TIME_SCALE;
@@ -53,10 +55,25 @@ enum Tag {
     Rule,
     TimeScale,
     Ears,
+    /// A second tag follows.
+    More,
 }
 
-const TAGS: [Tag; 7] =
-    [Tag::End, Tag::Stop, Tag::Denied, Tag::Name, Tag::Rule, Tag::TimeScale, Tag::Ears];
+const TAGS: [Tag; 8] =
+    [Tag::End, Tag::Stop, Tag::Denied, Tag::Name, Tag::Rule, Tag::TimeScale, Tag::Ears, Tag::More];
+
+/// The rarest records.
+#[derive(Clone, Copy)]
+enum More {
+    Shape,
+    NoLevel,
+    Level,
+    Portal,
+}
+
+const MORE: [More; 4] = [More::Shape, More::NoLevel, More::Level, More::Portal];
+const MORE_BITS: u32 = 4;
+const FORMS: [Form; 3] = [Form::Line, Form::Area, Form::Volume];
 
 /// What every datagram says about the server.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -135,6 +152,33 @@ pub struct Ears {
     pub replay: bool,
 }
 
+/// How far open a portal is, as finely as it is sent.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Opening(u8);
+
+impl Opening {
+    /// The nearest to a share from 0 to 1. Only 0 is shut.
+    pub fn new(share: f32) -> Self {
+        Self(((share * 255.0).round() as u8).max(u8::from(share > 0.0)))
+    }
+
+    /// From 0 to 1.
+    pub fn share(self) -> f32 {
+        f32::from(self.0) / 255.0
+    }
+}
+
+/// News of the level that a client is in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Scenery {
+    /// The server has none there.
+    NoLevel,
+    /// It has one, whose portals are as the level starts them until it says otherwise.
+    Level,
+    /// A portal of it has been moved.
+    Portal(NameId, Opening),
+}
+
 /// One piece of news.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Record {
@@ -173,4 +217,15 @@ pub enum Record {
     TimeScale(f32),
     /// The client hears through other ears, or with `None` through its own again.
     Ears(Option<Ears>),
+    /// What the sound in the next record covers.
+    Shape(Shape),
+    /// News of the level.
+    Scenery {
+        /// Rises with each change of world or level, which outdates all earlier news.
+        epoch: u32,
+        /// The world that the client's listeners are in.
+        world: WorldId,
+        /// The news.
+        what: Scenery,
+    },
 }

@@ -3,19 +3,20 @@
 use glam::DVec3;
 
 use super::{
-    AUDIENCES, Body, Ears, FAR_STEPS_PER_M, Fix, KINDS, MAX_GAIN, MAX_SPEED, MAX_TIME_SCALE,
-    NEAR_BITS, NEAR_M, NEAR_STEPS_PER_M, Preface, Record, Sound, TAGS, TRIGGERS, Tag,
-    VELOCITY_STEPS_PER_M_S, VOLUME_STEPS_PER_DB,
+    AUDIENCES, Body, Ears, FAR_STEPS_PER_M, FORMS, Fix, KINDS, MAX_GAIN, MAX_SPEED, MAX_TIME_SCALE,
+    MORE, MORE_BITS, More, NEAR_BITS, NEAR_M, NEAR_STEPS_PER_M, Opening, Preface, Record, Scenery,
+    Sound, TAGS, TRIGGERS, Tag, VELOCITY_STEPS_PER_M_S, VOLUME_STEPS_PER_DB,
 };
 use crate::bank::{Cue, Rules};
 use crate::fade::{Course, Fade, MAX_FADE_S};
 use crate::hearing::{Muffle, View};
 use crate::ledger::Seed;
+use crate::level::NameId;
 use crate::motion::{MAX_SPEED_M_S, Motion};
 use crate::playhead::Playhead;
 use crate::wire::bits::BitReader;
 use crate::wire::{Datagram, Malformed, seconds};
-use crate::{Decibels, EmitterId, Falloff, PlayerId, Pose, WORLD_RADIUS_M};
+use crate::{Decibels, EmitterId, Falloff, PlayerId, Pose, Shape, WORLD_RADIUS_M, WorldId};
 
 /// No time or offset is further from now than ten years.
 const MAX_TICKS: i64 = 1 << 40;
@@ -66,7 +67,33 @@ impl Reader<'_> {
             }
             Tag::TimeScale => Record::TimeScale(self.bits.float(0.0, MAX_TIME_SCALE)?),
             Tag::Ears => Record::Ears(self.optional(Self::ears)?),
+            Tag::More => match self.bits.choice(&MORE, MORE_BITS)? {
+                More::Shape => Record::Shape(self.shape()?),
+                More::NoLevel => self.scenery(|_| Ok(Scenery::NoLevel))?,
+                More::Level => self.scenery(|_| Ok(Scenery::Level))?,
+                More::Portal => self.scenery(|bits| {
+                    Ok(Scenery::Portal(NameId(bits.wide()?), Opening(bits.bits(8)? as u8)))
+                })?,
+            },
         }))
+    }
+
+    fn scenery(
+        &mut self,
+        what: impl FnOnce(&mut BitReader<'_>) -> Result<Scenery, Malformed>,
+    ) -> Result<Record, Malformed> {
+        let (epoch, world) = (self.number(2)?, WorldId(self.number(0)?));
+        Ok(Record::Scenery { epoch, world, what: what(&mut self.bits)? })
+    }
+
+    fn shape(&mut self) -> Result<Shape, Malformed> {
+        let form = self.bits.choice(&FORMS, 2)?;
+        let room = self.bits.optional(BitReader::wide)?.map(NameId);
+        let count = self.number(2)?;
+        require(count as usize <= Shape::MAX_POINTS, ())?;
+        let points =
+            (0..count).map(|_| self.vector(|bits| Ok(bits.signed(8)? as f64 / FAR_STEPS_PER_M)));
+        Shape::new(form, points.collect::<Result<Vec<_>, _>>()?, room).map_err(|_| Malformed)
     }
 
     fn sound(&mut self) -> Result<Sound, Malformed> {
@@ -170,6 +197,7 @@ impl Reader<'_> {
             concealed: self.bits.optional(|bits| bits.float(0.1, 1000.0))?,
             has_cone: self.bits.flag()?,
             has_doppler: self.bits.flag()?,
+            occlusion: self.bits.flag()?,
         })
     }
 

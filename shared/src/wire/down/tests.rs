@@ -58,6 +58,7 @@ pub fn one_of_each() -> Vec<Record> {
         concealed: Some(2.0),
         has_cone: true,
         has_doppler: false,
+        occlusion: true,
     };
     vec![
         Record::Name { number: 2, id: EmitterId(u64::MAX), adopts: Some(EmitterId(9)) },
@@ -85,6 +86,16 @@ pub fn one_of_each() -> Vec<Record> {
         Record::TimeScale(0.25),
         Record::Ears(Some(Ears { at_s: 0.0, pose: Some(Pose::at([1, 2, 3])), replay: true })),
         Record::Ears(None),
+        Record::Shape(
+            Shape::line([[0.0, 0.5, 0.0], [-20_000.0, 0.0, 8.25]]).unwrap().in_room("hall"),
+        ),
+        Record::Scenery { epoch: 1, world: WorldId(0), what: Scenery::NoLevel },
+        Record::Scenery { epoch: 2, world: WorldId(9), what: Scenery::Level },
+        Record::Scenery {
+            epoch: 2,
+            world: WorldId(9),
+            what: Scenery::Portal(NameId::of("door"), Opening::new(0.3)),
+        },
     ]
 }
 
@@ -120,6 +131,12 @@ fn a_full_datagram_refuses_a_record_and_stays_whole() {
     let bytes = writer.finish();
     assert!((MAX_DATAGRAM_BYTES - 12..=MAX_DATAGRAM_BYTES).contains(&bytes.len()));
     assert_eq!(records_in(&bytes), accepted);
+}
+
+#[test]
+fn the_largest_shape_fits_a_datagram_with_its_sound() {
+    let shape = Shape::area([[-Shape::MAX_RADIUS_M; 3]; Shape::MAX_POINTS]).unwrap().in_room("a");
+    assert!(writer(DVec3::ZERO).push([Record::Shape(shape)].iter().chain(&one_of_each()[..4])));
 }
 
 #[test]

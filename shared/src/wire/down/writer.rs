@@ -3,10 +3,10 @@
 use glam::{DVec3, Quat, Vec3};
 
 use super::{
-    Ears, FAR_STEPS_PER_M, FORWARD_STEPS, MAX_GAIN, NEAR_BITS, NEAR_M, NEAR_STEPS_PER_M, Preface,
-    ROTATION_STEPS, Record, Sound, Tag, VELOCITY_STEPS_PER_M_S, VOLUME_STEPS_PER_DB,
+    Ears, FAR_STEPS_PER_M, FORWARD_STEPS, MAX_GAIN, MORE_BITS, More, NEAR_BITS, NEAR_M,
+    NEAR_STEPS_PER_M, Preface, ROTATION_STEPS, Record, Scenery, Sound, Tag, VELOCITY_STEPS_PER_M_S,
+    VOLUME_STEPS_PER_DB,
 };
-use crate::Decibels;
 use crate::bank::Rules;
 use crate::fade::{Course, Fade};
 use crate::hearing::View;
@@ -14,6 +14,7 @@ use crate::ledger::Seed;
 use crate::motion::Motion;
 use crate::wire::bits::BitWriter;
 use crate::wire::{Header, MAX_DATAGRAM_BYTES, Session, open, ticks};
+use crate::{Decibels, Shape};
 
 /// The end tag, and padding.
 const TRAILER_BITS: usize = 5 + 7;
@@ -140,6 +141,31 @@ impl Writer {
                 self.tag(Tag::Ears);
                 self.optional(ears, Self::ears);
             }
+            Record::Shape(ref shape) => self.shape(shape),
+            Record::Scenery { epoch, world, what } => {
+                self.more(match what {
+                    Scenery::NoLevel => More::NoLevel,
+                    Scenery::Level => More::Level,
+                    Scenery::Portal(..) => More::Portal,
+                });
+                self.bits.unsigned(epoch.into(), 2);
+                self.bits.unsigned(world.0.into(), 0);
+                if let Scenery::Portal(name, opening) = what {
+                    self.bits.wide(name.0);
+                    self.bits.bits(opening.0.into(), 8);
+                }
+            }
+        }
+    }
+
+    fn shape(&mut self, shape: &Shape) {
+        let (form, points, room) = shape.parts();
+        self.more(More::Shape);
+        self.bits.bits(form as u64, 2);
+        self.optional(room, |writer, room| writer.bits.wide(room.0));
+        self.bits.unsigned(points.len() as u64, 2);
+        for metres in points.iter().flat_map(|point| point.to_array()) {
+            self.bits.signed(round(metres * FAR_STEPS_PER_M), 8);
         }
     }
 
@@ -230,6 +256,7 @@ impl Writer {
         self.optional(rules.concealed, |writer, grid_m| writer.bits.float(grid_m));
         self.bits.flag(rules.has_cone);
         self.bits.flag(rules.has_doppler);
+        self.bits.flag(rules.occlusion);
     }
 
     fn ears(&mut self, ears: Ears) {
@@ -245,6 +272,11 @@ impl Writer {
 
     fn tag(&mut self, tag: Tag) {
         self.bits.bits((tag as u64) << 2, 5);
+    }
+
+    fn more(&mut self, more: More) {
+        self.tag(Tag::More);
+        self.bits.bits(more as u64, MORE_BITS);
     }
 
     #[inline(always)]

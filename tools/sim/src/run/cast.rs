@@ -68,7 +68,10 @@ impl<'a> Cast<'a> {
                         }),
                     );
                 }
-                Action::Move { .. } | Action::Despawn { .. } | Action::Stall { .. } => {}
+                Action::Move { .. }
+                | Action::Despawn { .. }
+                | Action::Open { .. }
+                | Action::Stall { .. } => {}
             }
         }
         cast

@@ -59,6 +59,7 @@ impl<'a> Director<'a> {
         events.reverse();
 
         let mut director = Self { plan, bank, sim, cast: Cast::new(plan), origin_s, events };
+        load_level(plan, director.sim.server());
         director.cast.open(&mut director.sim);
         director.run_until(-1e-3);
         director
@@ -88,6 +89,7 @@ impl<'a> Director<'a> {
             Event::Join(index) => {
                 if plan.host != Some(index) {
                     sim.join(player_id(index));
+                    load_level(plan, sim.client(player_id(index)));
                     cast.brief(sim, player_id(index));
                 }
                 sim.client(player_id(index)).set_headphones(plan.hrtf);
@@ -102,6 +104,9 @@ impl<'a> Director<'a> {
             Event::Step(Action::Despawn { emitter }) => cast.despawn(sim, cast.id(emitter)),
             Event::Step(Action::Give { emitter, to }) => {
                 cast.give(sim, cast.id(emitter), player_id(*to))
+            }
+            Event::Step(Action::Open { portal, value }) => {
+                sim.server().open_portal(&**portal, *value);
             }
             Event::Step(&Action::Stall { player, over_s }) => {
                 if sim.between_frames(Some(player_id(player))).is_some() {
@@ -135,6 +140,12 @@ impl<'a> Director<'a> {
             let order = Order { key: call.key, side, is_stop };
             order.give(audio, (self.plan, &self.bank, &self.cast), call);
         }
+    }
+}
+
+fn load_level(plan: &Plan, audio: &mut Cuecast) {
+    if let Some(level) = &plan.level {
+        audio.set_level(level).expect("the scenario's reader checks the level against the bank");
     }
 }
 

@@ -22,6 +22,8 @@ const DEFAULT_WORLD: &str = "main";
 pub(super) struct Cast {
     pub players: Vec<Player>,
     pub emitters: Vec<Emitter>,
+    /// The names of the level's portals.
+    pub portals: BTreeSet<Arc<str>>,
     /// Every name that an emitter has at some time.
     emitter_names: BTreeSet<Arc<str>>,
     teams: HashMap<String, u32>,

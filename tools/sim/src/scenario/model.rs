@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use cuecast::Level;
 use cuecast_shared::bank::Bank;
 use cuecast_shared::{CueId, Pose, TeamId, WorldId};
 
@@ -13,6 +14,8 @@ use crate::Network;
 pub struct Plan {
     /// The cues, with their samples.
     pub bank: Bank,
+    /// The level of the world `main`.
+    pub level: Option<Level>,
     /// How long it runs, from time 0.
     pub duration_s: f64,
     /// Decides everything that is random. The default is 0.
@@ -127,6 +130,13 @@ pub enum Action {
         emitter: Arc<str>,
         /// The new owner.
         to: usize,
+    },
+    /// Has the server open or shut a portal.
+    Open {
+        /// Its name.
+        portal: Arc<str>,
+        /// How far, from 0 to 1.
+        value: f32,
     },
     /// Halts a player's game loop, but not its audio thread.
     Stall {

@@ -3,8 +3,9 @@
 use std::collections::HashMap;
 use std::path::Path;
 
+use cuecast::{Cuecast, Level};
 use cuecast_assets::document::{Document, Table, Value};
-use cuecast_assets::{Error, Load, read_bank};
+use cuecast_assets::{Error, Load, Meshes, read_bank};
 use cuecast_shared::CueId;
 use cuecast_shared::bank::Bank;
 
@@ -15,6 +16,7 @@ use super::{Expectation, Network, Plan, Presentation, recording, steps};
 const KEYS: &[&str] = &[
     "format",
     "bank",
+    "level",
     "duration",
     "seed",
     "host",
@@ -50,6 +52,8 @@ impl Plan {
         let players = root.listed("player", PLAYER_KEYS)?;
         players.iter().try_for_each(|&player| cast.declare_player(player))?;
         let bank = root.required::<Value>("bank")?.load(|path| read_bank(path, Load::Samples))?;
+        let level = root.get("level").map(|level| read_level(level, &bank)).transpose()?;
+        cast.portals.extend(level.iter().flat_map(Level::portals).map(|(name, _)| name.into()));
         let mut steps = match root.get("recording") {
             Some(recording) => recording::read(recording, &mut cast, &bank)?,
             None => Vec::new(),
@@ -63,6 +67,7 @@ impl Plan {
         let Cast { players, emitters, .. } = cast;
         Ok(Self {
             bank,
+            level,
             duration_s,
             seed,
             host,
@@ -74,6 +79,13 @@ impl Plan {
             expectations,
         })
     }
+}
+
+fn read_level(file: Value<'_>, bank: &Bank) -> Result<Level, Error> {
+    let level = Level::from(file.load(|path| cuecast_assets::read_level(path, Meshes::Read))?);
+    // A server is what checks a level's standing sounds against the bank.
+    let checked = Cuecast::dedicated(&bank.clone().into()).set_level(&level);
+    checked.map(|()| level).map_err(|error| file.error(error.to_string()))
 }
 
 fn read_network(value: Value<'_>) -> Result<Network, Error> {

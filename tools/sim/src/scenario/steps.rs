@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
-use cuecast_assets::Error;
 use cuecast_assets::document::{Table, Value};
+use cuecast_assets::{Error, suggest};
 use cuecast_shared::bank::Bank;
 
 use super::calls::read_call;
@@ -51,6 +51,7 @@ const VERBS: &[Verb] = &[
             Ok(Action::Give { emitter, to: cast.player(table.required("to")?)? })
         },
     },
+    Verb { name: "open", keys: &["value"], read: read_open },
     Verb {
         name: "stall",
         keys: &["over"],
@@ -171,6 +172,17 @@ fn read_move(name: Value<'_>, table: Table<'_>, cast: &Cast, _: &Bank) -> Result
     Ok(Action::Move { emitter, position, over_s: over_s.filter(|&over_s| over_s > 0.0) })
 }
 
+fn read_open(name: Value<'_>, table: Table<'_>, cast: &Cast, _: &Bank) -> Result<Action, Error> {
+    let typed: &str = name.to()?;
+    let portal = cast.portals.get(typed).cloned().ok_or_else(|| {
+        let help = suggest(typed, cast.portals.iter().map(|portal| &**portal));
+        let help = help
+            .or_else(|| cast.portals.is_empty().then(|| "name a `level` that has it".to_owned()));
+        name.error(format!("unknown portal `{typed}`")).with_help(help)
+    })?;
+    Ok(Action::Open { portal, value: table.required::<Value>("value")?.in_range(0.0..=1.0)? })
+}
+
 impl Written<'_> {
     fn repeat(&self, index: u64) -> Step {
         let mut step = self.first.clone();
@@ -208,7 +220,9 @@ fn check_lifetimes(written: &[Written<'_>], cast: &Cast) -> Result<(), Error> {
             Action::Move { emitter, .. } | Action::Give { emitter, .. } => {
                 (emitter, (!in_use.contains_key(&**emitter)).then_some("does not exist"))
             }
-            Action::Play(_) | Action::Stop(_) | Action::Stall { .. } => continue,
+            Action::Play(_) | Action::Stop(_) | Action::Open { .. } | Action::Stall { .. } => {
+                continue;
+            }
         };
         if let Some(problem) = problem {
             return Err(verb.error(format!("emitter `{name}` {problem} at {at_s} s")));
