@@ -94,6 +94,11 @@ impl Client {
         (self.status() == Status::Connected).then(|| self.connection.rtt_s())
     }
 
+    /// Which connection this is, and what its server would stamp on a datagram now.
+    pub fn server_clock(&self, now_s: f64) -> (u16, f64) {
+        (self.connection.session.number(), now_s - self.clock.offset_s)
+    }
+
     /// The names of the server's cues that this bank lacks.
     pub fn missing_cues(&self) -> impl Iterator<Item = &str> {
         self.glossary.missing()

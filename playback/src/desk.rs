@@ -106,6 +106,11 @@ impl Desk {
         self.strip(group).map_or(1.0, |strip| strip.level)
     }
 
+    /// The gain that a group and those above it are at or on their way to.
+    pub fn gain(&self, group: Group) -> f32 {
+        self.mixing.lineage(group).filter_map(|above| Some(self.strip(above)?.gain)).product()
+    }
+
     /// The limits that a sound in a group comes under, with the groups that set them.
     pub fn limits(&self, group: Group) -> impl Iterator<Item = (Group, Limit)> {
         self.mixing.lineage(group).filter_map(|above| Some((above, self.spec(above)?.limit?)))

@@ -105,7 +105,14 @@ impl Playback {
                     }
                     send(Command::Move { voice: voice.id, position: position.into(), teleport });
                 }
-                Cueing::Cut { play, at_s, fade_s } => self.stop(play, at_s, fade_s),
+                Cueing::Cut { play, at_s, fade_s } => {
+                    if context.trace.enabled
+                        && let Some(voice) = self.voices.get(&play)
+                    {
+                        context.record(play, &voice.cue.name, Decision::Silenced { at_s });
+                    }
+                    self.stop(play, at_s, fade_s);
+                }
                 Cueing::Done(play) => drop(self.voices.remove(&play)),
                 Cueing::Listener(pose) => {
                     self.listener = pose;
@@ -155,16 +162,40 @@ impl Playback {
         let known = (recent.map(|index| &self.recent[index]).map(|(_, play, cue)| (play, cue)))
             .or_else(|| older().map(|(play, voice)| (play, &voice.cue)));
         let Some((&play, cue)) = known else { return };
-        let dropped = |reason| Some(Decision::Dropped { by: Side::Client, reason });
-        let decision = match fate {
-            Fate::Virtual => dropped(Reason::Virtual),
-            Fate::Stolen => dropped(Reason::Stolen),
-            Fate::Late => dropped(Reason::Stale),
-            Fate::Restored => (self.voices.get(&play).filter(|it| it.id == id && !it.is_held))
-                .map(|voice| voice.resumed(context.now_s, self.listener.as_ref())),
+        let reason = match fate {
+            Fate::Virtual => Reason::Virtual,
+            Fate::Stolen => Reason::Stolen,
+            Fate::Late => Reason::Stale,
+            Fate::Restored => {
+                if let Some(voice) = self.voices.get(&play).filter(|it| it.id == id && !it.is_held)
+                {
+                    let now_s = context.now_s;
+                    self.trace_played(context, (play, voice), now_s, voice.offset_s(now_s));
+                }
+                return;
+            }
         };
-        if let Some(decision) = decision {
-            context.record(play, &cue.name, decision);
+        context.record(play, &cue.name, Decision::Dropped { by: Side::Client, reason });
+    }
+
+    /// How many voices are sounding.
+    pub fn voices(&self) -> usize {
+        self.voices.values().filter(|it| it.at_s <= self.now_s && it.sounds_at(self.now_s)).count()
+    }
+
+    fn trace_played(
+        &self,
+        context: &mut Context,
+        (play, voice): (PlayId, &Voice),
+        at_s: f64,
+        offset_s: f64,
+    ) {
+        if context.trace.enabled {
+            let played = voice.played(at_s, offset_s, &self.desk, self.listener.as_ref());
+            context.record(play, &voice.cue.name, played);
+        } else {
+            // Nobody wants to know how loud it is.
+            context.trace.counters.played += 1;
         }
     }
 
@@ -352,8 +383,7 @@ impl Playback {
                 return;
             }
         } else if self.make_room(context, &voice, at_s) {
-            let played = voice.played(at_s, offset_s, self.listener.as_ref());
-            context.record(play, &voice.cue.name, played);
+            self.trace_played(context, (play, &voice), at_s, offset_s);
         } else {
             context.record(play, &voice.cue.name, OVER_LIMIT);
             voice.is_held = true;
@@ -481,7 +511,7 @@ impl Playback {
             let Some(voice) = self.voices.remove(&play) else { continue };
             let is_held = !self.make_room(context, &voice, now_s);
             if !is_held {
-                context.record(play, &voice.cue.name, voice.resumed(now_s, self.listener.as_ref()));
+                self.trace_played(context, (play, &voice), now_s, voice.offset_s(now_s));
             }
             self.voices.insert(play, voice);
             self.change(play, now_s, |voice| voice.is_held = is_held);

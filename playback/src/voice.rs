@@ -193,16 +193,32 @@ impl Voice {
         }));
     }
 
-    /// The record of its being heard again, after it ran on in silence.
-    pub fn resumed(&self, now_s: f64, listener: Option<&Pose>) -> Decision {
-        let offset_s = self.playhead.position_s(now_s) / f64::from(self.own.speed);
-        self.played(now_s, offset_s.max(0.0), listener)
+    /// How far in it is, in seconds as they are heard.
+    pub fn offset_s(&self, now_s: f64) -> f64 {
+        (self.playhead.position_s(now_s) / f64::from(self.own.speed)).max(0.0)
     }
 
     /// The record of its coming to be heard.
-    pub fn played(&self, at_s: f64, offset_s: f64, listener: Option<&Pose>) -> Decision {
-        let Pick { first_person, take, .. } = self.pick;
+    pub fn played(
+        &self,
+        at_s: f64,
+        offset_s: f64,
+        desk: &Desk,
+        listener: Option<&Pose>,
+    ) -> Decision {
+        let Pick { first_person, take, duration_s } = self.pick;
         let (distance_m, pitch) = (self.distance_m(listener), self.own.speed);
-        Decision::Played { at_s, offset_s, distance_m, first_person, take, pitch }
+        let left_s = (duration_s / f64::from(pitch) - offset_s) as f32;
+        Decision::Played {
+            at_s,
+            offset_s,
+            distance_m,
+            first_person,
+            take,
+            pitch,
+            gain: self.loudness(listener) * desk.gain(self.cue.group),
+            length_s: left_s.is_finite().then_some(left_s),
+            position: self.body.map(|body| body.position.into()),
+        }
     }
 }

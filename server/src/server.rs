@@ -199,6 +199,11 @@ impl Server {
         self.links.of(player).map(|link| link.rtt_s())
     }
 
+    /// Which of a player's connections is the present one.
+    pub fn session(&self, player: PlayerId) -> Option<u16> {
+        self.links.of(player).map(|link| link.session.number())
+    }
+
     /// What a player's present connection has been sent.
     pub fn traffic(&self, player: PlayerId) -> Option<Traffic> {
         self.links.of(player).map(|link| link.traffic())

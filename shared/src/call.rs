@@ -117,6 +117,24 @@ impl Call {
         }
     }
 
+    /// Its emitter, position and owner for the trace, as far as they are known, even if it is wrong.
+    pub fn whereabouts(
+        &self,
+        stage: &Stage,
+    ) -> (Option<EmitterId>, Option<[f64; 3]>, Option<PlayerId>) {
+        match self.target {
+            Target::Nowhere => (None, None, self.instigator),
+            Target::Point(point) => {
+                let is_finite = point.iter().all(|metres| metres.is_finite());
+                (None, is_finite.then_some(point), self.instigator)
+            }
+            Target::Emitter(id) => {
+                let found = stage.find(id).map(|(_, emitter)| emitter);
+                (Some(id), found.map(|it| it.pose.position()), found.and_then(|it| it.owner))
+            }
+        }
+    }
+
     /// Checks the call against its cue and the stage. Nothing falls back to the world's origin.
     pub fn resolve(&self, action: Action, cue: &Cue, stage: &Stage) -> Result<Origin, Reason> {
         if cue.kind != self.kind {

@@ -1,7 +1,7 @@
 //! Playing, stopping and changing cues.
 
 use cuecast_shared::bank::Kind;
-use cuecast_shared::call::{Action, Call, Target};
+use cuecast_shared::call::{Action, Call};
 use cuecast_shared::trace::{Decision, Reason, Side, Verb};
 use cuecast_shared::wire::down::MAX_TIME_SCALE;
 use cuecast_shared::{PlayId, ScopeId};
@@ -135,21 +135,12 @@ impl Cuecast {
         if !self.context.trace.enabled {
             return;
         }
-        let verb = match action {
-            Action::Play => Verb::Play,
-            Action::Stop => Verb::Stop,
-            Action::Change(_) => Verb::Change,
-        };
-        let (emitter, position) = match call.target {
-            Target::Nowhere => (None, None),
-            Target::Point(point) => {
-                (None, Some(point).filter(|point| point.iter().all(|metres| metres.is_finite())))
-            }
-            Target::Emitter(id) => {
-                (Some(id), self.context.stage.find(id).map(|(_, emitter)| emitter.pose.position()))
-            }
-        };
-        self.record(play, call, Decision::Called { verb, emitter, position });
+        let (emitter, position, owner) = call.whereabouts(&self.context.stage);
+        self.record(
+            play,
+            call,
+            Decision::Called { verb: Verb::of(action), emitter, position, owner },
+        );
     }
 
     fn record(&mut self, play: PlayId, call: &Call, decision: Decision) {

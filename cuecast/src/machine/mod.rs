@@ -1,6 +1,7 @@
 //! One machine. Its methods are spread over this folder by subject.
 
 mod calls;
+mod facts;
 #[cfg(feature = "mixer")]
 mod feeds;
 mod layers;
@@ -16,7 +17,7 @@ use cuecast_client::Client;
 use cuecast_playback::Playback;
 use cuecast_server::Server;
 use cuecast_shared::Context;
-use cuecast_shared::trace::{Counters, Decision, Reason, Record};
+use cuecast_shared::trace::{Counters, Reason, Record};
 pub use layers::Layer;
 pub use network::Peer;
 pub use world::Bleed;
@@ -160,10 +161,7 @@ impl Cuecast {
     /// Takes the oldest record. Beyond about a million uncollected, the oldest are dropped.
     pub fn poll_trace(&mut self) -> Option<Record> {
         let mut record = self.context.trace.poll()?;
-        record.time_s += self.epoch_s();
-        if let Decision::Played { at_s, .. } = &mut record.decision {
-            *at_s += self.epoch_s();
-        }
+        record.retime(|time_s| time_s + self.epoch_s());
         Some(record)
     }
 

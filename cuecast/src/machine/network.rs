@@ -22,13 +22,15 @@ impl Cuecast {
     /// Any transport will do that delivers a datagram whole or not at all. It may lose, repeat and
     /// reorder them, so do not put them on a reliable channel if you have another.
     pub fn poll_datagram(&mut self) -> Option<(Peer, Vec<u8>)> {
-        match (&mut self.server, &mut self.seat) {
+        let (to, bytes) = match (&mut self.server, &mut self.seat) {
             (Some(server), _) => {
                 server.poll_datagram().map(|(to, bytes)| (Peer::Player(to), bytes))
             }
             (None, Some(seat)) => Some((Peer::Server, seat.client.poll_datagram(&self.context)?)),
             (None, None) => None,
-        }
+        }?;
+        self.context.trace.counters.bytes_sent += bytes.len() as u64;
+        Some((to, bytes))
     }
 
     /// Takes in a datagram. Hand these over before each update.
@@ -39,6 +41,7 @@ impl Cuecast {
     /// trusted, and junk is dropped and counted.
     pub fn handle_datagram(&mut self, arrived: Duration, from: Peer, bytes: &[u8]) {
         let (arrival_s, me) = (self.elapsed_s(arrived), self.player());
+        self.context.trace.counters.bytes_received += bytes.len() as u64;
         match (from, &mut self.server, &mut self.seat) {
             (Peer::Player(player), Some(server), _) if Some(player) != me => {
                 server.handle_datagram(&mut self.context, arrival_s, player, bytes);

@@ -5,7 +5,7 @@ use cuecast_shared::call::{Action, Origin, Target};
 use cuecast_shared::hearing::{Hearer, Query, RANGE_MARGIN, nearest_m};
 use cuecast_shared::ledger::{PAIRING_SLACK_S, Seed};
 use cuecast_shared::playhead::Change;
-use cuecast_shared::trace::{Decision, Reason, Side, Ticket};
+use cuecast_shared::trace::{Decision, Reason, Side, Ticket, Verb};
 use cuecast_shared::wire::up::Request;
 use cuecast_shared::wire::{EVENT_LIFE_S, Session};
 use cuecast_shared::{Bucket, Context, CueId, PlayId, PlayerId};
@@ -110,6 +110,15 @@ impl Requests {
                 number,
             };
             context.trace.record(context.now_s, play, name, Decision::Received { ticket });
+            if context.trace.enabled {
+                let (emitter, position, _) = call.whereabouts(&context.stage);
+                let asked = Decision::Requested {
+                    verb: Verb::of(waiting.request.action),
+                    emitter,
+                    position,
+                };
+                context.trace.record(context.now_s, play, name, asked);
+            }
             if let Err(reason) = self.grant(context, calls, from, play, &waiting) {
                 let name = context.bank.cue(call.cue).map_or("", |cue| &cue.name);
                 context.trace.record(

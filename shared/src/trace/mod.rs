@@ -1,10 +1,16 @@
 //! Every decision and its reason. Counters are always on; records cost nothing until asked for.
 
+mod fact;
+mod join;
+
 use std::collections::VecDeque;
 use std::fmt;
 
+pub use fact::{FORMAT, Fact, Header, LOAD_INTERVAL_S, Note, PLACE_INTERVAL_S};
+pub use join::{CallNumber, Join};
 use serde::{Deserialize, Serialize};
 
+use crate::call::Action;
 use crate::{EmitterId, PlayId, PlayerId};
 
 /// Declares [`Reason`] once, so that each variant's documentation is also its message.
@@ -116,6 +122,17 @@ pub enum Decision {
         emitter: Option<EmitterId>,
         /// Where it was.
         position: Option<[f64; 3]>,
+        /// Who owns its emitter, or else its instigator.
+        owner: Option<PlayerId>,
+    },
+    /// What a client's message asks of the server. It follows `Received`.
+    Requested {
+        /// What it asked for.
+        verb: Verb,
+        /// Its emitter.
+        emitter: Option<EmitterId>,
+        /// Where it was, as the server has it.
+        position: Option<[f64; 3]>,
     },
     /// This machine went no further with it.
     Dropped {
@@ -164,7 +181,31 @@ pub enum Decision {
         take: usize,
         /// The pitch that was picked.
         pitch: f32,
+        /// What its recording is multiplied by as it starts: its own volume, its distance and its
+        /// groups, but not their effects.
+        #[serde(default)]
+        gain: f32,
+        /// How long it has to run if nothing stops it, or `None` for a loop or a feed.
+        length_s: Option<f32>,
+        /// Where it sounds from, or `None` if it is flat.
+        position: Option<[f64; 3]>,
     },
+    /// Its voice was ended early: it was stopped or paused, or it left earshot.
+    Silenced {
+        /// When it starts to fade.
+        at_s: f64,
+    },
+}
+
+impl Verb {
+    #[doc(hidden)]
+    pub fn of(action: Action) -> Self {
+        match action {
+            Action::Play => Self::Play,
+            Action::Stop => Self::Stop,
+            Action::Change(_) => Self::Change,
+        }
+    }
 }
 
 /// One decision about one play.
@@ -182,6 +223,17 @@ pub struct Record {
     pub decision: Decision,
 }
 
+impl Record {
+    /// Puts every time in it on another clock.
+    #[doc(hidden)]
+    pub fn retime(&mut self, convert: impl Fn(f64) -> f64) {
+        self.time_s = convert(self.time_s);
+        if let Decision::Played { at_s, .. } | Decision::Silenced { at_s } = &mut self.decision {
+            *at_s = convert(*at_s);
+        }
+    }
+}
+
 /// Running totals since this machine started.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -192,6 +244,10 @@ pub struct Counters {
     pub sent: u64,
     /// Calls and arrivals that turned out to be a sound already known.
     pub merged: u64,
+    /// The payload of the datagrams that this machine has given out.
+    pub bytes_sent: u64,
+    /// The payload of those that it has been handed.
+    pub bytes_received: u64,
     /// Datagrams that did not parse, belonged to no connection, or came in a flood.
     pub junk_datagrams: u64,
     /// Trace records that were dropped because nobody collected them.
@@ -241,7 +297,7 @@ impl Trace {
             Decision::Played { .. } => self.counters.played += 1,
             Decision::Sent { .. } => self.counters.sent += 1,
             Decision::Merged { .. } => self.counters.merged += 1,
-            Decision::Called { .. } | Decision::Received { .. } => {}
+            _ => {}
         }
         if !self.enabled {
             return;

@@ -6,6 +6,8 @@ use super::bits::{BitReader, BitWriter};
 use super::{Malformed, seconds, ticks};
 
 const STAMP_BITS: u32 = 24;
+/// Stamps start again from 0 after this long.
+pub const STAMP_PERIOD_S: f64 = seconds(1 << STAMP_BITS);
 /// How many datagrams back an acknowledgement can still be matched: over 4 s at 30 Hz.
 const WINDOW: usize = 128;
 /// A datagram overtaken by this much is ignored, which bounds how long ids must be remembered.

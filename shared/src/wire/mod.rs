@@ -14,7 +14,7 @@ mod playout;
 pub mod up;
 
 use bincode::config::{Configuration, Limit, LittleEndian, Varint};
-pub use channel::{Channel, Delivery, Header, REORDER_HORIZON_S, Receipt};
+pub use channel::{Channel, Delivery, Header, REORDER_HORIZON_S, Receipt, STAMP_PERIOD_S};
 pub use notice::Notice;
 pub use playout::Playout;
 use serde::Serialize;
@@ -113,6 +113,6 @@ pub fn ticks(time_s: f64) -> i64 {
 }
 
 /// The time that a count of ticks stands for.
-pub fn seconds(ticks: i64) -> f64 {
+pub const fn seconds(ticks: i64) -> f64 {
     ticks as f64 / TICKS_PER_S
 }

@@ -16,22 +16,22 @@ const PATIENCE: Duration = Duration::from_secs(1);
 pub struct Arguments {
     /// The scenario's TOML file
     scenario: PathBuf,
-    /// The folder for result.json and each player's WAV. Without one, nothing is rendered
+    /// The folder for result.json, each player's WAV and the traces. Without one, nothing is rendered
     #[arg(long, short, value_name = "DIR")]
     out: Option<PathBuf>,
     /// Render only these players
     #[arg(long, value_name = "A,B", value_delimiter = ',', requires = "out")]
     listen: Option<Vec<String>>,
-    /// Also save each machine's trace of what it decided, and why
+    /// Leave out the machines' traces, which `explain` and `report` read
     #[arg(long, requires = "out")]
-    trace: bool,
+    no_trace: bool,
 }
 
-pub fn run(Arguments { scenario: path, out, listen, trace }: Arguments) -> Outcome {
+pub fn run(Arguments { scenario: path, out, listen, no_trace }: Arguments) -> Outcome {
     let mut progress =
         Progress { started: Instant::now(), is_terminal: io::stderr().is_terminal(), shown: None };
     let scenario = Scenario::read(&path)?;
-    let mut run = out.iter().fold(Run::new().trace(trace), Run::out);
+    let mut run = out.iter().fold(Run::new().trace(!no_trace), Run::out);
     if let Some(players) = listen {
         run = run.listen(players.iter().map(|name| name.trim()).filter(|name| !name.is_empty()));
     }

@@ -150,7 +150,7 @@ fn the_traces_of_a_playtest_give_away_its_bugs() {
     let folder = tempfile::tempdir().unwrap();
     for (name, mut audio) in ["server", "client"].into_iter().zip(machines) {
         let mut writer = Writer::create(folder.path().join(format!("{name}.jsonl")), name).unwrap();
-        std::iter::from_fn(|| audio.poll_trace()).for_each(|it| writer.write(&it).unwrap());
+        writer.save(&mut audio).unwrap();
     }
 
     let report: Value =

@@ -98,7 +98,7 @@ fn the_same_seed_gives_the_same_bytes_however_the_files_were_saved() {
         messy.write(name, &format!("\u{feff}{}", text.replace('\n', "\r\n")));
     }
     for project in [&clean, &messy] {
-        assert_eq!(project.run(&[&SIMULATE[..], &["--trace"]].concat()).0, 0);
+        assert_eq!(project.run(&SIMULATE).0, 0);
     }
     assert_eq!(clean.output().len(), 7);
     assert!(clean.output() == messy.output());
@@ -108,7 +108,8 @@ fn the_same_seed_gives_the_same_bytes_however_the_files_were_saved() {
 fn a_failed_expectation_gives_status_one_and_its_line() {
     let project = Project::new();
     project.edit("scenario.toml", "count = 0", "count = 2");
-    let (status, printed) = project.run(&[&SIMULATE[..], &["--listen", "Red"]].concat());
+    let (status, printed) =
+        project.run(&[&SIMULATE[..], &["--listen", "Red", "--no-trace"]].concat());
     assert_eq!(status, 1);
     assert!(
         printed

@@ -2,18 +2,15 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use cuecast_shared::trace::{Decision, Reason, Record, Side, Ticket, Verb};
+use cuecast_shared::trace::{Decision, FORMAT, Header, Note, Reason, Record, Side, Ticket, Verb};
 use cuecast_shared::{EmitterId, PlayId};
 use rustc_hash::FxHashMap;
-use serde::Deserialize;
 
 use super::{has_extension, sniff, split};
 use crate::files::{FileId, Files, Place};
 use crate::findings::Findings;
 use crate::output::plural;
 
-/// The newest trace that is understood.
-const FORMAT: u32 = 1;
 /// What a trace in a folder may be called. Its first line decides whether it is one.
 const EXTENSIONS: &[&str] = &["json", "jsonl", "log", "ndjson", "trace", "txt"];
 
@@ -81,12 +78,6 @@ impl Machine {
     }
 }
 
-#[derive(Deserialize)]
-struct Header {
-    cuecast_trace: u32,
-    machine: String,
-}
-
 pub fn read_all(files: &Files, alone: bool, findings: &mut Findings) -> Vec<Playtest> {
     let mut playtests = BTreeMap::<&str, Playtest>::new();
     for (file, path) in files.iter().filter(|(_, path)| alone || has_extension(path, EXTENSIONS)) {
@@ -122,7 +113,7 @@ fn read(
 ) -> Result<Machine, String> {
     let mut lines = (1..).zip(text.split_inclusive('\n')).filter(|(_, it)| !it.trim().is_empty());
     let header = lines.next().and_then(|(_, line)| serde_json::from_str::<Header>(line).ok());
-    let Header { cuecast_trace: format, machine: name } =
+    let Header { cuecast_trace: format, machine: name, .. } =
         header.ok_or("not a Cuecast trace: its first line is not a trace's header")?;
     if format > FORMAT {
         return Err(format!("trace format {format} is newer than this Cuecast reads ({FORMAT})"));
@@ -133,7 +124,7 @@ fn read(
     for (number, line) in lines {
         let Ok(record) = serde_json::from_str::<Record>(line) else {
             // A crash cuts the last line short, and that loses nothing before it.
-            if line.ends_with('\n') {
+            if line.ends_with('\n') && serde_json::from_str::<Note>(line).is_err() {
                 files.mark_unread(file, format!("line {number} is not a trace record"));
                 playtest.has_gaps = true;
             }

@@ -61,26 +61,25 @@ impl<'a> Director<'a> {
         let mut director = Self { plan, bank, sim, cast: Cast::new(plan), origin_s, events };
         load_level(plan, director.sim.server());
         director.cast.open(&mut director.sim);
-        director.run_until(-1e-3);
+        while director.step(-1e-3) {}
         director
     }
 
-    /// Runs up to a time of the scenario.
-    pub fn run_until(&mut self, until_s: f64) {
+    /// Runs the next frame or event, or returns false if that comes after a time of the scenario.
+    pub fn step(&mut self, until_s: f64) -> bool {
         let until = duration(self.origin_s + until_s);
-        loop {
-            let next_event = self.events.last().map_or(Duration::MAX, |&(time, _)| time);
-            let time = self.sim.next_frame().min(next_event);
-            if time > until {
-                return;
-            }
-            let now_s = time.as_secs_f64() - self.origin_s;
-            self.cast.advance(&mut self.sim, now_s);
-            self.sim.run_until(time);
-            while let Some((_, event)) = self.events.pop_if(|(due, _)| *due == time) {
-                self.happen(now_s, event);
-            }
+        let next_event = self.events.last().map_or(Duration::MAX, |&(time, _)| time);
+        let time = self.sim.next_frame().min(next_event);
+        if time > until {
+            return false;
         }
+        let now_s = time.as_secs_f64() - self.origin_s;
+        self.cast.advance(&mut self.sim, now_s);
+        self.sim.run_until(time);
+        while let Some((_, event)) = self.events.pop_if(|(due, _)| *due == time) {
+            self.happen(now_s, event);
+        }
+        true
     }
 
     fn happen(&mut self, now_s: f64, event: Event<'_>) {

@@ -5,12 +5,13 @@ mod director;
 mod output;
 mod studio;
 mod summary;
+mod traces;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::thread;
 
-use cuecast::trace::{Decision, Writer};
+use cuecast::trace::Decision;
 use cuecast::{Error, PlayerId, Reason, Side};
 pub use summary::{Failure, Hearing, Summary};
 
@@ -18,6 +19,7 @@ use self::cast::player_id;
 use self::director::Director;
 use self::output::{Output, unwritable};
 use self::studio::Studio;
+use self::traces::Traces;
 use crate::Heard;
 use crate::scenario::Plan;
 
@@ -37,7 +39,7 @@ pub struct Scenario {
 pub struct Run {
     out: Option<PathBuf>,
     listen: Option<Vec<String>>,
-    trace: bool,
+    is_untraced: bool,
 }
 
 impl Run {
@@ -56,9 +58,10 @@ impl Run {
         Self { listen: Some(players.into_iter().map(Into::into).collect()), ..self }
     }
 
-    /// Also writes each machine's trace, as `NAME.trace.jsonl` and `server.trace.jsonl`.
+    /// Whether the folder also gets each machine's trace, as `NAME.trace.jsonl` and
+    /// `server.trace.jsonl`. It does by default.
     pub fn trace(self, trace: bool) -> Self {
-        Self { trace, ..self }
+        Self { is_untraced: !trace, ..self }
     }
 }
 
@@ -76,28 +79,19 @@ impl Scenario {
         let plan = &self.plan;
         let listeners = self.listeners(run)?;
         let mut output = run.out.as_deref().map(Output::create).transpose()?;
-        let (mut wavs, mut traces) = (Vec::new(), BTreeMap::new());
+        let mut wavs = Vec::new();
         if let Some(output) = &mut output {
             for &index in &listeners {
                 wavs.push(output.draft(format!("{}.wav", plan.players[index].name))?);
-            }
-            let players = plan
-                .players
-                .iter()
-                .enumerate()
-                .map(|(index, player)| (Some(player_id(index)), &*player.name));
-            for (machine, name) in
-                players.chain(plan.host.is_none().then_some((None, "server"))).filter(|_| run.trace)
-            {
-                traces.insert(
-                    machine,
-                    Writer::create(output.draft(format!("{name}.trace.jsonl"))?, name)?,
-                );
             }
         }
 
         let mut director = Director::new(plan);
         director.sim.keep_trace();
+        let mut traces = match output.as_mut().filter(|_| !run.is_untraced) {
+            Some(output) => Traces::create(output, plan, &director, &listeners)?,
+            None => Traces::default(),
+        };
         let bytes_before: Vec<[u64; 2]> =
             (0..plan.players.len()).map(|index| bytes(&director, player_id(index))).collect();
         let mut refused = BTreeMap::new();
@@ -106,7 +100,15 @@ impl Scenario {
             let mut is_healthy = true;
             for slice in 1..=(plan.duration_s / SLICE_S).ceil() as u32 {
                 let until_s = (f64::from(slice) * SLICE_S).min(plan.duration_s);
-                director.run_until(until_s);
+                while director.step(until_s) {
+                    for (machine, record) in director.sim.take_trace() {
+                        if let Decision::Dropped { by: Side::Server, reason } = record.decision {
+                            *refused.entry(reason).or_default() += 1;
+                        }
+                        traces.write(machine, &record)?;
+                    }
+                    traces.observe(&mut director.sim)?;
+                }
                 for index in 0..plan.players.len() {
                     let commands = director.sim.take_commands(player_id(index));
                     if let Some(tape) =
@@ -115,7 +117,6 @@ impl Scenario {
                         is_healthy &= studio.send(tape, commands, director.origin_s + until_s);
                     }
                 }
-                file_records(&mut director, &mut traces, &mut refused)?;
                 if !is_healthy {
                     break;
                 }
@@ -126,12 +127,12 @@ impl Scenario {
 
         let summary = self.summarise(&mut director, &bytes_before, refused);
         if let Some(mut output) = output {
-            traces.into_values().try_for_each(|mut trace| trace.flush())?;
+            traces.finish()?;
             let path = output.draft("result.json".into())?;
             summary
                 .write_json(&path, &director.cast.names)
                 .map_err(|error| unwritable(&path, &error))?;
-            output.commit()?;
+            output.commit(traces::is_simulated)?;
         }
         Ok(summary)
     }
@@ -206,26 +207,6 @@ impl Scenario {
             bytes_per_placed_event: (events > 0).then(|| bits as f64 / 8.0 / events as f64),
         }
     }
-}
-
-/// Saves the newest trace records, and counts the server's refusals among them.
-fn file_records(
-    director: &mut Director<'_>,
-    traces: &mut BTreeMap<Option<PlayerId>, Writer>,
-    refused: &mut BTreeMap<Reason, u64>,
-) -> Result<(), Error> {
-    for (machine, mut record) in director.sim.take_trace() {
-        record.time_s = scenario_time(record.time_s, director.origin_s);
-        match &mut record.decision {
-            Decision::Played { at_s, .. } => *at_s = scenario_time(*at_s, director.origin_s),
-            Decision::Dropped { by: Side::Server, reason } => {
-                *refused.entry(*reason).or_default() += 1
-            }
-            _ => {}
-        }
-        traces.get_mut(&machine).map(|trace| trace.write(&record)).transpose()?;
-    }
-    Ok(())
 }
 
 fn bytes(director: &Director<'_>, player: PlayerId) -> [u64; 2] {

@@ -37,12 +37,19 @@ impl Output {
         Ok(path)
     }
 
-    pub fn commit(self) -> Result<(), Error> {
+    /// Moves the files in, and removes those of an earlier run that would pass for part of this one.
+    pub fn commit(self, is_stale: impl Fn(&Path) -> bool) -> Result<(), Error> {
         self.names.iter().try_for_each(|name| {
             let path = self.folder.join(name);
             fs::rename(self.drafts.path().join(name), &path)
                 .map_err(|error| unwritable(&path, &error))
-        })
+        })?;
+        let entries = fs::read_dir(&self.folder).into_iter().flatten().flatten();
+        let others = entries.filter(|it| self.names.iter().all(|name| it.file_name() != **name));
+        others
+            .map(|entry| entry.path())
+            .filter(|path| is_stale(path))
+            .try_for_each(|path| fs::remove_file(&path).map_err(|error| unwritable(&path, &error)))
     }
 }
 

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use cuecast::command::Command;
-use cuecast::trace::{Decision, Record};
+use cuecast::trace::Record;
 use cuecast::{Bank, Cuecast, Output, Peer, PlayerId, Reason, Setup};
 use cuecast_shared::hash;
 pub use network::Network;
@@ -343,10 +343,7 @@ impl Log {
     fn read(&mut self, machine: &mut Machine, now: Duration) {
         let player = machine.audio.player();
         while let Some(mut record) = machine.audio.poll_trace() {
-            record.time_s = machine.clock.true_s(record.time_s);
-            if let Decision::Played { at_s, .. } = &mut record.decision {
-                *at_s = machine.clock.true_s(*at_s);
-            }
+            record.retime(|time_s| machine.clock.true_s(time_s));
             self.witness.observe(machine.number, player, &record);
             if let Some(records) = &mut self.records {
                 records.push((player, record));

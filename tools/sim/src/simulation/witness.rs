@@ -1,9 +1,10 @@
-//! Joins the machines' traces into an account of who heard what.
+//! An account of who heard what, kept from the machines' traces.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashSet};
 
-use cuecast::trace::{Decision, PlayId, Record, Ticket, Verb};
+use cuecast::trace::{Decision, Record, Verb};
 use cuecast::{EmitterId, PlayerId, Reason, Side};
+use cuecast_shared::trace::{CallNumber, Join};
 
 /// A sound that a client started. One that resumes part-way is not listed again.
 #[derive(Clone, Debug, PartialEq)]
@@ -29,12 +30,13 @@ pub struct Heard {
     pub pitch: f32,
 }
 
-/// The call behind a play, wherever that call was made.
+/// When and on what a call was made.
 #[derive(Clone, Copy)]
 struct Cause {
-    number: usize,
     at_s: f64,
     emitter: Option<EmitterId>,
+    /// A stop or a change that is refused is no sound missed.
+    is_play: bool,
 }
 
 /// What one player has and has not heard.
@@ -42,71 +44,47 @@ struct Cause {
 pub(super) struct Account {
     pub heard: Vec<Heard>,
     pub missed: BTreeMap<Reason, u64>,
-    started: HashSet<usize>,
-    /// The server's causes that turned out to be the same sound as one of this player's own.
-    twins: HashMap<usize, Cause>,
+    started: HashSet<CallNumber>,
 }
 
-/// Follows each play from its call to each player.
+/// Keeps each player's account.
 #[derive(Default)]
 pub(super) struct Witness {
-    causes: usize,
-    /// By machine, since each numbers its own plays.
-    plays: HashMap<(usize, PlayId), Cause>,
-    tickets: HashMap<Ticket, Cause>,
+    join: Join,
+    /// By the number of their call.
+    causes: Vec<Cause>,
     pub accounts: BTreeMap<PlayerId, Account>,
 }
 
 impl Witness {
     /// Takes in a record whose times are the simulation's. `player` is who sits at the machine.
     pub fn observe(&mut self, machine: usize, player: Option<PlayerId>, record: &Record) {
-        let play = (machine, record.play);
-        let cause = self.plays.get(&play).copied();
+        let call = self.join.observe(machine, record);
+        if call == self.causes.len() {
+            let (emitter, is_play) = match record.decision {
+                Decision::Called { emitter, verb, .. } => (emitter, verb == Verb::Play),
+                _ => (None, true),
+            };
+            self.causes.push(Cause { at_s: record.time_s, emitter, is_play });
+        }
         let account = player.map(|player| self.accounts.entry(player).or_default());
-        match (&record.decision, cause, account) {
-            (&Decision::Called { verb: Verb::Play, emitter, .. }, ..) => {
-                self.begin(play, record.time_s, emitter);
-            }
-            // A replayed sound has no call of its own.
-            (&Decision::Sent { ticket }, None, _) if ticket.from == Side::Server => {
-                let cause = self.begin(play, record.time_s, None);
-                self.tickets.insert(ticket, cause);
-            }
-            (&Decision::Sent { ticket }, Some(cause), _) => {
-                self.tickets.insert(ticket, cause);
-            }
-            (Decision::Received { ticket }, _, account) => {
-                let twin = |cause: &Cause| {
-                    account.and_then(|account| account.twins.get(&cause.number).copied())
-                };
-                let cause = self.tickets.get(ticket).map(|cause| twin(cause).unwrap_or(*cause));
-                self.plays.extend(cause.map(|cause| (play, cause)));
-            }
-            (&Decision::Merged { by: Side::Client, into }, Some(cause), Some(account)) => {
-                account
-                    .twins
-                    .extend(self.plays.get(&(machine, into)).map(|&twin| (cause.number, twin)));
-            }
-            (&Decision::Withheld { player, reason, .. }, ..) => {
+        match (&record.decision, account) {
+            (&Decision::Withheld { player, reason, .. }, _) => {
                 *self.accounts.entry(player).or_default().missed.entry(reason).or_default() += 1;
             }
-            (&Decision::Dropped { by: Side::Client, reason }, Some(cause), Some(account))
-                if !account.started.contains(&cause.number) =>
+            (&Decision::Dropped { by: Side::Client, reason }, Some(account))
+                if self.causes[call].is_play && !account.started.contains(&call) =>
             {
                 *account.missed.entry(reason).or_default() += 1;
             }
             (
-                &Decision::Played { at_s, offset_s, distance_m, first_person, take, pitch },
-                cause,
+                &Decision::Played { at_s, offset_s, distance_m, first_person, take, pitch, .. },
                 Some(account),
             ) => {
-                let is_first = cause.is_none_or(|cause| account.started.insert(cause.number));
-                if is_first || offset_s == 0.0 {
-                    let (called_at_s, emitter) =
-                        cause.map_or((record.time_s, None), |cause| (cause.at_s, cause.emitter));
-                    let cue = record.cue.clone();
+                if account.started.insert(call) || offset_s == 0.0 {
+                    let Cause { at_s: called_at_s, emitter, .. } = self.causes[call];
                     account.heard.push(Heard {
-                        cue,
+                        cue: record.cue.clone(),
                         emitter,
                         called_at_s,
                         at_s,
@@ -120,12 +98,5 @@ impl Witness {
             }
             _ => {}
         }
-    }
-
-    fn begin(&mut self, play: (usize, PlayId), at_s: f64, emitter: Option<EmitterId>) -> Cause {
-        self.causes += 1;
-        let cause = Cause { number: self.causes, at_s, emitter };
-        self.plays.insert(play, cause);
-        cause
     }
 }
