@@ -1,140 +1,178 @@
-//! All of the game's audio code. It runs unchanged on every machine, and never asks which it is on.
+//! All of the game's audio calls. The cues are declared in `cues.rs`.
 //!
-//! A player's action calls its function on that player's machine at once, and on the server when
-//! the input arrives. Both pass the input's tick as the key, which makes the two calls one sound.
+//! This runs unchanged on a client, a listen host and a dedicated server, and never asks which it
+//! is on or who should hear a sound.
 
-use cuecast::{
-    Bank, Cue, CueSpec, Cuecast, Emitter, EmitterId, Error, Global, Group, PlayerId, Pose, Rolloff,
-    Sound, Spatial, Trigger,
-};
+use std::time::Duration;
 
-use crate::synth;
+use cuecast::{Change, Cuecast, Emitter, EmitterId, Peer, PlayerId, Settings, TeamId};
+use glam::Vec2;
+
+use crate::cues::Cues;
+use crate::game::{Action, Announcement, Event, Harm, Jeep, World, arena};
+
+/// The jeep's emitter. A player's body has the player's own id, and those stop short of this.
+pub const JEEP: EmitterId = EmitterId(1 << 32);
+/// The generator's emitter.
+pub const GENERATOR: EmitterId = EmitterId(JEEP.0 + 1);
 
 /// The emitter that is a player's body.
 pub fn body(player: PlayerId) -> EmitterId {
     EmitterId(player.0)
 }
 
-/// The game's cues, and a function for each thing that happens in it.
-#[derive(Clone, Copy, Debug)]
-pub struct Sounds {
-    fanfare: Cue<Global>,
-    generator: Cue<Spatial>,
-    footstep: Cue<Spatial>,
-    respawn: Cue<Spatial>,
-    equip: Cue<Spatial>,
-    rifle: Cue<Spatial>,
-    throw: Cue<Spatial>,
-    bounce: Cue<Spatial>,
-    explosion: Cue<Spatial>,
+/// From the floor to Cuecast's axes. Listeners do not turn, so the screen's right is the right ear.
+fn place(on_floor: Vec2) -> [f32; 3] {
+    [on_floor.x, 1.5, on_floor.y]
 }
 
-impl Sounds {
-    /// Declares each sound once. A game with recordings would do this in a bank file.
-    pub fn declare(bank: &mut Bank) -> Result<Self, Error> {
-        let sound = |samples: Vec<f32>| Sound::samples(synth::SAMPLE_RATE, 1, &samples);
-        let placed = |samples: Vec<f32>, range_m: f32| {
-            CueSpec::spatial(sound(samples)).attenuation(Rolloff::Natural, 3.0, range_m)
+/// One machine's sound.
+pub struct Audio {
+    cuecast: Cuecast,
+    cues: Cues,
+    /// The world as of the last tick, to tell what has come and gone.
+    before: World,
+}
+
+impl Audio {
+    /// Takes over a machine in any role.
+    pub fn new(cuecast: Cuecast, cues: Cues) -> Self {
+        Self { cuecast, cues, before: World::default() }
+    }
+
+    /// Once a tick, with the world as this machine has it and what happened there.
+    pub fn tick(&mut self, now: Duration, world: &World, events: &[Event]) {
+        self.place_everything(world);
+        self.cuecast.update(now);
+        events.iter().for_each(|&event| self.play(event));
+        self.rev_engine(&world.jeep);
+        // Last, so that a shot fired with a dying breath still has a body to come from.
+        self.remove_the_gone(world);
+        self.before.clone_from(world);
+    }
+
+    fn play(&mut self, event: Event) {
+        let (audio, cues) = (&mut self.cuecast, &self.cues);
+        match event {
+            // The input's tick is the key. It makes the prediction, every rollback's repeat of it
+            // and the server's call one sound, which its owner hears at once and first-person.
+            Event::Acted { player, tick, action } => {
+                let (body, key) = (body(player), u64::from(tick));
+                match action {
+                    Action::Equip(weapon) => audio.play(cues.equip(weapon).on(body).key(key)),
+                    Action::Fire(weapon) => audio.play(cues.fire(weapon).on(body).key(key)),
+                    Action::Reload => audio.play(cues.reload.on(body).key(key)),
+                    Action::Throw => audio.play(cues.throw.on(body).key(key)),
+                    Action::Honk => audio.play(cues.horn.on(body).key(key)),
+                    Action::Radio(callout) => audio.play(cues.radio(callout).on(body).key(key)),
+                    Action::Board => return,
+                }
+            }
+            Event::Stepped { player } => audio.play(cues.footstep.on(body(player))),
+            // Loops are started once. Whoever joins or comes into range later hears them too.
+            Event::RoundBegan => {
+                audio.play(cues.music.everywhere().fade_s(3.0));
+                audio.play(cues.generator.on(GENERATOR));
+                audio.play(cues.engine.on(JEEP))
+            }
+            Event::Announced(announcement @ Announcement::Won(_)) => {
+                audio.stop(cues.music.everywhere().fade_s(1.0));
+                audio.play(cues.fanfare);
+                audio.play(cues.announcer(announcement))
+            }
+            Event::Announced(announcement) => audio.play(cues.announcer(announcement)),
+            // Without `.on(..)` this would not compile, so nobody hears it from the world's origin.
+            Event::Spawned { player } => {
+                audio.play(cues.respawn.on(body(player)));
+                audio.play(cues.rifle_equip.on(body(player)))
+            }
+            Event::Hit { victim, by, harm, .. } => {
+                if harm == Harm::ShieldBroken {
+                    audio.play(cues.shield_alarm.on(body(victim)));
+                }
+                audio.play(cues.hit_marker.to(by));
+                audio.play(cues.impact(harm).on(body(victim)))
+            }
+            Event::Recharging { player } => {
+                audio.stop(cues.shield_alarm.on(body(player)));
+                audio.play(cues.shield_charge.on(body(player)))
+            }
+            Event::Killed { victim, .. } => audio.play(cues.death.on(body(victim))),
+            Event::Bounced { at } => audio.play(cues.bounce.at(place(at))),
+            Event::Exploded { at } => audio.play(cues.explosion.at(place(at))),
+            Event::DriverChanged => audio.play(cues.door.on(JEEP)),
         };
-        let varied = |make: fn(u32) -> Vec<f32>, range_m: f32| {
-            let takes = (1..4).map(|take| sound(make(take)));
-            takes.fold(placed(make(0), range_m), CueSpec::sound).pitch(0.95, 1.05)
-        };
-
-        let fanfare = CueSpec::global(sound(synth::round_start())).volume_db(-6.0);
-        let generator = placed(synth::generator(), 16.0).looped().group(Group::Ambience);
-        // Every machine animates every player, so footsteps need not cross the network.
-        let footstep = varied(synth::footstep, 20.0).trigger(Trigger::Each);
-        let equip = placed(synth::equip(0), 25.0).owner_sound(sound(synth::equip(1)));
-        let rifle = varied(synth::rifle, 120.0)
-            .owner_sound(sound(synth::rifle_first_person(0)))
-            .owner_sound(sound(synth::rifle_first_person(1)));
-        let throw = placed(synth::throw(), 25.0).owner_sound(sound(synth::throw()));
-        Ok(Self {
-            fanfare: bank.add("fanfare", fanfare)?,
-            generator: bank.add("generator", generator.volume_db(-12.0))?,
-            footstep: bank.add("footstep", footstep.volume_db(-14.0))?,
-            respawn: bank.add("respawn", placed(synth::respawn(), 25.0).volume_db(-8.0))?,
-            equip: bank.add("equip", equip.volume_db(-6.0))?,
-            rifle: bank.add("rifle", rifle.volume_db(-3.0))?,
-            throw: bank.add("throw", throw.volume_db(-6.0))?,
-            bounce: bank.add("bounce", varied(synth::bounce, 35.0).volume_db(-4.0))?,
-            explosion: bank.add("explosion", placed(synth::explosion(), 150.0))?,
-        })
     }
 
-    /// A player has joined.
-    pub fn add_player(&self, audio: &mut Cuecast, player: PlayerId, pose: Pose) {
-        audio.spawn(body(player), Emitter::at(pose).owned_by(player));
+    fn place_everything(&mut self, world: &World) {
+        let audio = &mut self.cuecast;
+        for player in &world.players {
+            let (id, at) = (player.id, place(player.position));
+            // A new life is a new emitter, which inherits no sound from the last.
+            if player.is_alive() && self.before.player(id).is_none_or(|it| it.life != player.life) {
+                audio.spawn(body(id), Emitter::at(at).owned_by(id));
+            } else if player.is_alive() {
+                audio.move_emitter(body(id), at);
+            }
+            audio.set_listeners(id, &[at.into()]);
+            audio.set_team(id, TeamId(player.team() as u32));
+            audio.follow(id, player.ears);
+            if audio.player() == Some(id) {
+                audio.set_mix(self.cues.dead, !player.is_alive() && player.ears.is_none());
+            }
+        }
+        if world.round.number != self.before.round.number {
+            audio.spawn(GENERATOR, Emitter::at(place(arena::GENERATOR)));
+            audio.spawn(JEEP, Emitter::at(place(world.jeep.position)));
+        }
+        if world.round.number > 0 {
+            audio.move_emitter(JEEP, place(world.jeep.position));
+            // The running engine goes with the jeep: from inside to the driver, and placed to all else.
+            audio.set_owner(JEEP, world.jeep.driver);
+        }
     }
 
-    /// Every frame, for every player.
-    pub fn move_player(&self, audio: &mut Cuecast, player: PlayerId, pose: Pose) {
-        audio.move_emitter(body(player), pose);
-        audio.set_listeners(player, &[pose]);
+    /// The server's change reaches everybody. It is made in steps, since each one is sent.
+    fn rev_engine(&mut self, jeep: &Jeep) {
+        let pitch = |jeep: &Jeep| 1.0 + (16.0 * jeep.speed_m_s / Jeep::TOP_M_S).round() / 16.0;
+        if pitch(jeep) != pitch(&self.before.jeep) {
+            self.cuecast.change(self.cues.engine.on(JEEP), Change::Pitch(pitch(jeep)));
+        }
     }
 
-    /// The round begins. The hum is played once, and heard by whoever comes within range later.
-    pub fn start_round(&self, audio: &mut Cuecast, generator_at: [f64; 3]) {
-        audio.play(self.fanfare);
-        audio.play(self.generator.at(generator_at));
+    /// A body's loops end with it, and its one-shots finish where it was.
+    fn remove_the_gone(&mut self, world: &World) {
+        for was in &self.before.players {
+            let player = world.player(was.id);
+            if was.is_alive() && player.is_none_or(|player| !player.is_alive()) {
+                self.cuecast.despawn(body(was.id));
+            }
+            if player.is_none() {
+                self.cuecast.remove_player(was.id);
+            }
+        }
     }
 
-    /// A foot has landed.
-    pub fn footstep(&self, audio: &mut Cuecast, player: PlayerId) {
-        audio.play(self.footstep.on(body(player)));
+    /// Takes a message from the audio channel of the game's connection.
+    pub fn receive(&mut self, now: Duration, from: Peer, message: &[u8]) {
+        self.cuecast.handle_datagram(now, from, message);
     }
 
-    /// A player is back in the game.
-    pub fn respawn(&self, audio: &mut Cuecast, player: PlayerId, pose: Pose) {
-        audio.teleport_emitter(body(player), pose);
-        audio.play(self.respawn.on(body(player)));
+    /// Gives the next message to put on that channel.
+    pub fn next_message(&mut self) -> Option<(Peer, Vec<u8>)> {
+        self.cuecast.poll_datagram()
     }
 
-    /// A player draws a weapon. Without `.on(..)` this would not compile, so it cannot end up at
-    /// the world origin.
-    pub fn equip(&self, audio: &mut Cuecast, player: PlayerId, tick: u64) {
-        audio.play(self.equip.on(body(player)).key(tick));
+    /// For the options screen: changes the player's settings, and gives them as they then stand.
+    pub fn adjust(&mut self, change: impl FnOnce(&mut Settings)) -> Settings {
+        let mut settings = self.cuecast.settings();
+        change(&mut settings);
+        self.cuecast.set_settings(settings.clone());
+        settings
     }
 
-    /// A player fires one round.
-    pub fn fire(&self, audio: &mut Cuecast, player: PlayerId, tick: u64) {
-        audio.play(self.rifle.on(body(player)).key(tick));
-    }
-
-    /// A player throws a grenade. Only they hear it first-person, even when this runs on a host.
-    pub fn throw(&self, audio: &mut Cuecast, player: PlayerId, tick: u64) {
-        audio.play(self.throw.on(body(player)).key(tick));
-    }
-
-    /// A grenade leaves a player's hand. A predicted one has no network id yet, so it gets a
-    /// provisional emitter, which the server's grenade adopts by the tick.
-    pub fn add_grenade(
-        &self,
-        audio: &mut Cuecast,
-        (thrower, tick): (PlayerId, u64),
-        network_id: Option<EmitterId>,
-        position: [f64; 3],
-    ) -> Option<EmitterId> {
-        let emitter = Emitter::at(position);
-        let Some(id) = network_id else { return audio.spawn_provisional(tick, emitter) };
-        audio.spawn(id, emitter.owned_by(thrower).adopting(tick));
-        Some(id)
-    }
-
-    /// Every frame, for every grenade.
-    pub fn move_grenade(&self, audio: &mut Cuecast, grenade: EmitterId, position: [f64; 3]) {
-        audio.move_emitter(grenade, position);
-    }
-
-    /// A grenade hits the ground for the `nth` time.
-    pub fn bounce(&self, audio: &mut Cuecast, grenade: EmitterId, nth: u64) {
-        audio.play(self.bounce.on(grenade).key(nth).volume_db(-4.0 * nth as f32));
-    }
-
-    /// A grenade goes off. The blast outlives its emitter, and finishes where that was.
-    pub fn explode(&self, audio: &mut Cuecast, grenade: EmitterId) {
-        audio.play(self.explosion.on(grenade));
-        audio.despawn(grenade);
+    /// For the overlay and the recorder, which only watch.
+    pub fn inspect(&mut self) -> &mut Cuecast {
+        &mut self.cuecast
     }
 }

@@ -1,23 +1,30 @@
-//! Why the demo could not run.
+//! What can stop the demo.
 
 use std::io;
+use std::net::SocketAddr;
 use std::path::PathBuf;
 
-/// Why the demo could not run.
+/// Why the demo could not run, or go on.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
-    /// A cue or a socket could not be set up.
+    /// A cue could not be declared, or a trace written.
     #[error(transparent)]
-    Cuecast(#[from] cuecast::Error),
-    /// Datagrams did not get from one machine to another.
-    #[error("the bots cannot reach the host over loopback UDP: is a firewall in the way?")]
-    Unreachable,
+    Audio(#[from] cuecast::Error),
     /// A recording could not be saved.
     #[error("cannot write to {}: {cause}", path.display())]
     Unwritable {
         /// The file or folder.
         path: PathBuf,
-        /// What the system said.
+        /// Why not.
         cause: io::Error,
     },
+    /// A socket could not be opened.
+    #[error("cannot open {0}: {1}")]
+    Socket(SocketAddr, io::Error),
+    /// The connection to a server failed or ended.
+    #[error("{0}: {1}")]
+    Disconnected(SocketAddr, &'static str),
+    /// There is no display, or it has no OpenGL.
+    #[error("cannot open a window, for want of a display with OpenGL")]
+    NoWindow,
 }

@@ -1,16 +1,25 @@
-//! A small game that shows Cuecast at work: a host and two bots act out a scene over loopback UDP.
+//! A small arena shooter, written only against the public API of `cuecast`.
 //!
-//! The part to copy is [`audio`]. The rest stands in for a game: [`script`] says what the players
-//! do, [`scene`] runs a machine for each, and [`report`] reads their traces afterwards.
+//! Start with `audio.rs`, which has every audio call, and `cues.rs`, which declares the sounds.
+//! Only [`window`] needs a display.
 
 pub mod audio;
+pub mod cues;
 mod error;
-mod machine;
-pub mod report;
-pub mod scene;
-pub mod script;
-pub mod speakers;
-pub mod synth;
-pub mod wav;
+pub mod game;
+pub mod net;
+mod random;
+pub mod recorder;
+mod synth;
+pub mod window;
 
 pub use error::Error;
+
+/// Prints a line. Unlike `println!` it outlives a closed pipe, so the files still get written.
+#[macro_export]
+macro_rules! say {
+    ($($text:tt)*) => {{
+        use std::io::Write;
+        writeln!(std::io::stdout(), $($text)*).ok();
+    }};
+}

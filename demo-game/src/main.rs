@@ -1,49 +1,85 @@
-//! The demo's arguments and printing.
+//! The demo's arguments, and what each mode puts together.
 
-use std::io::{self, Write};
+use std::net::{SocketAddr, ToSocketAddrs};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::sync::atomic::{AtomicBool, Ordering};
 
-use clap::Parser;
-use cuecast_demo_game::report::Report;
-use cuecast_demo_game::scene::{self, Staging};
-use cuecast_demo_game::script::Player;
-use cuecast_demo_game::wav::Folder;
-use cuecast_demo_game::{Error, speakers};
+use clap::{Parser, Subcommand, value_parser};
+use cuecast::Output;
+use cuecast_demo_game::cues::Sounds;
+use cuecast_demo_game::game::{Event, Player, Round, TICK_HZ};
+use cuecast_demo_game::net::{Clock, Conditions, Machine, Pilot, Session, TICK};
+use cuecast_demo_game::recorder::{self, Recorder};
+use cuecast_demo_game::{Error, say, window};
 
+const DEFAULT_ADDRESS: &str = "127.0.0.1:7450";
 const DEFAULT_FOLDER: &str = "demo-out";
+const DEFAULT_SECONDS: u32 = 45;
 
-const INTRODUCTION: &str = "\
-A host and two bots, on three UDP sockets, act out two classic bugs done right:
-  1. A far player's weapon is heard at the world origin, because its sound had no place.
-  2. A throw is played flat by code that the server runs too, so the host hears everybody's.
-";
-
-/// A host and two bots act out a short scene over loopback UDP, and report who heard what.
+/// A top-down arena shooter that shows who hears what.
 ///
-/// It plays through the speakers. With no sound device, it writes a WAV for each player to
-/// `demo-out`.
+/// With no mode, you play with bots on a server inside this process. With no display either, it
+/// records a bot match.
 #[derive(Parser)]
 #[command(name = "demo", bin_name = "scripts/demo")]
 struct Arguments {
-    /// Whose ears to play through the speakers
-    #[arg(long, value_name = "NAME", default_value = "host", ignore_case = true)]
-    listen: Player,
-    /// Use headphone 3D in place of panning
-    #[arg(long)]
-    headphones: bool,
-    /// Write a WAV for each player to this folder, in place of using the speakers
-    #[arg(long, value_name = "DIR")]
+    #[command(subcommand)]
+    mode: Option<Mode>,
+    /// How many bots play, of 12 players at most [default: 5, or 6 with no human here]
+    #[arg(long, global = true, value_parser = value_parser!(u32).range(..12))]
+    bots: Option<u32>,
+    /// Milliseconds to add to every round trip
+    #[arg(long, global = true, value_name = "MS", default_value_t = 0)]
+    #[arg(value_parser = value_parser!(u32).range(..=1000))]
+    lag: u32,
+    /// The share of packets to lose
+    #[arg(long, global = true, value_name = "PERCENT", default_value_t = 0)]
+    #[arg(value_parser = value_parser!(u32).range(..=50))]
+    loss: u32,
+    /// Write WAVs, traces and a report to this folder, in place of playing aloud
+    #[arg(long, global = true, value_name = "DIR")]
     out: Option<PathBuf>,
 }
 
-/// Prints a line. Unlike `println!` it outlives a closed pipe, so the files still get written.
-macro_rules! say {
-    ($($text:tt)*) => { drop(writeln!(io::stdout(), $($text)*)) };
+#[derive(Subcommand)]
+enum Mode {
+    /// Play, and let others join
+    Host {
+        /// Nobody is authenticated, so name another address only on a network that you trust
+        #[arg(default_value = DEFAULT_ADDRESS, value_parser = resolve)]
+        address: SocketAddr,
+    },
+    /// Play on somebody's server
+    Join {
+        /// The server's address and port
+        #[arg(default_value = DEFAULT_ADDRESS, value_parser = resolve)]
+        address: SocketAddr,
+    },
+    /// Run a server with no window, until Ctrl-C
+    Dedicated {
+        /// Nobody is authenticated, so name another address only on a network that you trust
+        #[arg(default_value = DEFAULT_ADDRESS, value_parser = resolve)]
+        address: SocketAddr,
+    },
+    /// Record a bot match with no window, faster than real time, to `demo-out` or `--out`
+    Record {
+        /// How much of it
+        #[arg(long, default_value_t = DEFAULT_SECONDS)]
+        #[arg(value_parser = value_parser!(u32).range(1..=3600))]
+        seconds: u32,
+    },
+}
+
+fn resolve(address: &str) -> Result<SocketAddr, String> {
+    let found = address.to_socket_addrs().map_err(|cause| cause.to_string());
+    let found = found.map_err(|cause| format!("{cause}: it should be like {DEFAULT_ADDRESS}"))?;
+    found.min_by_key(SocketAddr::is_ipv6).ok_or_else(|| "it names no address".to_owned())
 }
 
 fn main() -> ExitCode {
-    match run(Arguments::parse()) {
+    let arguments = Arguments::parse();
+    match Sounds::declare().map_err(Error::from).and_then(|sounds| arguments.run(&sounds)) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             eprintln!("error: {error}");
@@ -52,28 +88,91 @@ fn main() -> ExitCode {
     }
 }
 
-fn run(Arguments { listen, headphones, out }: Arguments) -> Result<(), Error> {
-    let out = out.or_else(|| {
-        let reason = speakers::check().err()?;
-        say!("Recording each player in place of playing aloud: {reason}\n");
-        Some(Path::new(DEFAULT_FOLDER).to_owned())
-    });
-    let folder = out.as_deref().map(Folder::prepare).transpose()?;
-    let on_speakers = folder.is_none().then_some(listen);
-
-    say!("{INTRODUCTION}");
-    if let Some(player) = on_speakers {
-        say!("You are hearing what {player} hears. Try another player with --listen.\n");
-    }
-    let staging = Staging { on_speakers, headphones, real_time: true };
-    let witnesses = scene::play(staging, |beat| say!("{:4.1}  {}", beat.at_s, beat.narration))?;
-    say!("\nWho heard what, from the three machines' traces:\n\n{}", Report::new(&witnesses));
-
-    if let Some(folder) = folder {
-        folder.save(&witnesses)?;
-        for player in Player::ALL {
-            say!("What {player} heard: {}", folder.file(player).display());
+impl Arguments {
+    fn run(&self, sounds: &Sounds) -> Result<(), Error> {
+        let output = if self.out.is_some() { recorder::OUTPUT } else { Output::Device };
+        let (mut session, me) = match self.mode {
+            Some(Mode::Record { seconds }) => return self.record(sounds, seconds),
+            Some(Mode::Dedicated { address }) => return self.serve(sounds, address),
+            Some(Mode::Join { address }) => Session::join(sounds, address, output)?,
+            Some(Mode::Host { address }) => {
+                let (mut session, me) = Session::host(sounds, output);
+                say!("listening on {}", session.listen(address)?);
+                (session, me)
+            }
+            // As a client, so that lag and loss can be felt, and with the server's reasons to hand.
+            None => {
+                let mut session = Session::dedicated(sounds);
+                let me = session.add_player(Pilot::Human, output).expect("the match is empty");
+                (session, me)
+            }
+        };
+        let recorder = self.prepare(&mut session, 5, self.out.as_deref())?;
+        match window::play(sounds, session, me, recorder) {
+            Err(error @ Error::NoWindow) if self.mode.is_none() => {
+                say!("Recording a bot match instead: {error}");
+                self.record(sounds, DEFAULT_SECONDS)
+            }
+            result => result,
         }
     }
-    Ok(())
+
+    /// Adds the bots and the bad link, and starts any recording.
+    fn prepare(
+        &self,
+        session: &mut Session,
+        usual_bots: u32,
+        folder: Option<&Path>,
+    ) -> Result<Option<Recorder>, Error> {
+        session.conditions = Conditions { lag_ms: self.lag, loss_percent: self.loss };
+        let output = if folder.is_some() { recorder::OUTPUT } else { Output::Commands };
+        for seed in 0..self.bots.unwrap_or(usual_bots) {
+            session.add_player(Pilot::Bot(seed), output);
+        }
+        folder.map(|folder| Recorder::start(folder, session)).transpose()
+    }
+
+    fn record(&self, sounds: &Sounds, seconds: u32) -> Result<(), Error> {
+        let mut session = Session::dedicated(sounds);
+        let folder = self.out.as_deref().unwrap_or(Path::new(DEFAULT_FOLDER));
+        let mut recorder = self.prepare(&mut session, 6, Some(folder))?.expect("it has a folder");
+        for now in (0..=seconds * TICK_HZ).map(|tick| TICK * tick) {
+            session.tick(now, &[])?;
+            recorder.record(now, &mut session)?;
+        }
+        let Round { scores: [red, blue], .. } = server(&mut session).world.round;
+        say!("After {seconds} s, red has {red} and blue {blue}.");
+        recorder.finish()
+    }
+
+    fn serve(&self, sounds: &Sounds, address: SocketAddr) -> Result<(), Error> {
+        static IS_STOPPED: AtomicBool = AtomicBool::new(false);
+        ctrlc::set_handler(|| IS_STOPPED.store(true, Ordering::Relaxed)).expect("it is set once");
+        let mut session = Session::dedicated(sounds);
+        let address = session.listen(address)?;
+        let mut recorder = self.prepare(&mut session, 6, self.out.as_deref())?;
+        say!("listening on {address}");
+
+        let (mut clock, mut roster) = (Clock::start(), Vec::new());
+        while !IS_STOPPED.load(Ordering::Relaxed) {
+            for now in clock.due() {
+                session.tick(now, &[])?;
+                recorder.iter_mut().try_for_each(|recorder| recorder.record(now, &mut session))?;
+                let server = server(&mut session);
+                let names: Vec<_> = server.world.players.iter().map(Player::name).collect();
+                if std::mem::replace(&mut roster, names) != roster {
+                    say!("{} playing: {}", roster.len(), roster.join(", "));
+                }
+                if server.events.contains(&Event::RoundBegan) {
+                    say!("round {} begins", server.world.round.number);
+                }
+            }
+            std::thread::sleep(clock.wait());
+        }
+        recorder.map_or(Ok(()), Recorder::finish)
+    }
+}
+
+fn server(session: &mut Session) -> &mut Machine {
+    session.server().expect("this mode runs one")
 }

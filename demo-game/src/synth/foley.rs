@@ -1,11 +1,11 @@
-//! Handling, throwing and walking.
+//! Handling, throwing, walking and falling.
 
 use std::f32::consts::TAU;
 
 use super::filter::Pass;
-use super::random::Random;
-use super::signal::Signal;
-use super::sources::{burst, clank, crackle, noise, swish, thump};
+use super::signal::{Signal, glide};
+use super::sources::{burst, clank, crackle, noise, swish, thump, tone};
+use crate::random::Random;
 
 /// A weapon drawn from its sling and caught, then its bolt pulled back and let slam.
 pub fn equip(take: u32) -> Vec<f32> {
@@ -76,5 +76,60 @@ pub fn footstep(take: u32) -> Vec<f32> {
         .layer(toe_s, 0.06, swish(random, 0.09, 2200.0, 1300.0))
         .saturated(1.3)
         .filtered(Pass::Low, 7000.0)
+        .one_shot()
+}
+
+/// A shotgun caught and racked.
+pub fn rack(take: u32) -> Vec<f32> {
+    let random = &mut Random::new("rack", take);
+    let pitch = random.around(1.0, 0.08);
+    Signal::silence(0.0)
+        .layer(0.0, 0.4, thump(0.1, 200.0 * pitch, 100.0))
+        .layer(0.08, 0.35, swish(random, 0.1, 900.0, 2400.0))
+        .layer(0.17, 0.9, clank(random, 0.12, 560.0 * pitch))
+        .layer(0.25, 0.35, swish(random, 0.08, 2400.0, 1000.0))
+        .layer(0.32, 1.0, clank(random, 0.2, 760.0 * pitch))
+        .layer(0.32, 0.6, thump(0.12, 220.0 * pitch, 90.0))
+        .saturated(1.8)
+        .reverberant(0.2, 0.06)
+        .one_shot()
+}
+
+/// A magazine released, another seated, and the bolt let go.
+pub fn reload() -> Vec<f32> {
+    let random = &mut Random::new("reload", 0);
+    Signal::silence(0.0)
+        .layer(0.0, 0.5, clank(random, 0.06, 1900.0))
+        .layer(0.06, 0.2, swish(random, 0.16, 2600.0, 1100.0))
+        .layer(0.5, 0.2, swish(random, 0.1, 1100.0, 2600.0))
+        .layer(0.6, 0.8, clank(random, 0.09, 700.0))
+        .layer(0.6, 0.5, thump(0.08, 240.0, 120.0))
+        .layer(1.0, 1.0, clank(random, 0.16, 1050.0))
+        .saturated(1.5)
+        .one_shot()
+}
+
+/// A bullet meeting a body with no shield.
+pub fn body_hit(take: u32) -> Vec<f32> {
+    let random = &mut Random::new("body_hit", take);
+    let pitch = random.around(1.0, 0.2);
+    Signal::silence(0.0)
+        .layer(0.0, 0.8, thump(0.14, 210.0 * pitch, 70.0 * pitch))
+        .layer(0.0, 1.0, burst(random, 0.1, 750.0 * pitch))
+        .saturated(2.0)
+        .one_shot()
+}
+
+/// A suit powering down, and its wearer and their gear hitting the floor.
+pub fn death() -> Vec<f32> {
+    let random = &mut Random::new("death", 0);
+    let failing = tone(0.9, &[1.0, 0.6, 0.4, 0.2], glide(520.0, 50.0, 0.2)).struck(0.01);
+    Signal::silence(0.0)
+        .layer(0.0, 0.7, failing)
+        .layer(0.28, 1.0, thump(0.25, 140.0, 55.0))
+        .layer(0.28, 0.6, burst(random, 0.18, 500.0))
+        .layer(0.36, 0.4, clank(random, 0.2, 900.0))
+        .layer(0.5, 0.2, clank(random, 0.15, 1400.0))
+        .saturated(1.6)
         .one_shot()
 }

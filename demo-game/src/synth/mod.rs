@@ -5,17 +5,25 @@
 
 mod filter;
 mod foley;
-mod random;
+mod jeep;
+mod music;
 mod signal;
 mod sources;
+mod speech;
 #[cfg(test)]
 mod tests;
 mod tonal;
 mod weapons;
 
-pub use foley::{bounce, equip, footstep, throw};
-pub use tonal::{generator, respawn, round_start};
-pub use weapons::{explosion, rifle, rifle_first_person};
+pub use foley::{body_hit, bounce, death, equip, footstep, rack, reload, throw};
+pub use jeep::{door, engine, engine_from_inside, horn};
+pub use music::music;
+pub use speech::{announce, radio};
+pub use tonal::{
+    generator, hit_marker, respawn, round_start, shield_alarm, shield_break, shield_charge,
+    shield_hit,
+};
+pub use weapons::{explosion, rifle, rifle_first_person, shotgun, shotgun_first_person};
 
 /// The sample rate of every sound, in hertz.
 pub const SAMPLE_RATE: u32 = 48_000;

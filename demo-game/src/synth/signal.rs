@@ -47,7 +47,7 @@ impl Signal {
         self
     }
 
-    fn seconds(&self) -> f32 {
+    pub fn seconds(&self) -> f32 {
         self.0.len() as f32 / RATE
     }
 
@@ -134,6 +134,15 @@ impl Signal {
     pub fn looped(self, period_s: f32) -> Vec<f32> {
         let mut samples = self.filtered(Pass::High, 25.0).0;
         Self(samples.split_off(samples.len() - frames(period_s))).peaking_at(PEAK).0
+    }
+
+    /// Folds whatever rings on past `period_s` back over the start, to make one turn of a loop.
+    pub fn wrapped(self, period_s: f32) -> Self {
+        let mut turn = vec![0.0; frames(period_s)];
+        for lap in self.0.chunks(turn.len()) {
+            turn.iter_mut().zip(lap).for_each(|(sum, sample)| *sum += sample);
+        }
+        Self(turn)
     }
 
     /// This signal, then itself again.

@@ -3,8 +3,8 @@
 use std::f32::consts::TAU;
 
 use super::filter::Pass;
-use super::random::Random;
 use super::signal::{RATE, Signal, glide};
+use crate::random::Random;
 
 /// White noise.
 pub fn noise(random: &mut Random, seconds: f32) -> Signal {

@@ -1,14 +1,14 @@
-//! Sounds with a pitch: the respawn, the fanfare and the generator.
+//! Sounds with a pitch: the respawn, the fanfare, the generator and the shield.
 
 use std::f32::consts::TAU;
 
 use super::filter::Pass;
-use super::random::Random;
 use super::signal::{Signal, ease, glide};
 use super::sources::{burst, clank, noise, swish, thump, tone};
+use crate::random::Random;
 
 /// The frequency of a MIDI note.
-fn note_hz(note: u8) -> f32 {
+pub fn note_hz(note: u8) -> f32 {
     440.0 * ((f32::from(note) - 69.0) / 12.0).exp2()
 }
 
@@ -97,4 +97,47 @@ pub fn generator() -> Vec<f32> {
         .saturated(1.5)
         .filtered(Pass::Low, 5000.0)
         .looped(PERIOD_S)
+}
+
+/// A shield taking a hit: a short electric fizz.
+pub fn shield_hit(take: u32) -> Vec<f32> {
+    let random = &mut Random::new("shield_hit", take);
+    let pitch = random.around(1.0, 0.15);
+    let zap = tone(0.2, &[1.0, 0.5, 0.4], glide(2400.0 * pitch, 700.0 * pitch, 0.03));
+    Signal::silence(0.0)
+        .layer(0.0, 1.0, zap.map(|t, x| x * (TAU * 130.0 * t).cos()).struck(0.001))
+        .layer(0.0, 0.6, burst(random, 0.12, 4200.0))
+        .one_shot()
+}
+
+/// A shield giving out: breaking glass over a falling whine.
+pub fn shield_break() -> Vec<f32> {
+    let random = &mut Random::new("shield_break", 0);
+    let mut sound = tone(0.7, &[1.0, 0.5, 0.3], glide(1500.0, 140.0, 0.12)).struck(0.002);
+    for shard in 0..7_u8 {
+        let (at_s, hz) = (0.025 * f32::from(shard), random.between(2000.0, 4500.0));
+        sound = sound.layer(at_s, 0.6, clank(random, 0.25, hz));
+    }
+    sound.saturated(1.5).reverberant(0.4, 0.15).one_shot()
+}
+
+/// The warning that a shield is down, as a loop.
+pub fn shield_alarm() -> Vec<f32> {
+    const PERIOD_S: f32 = 0.4;
+    let beep = tone(0.12, &[1.0, 0.0, 0.2], |_| 880.0).faded(0.01, 0.03);
+    Signal::silence(PERIOD_S).layer(0.05, 1.0, beep).twice().looped(PERIOD_S)
+}
+
+/// A shield filling up.
+pub fn shield_charge() -> Vec<f32> {
+    tone(1.1, &[1.0, 0.5, 0.2], |t| 220.0 * (1.8 * t).exp2())
+        .map(|t, x| x * (1.0 + 0.3 * (TAU * 22.0 * t).sin()))
+        .faded(0.2, 0.6)
+        .reverberant(0.3, 0.1)
+        .one_shot()
+}
+
+/// The tick that says that a shot landed.
+pub fn hit_marker() -> Vec<f32> {
+    tone(0.09, &[1.0, 0.3], |_| 1760.0).struck(0.002).one_shot()
 }

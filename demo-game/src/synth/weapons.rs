@@ -1,9 +1,9 @@
 //! Gunfire and explosions.
 
 use super::filter::Pass;
-use super::random::Random;
 use super::signal::{Signal, glide};
 use super::sources::{burst, clank, crackle, noise, thump};
+use crate::random::Random;
 
 /// Expanding gas: noise that darkens as it dies.
 fn blast(random: &mut Random, seconds: f32, from_hz: f32, to_hz: f32) -> Signal {
@@ -39,6 +39,32 @@ pub fn rifle_first_person(take: u32) -> Vec<f32> {
         .layer(random.around(0.09, 0.05), 0.3, clank(random, 0.1, 950.0 * pitch))
         .reverberant(0.45, 0.07)
         .one_shot()
+}
+
+/// A shotgun's boom and its pump. Up close, for the player who holds it, it is drier and deeper.
+fn shotgun_from(random: &mut Random, is_close: bool) -> Vec<f32> {
+    let (low_hz, pump, echo) = if is_close { (42.0, 0.4, 0.07) } else { (65.0, 0.15, 0.2) };
+    let pitch = random.around(1.0, 0.08);
+    Signal::silence(0.0)
+        .layer(0.0, 0.8, burst(random, 0.05, 2400.0 * pitch))
+        .layer(0.0, 1.0, blast(random, 0.6, 7000.0 * pitch, 380.0))
+        .layer(0.002, 0.9, burst(random, 0.3, 260.0 * pitch))
+        .layer(0.0, 0.8, thump(0.35, 170.0 * pitch, low_hz))
+        .saturated(4.0)
+        .layer(0.34, pump, clank(random, 0.1, 620.0 * pitch))
+        .layer(0.47, pump, clank(random, 0.14, 880.0 * pitch))
+        .reverberant(0.7, echo)
+        .one_shot()
+}
+
+/// Somebody else's shotgun.
+pub fn shotgun(take: u32) -> Vec<f32> {
+    shotgun_from(&mut Random::new("shotgun", take), false)
+}
+
+/// The player's own shotgun.
+pub fn shotgun_first_person(take: u32) -> Vec<f32> {
+    shotgun_from(&mut Random::new("shotgun_first_person", take), true)
 }
 
 /// A grenade going off: a crack, a deep shock, a rolling rumble and falling debris.

@@ -1,0 +1,57 @@
+//! Shows where each sound is, how far it carries, and why it was or was not heard.
+
+mod draw;
+mod marks;
+
+use std::collections::HashMap;
+
+use cuecast::PlayerId;
+
+use self::marks::Marks;
+use crate::cues::Sounds;
+use crate::net::Session;
+
+/// How much is shown.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Show {
+    /// The sounds, over the usual view.
+    Near,
+    /// The same, from high enough to see the whole arena.
+    Arena,
+    Off,
+}
+
+impl Show {
+    pub fn next(self) -> Self {
+        match self {
+            Self::Near => Self::Arena,
+            Self::Arena => Self::Off,
+            Self::Off => Self::Near,
+        }
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Near => "near",
+            Self::Arena => "arena",
+            Self::Off => "off",
+        }
+    }
+}
+
+pub struct Overlay {
+    pub show: Show,
+    marks: Marks,
+    ranges_m: HashMap<&'static str, f32>,
+}
+
+impl Overlay {
+    pub fn new(sounds: &Sounds, me: PlayerId) -> Self {
+        Self { show: Show::Near, marks: Marks::new(sounds, me), ranges_m: sounds.ranges_m.clone() }
+    }
+
+    /// After each tick.
+    pub fn watch(&mut self, session: &mut Session) {
+        self.marks.watch(session);
+    }
+}
