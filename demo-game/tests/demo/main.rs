@@ -5,3 +5,5 @@ mod modes;
 mod netcode;
 mod process;
 mod rig;
+#[cfg(target_os = "linux")]
+mod window;
