@@ -89,6 +89,11 @@ impl Client {
         self.connection.status
     }
 
+    /// Takes a transport's word for how it stands, while no datagram can cross.
+    pub fn set_status(&mut self, status: Status) {
+        self.connection.status = status;
+    }
+
     /// The round trip, once connected.
     pub fn rtt_s(&self) -> Option<f64> {
         (self.status() == Status::Connected).then(|| self.connection.rtt_s())

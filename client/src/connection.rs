@@ -17,7 +17,10 @@ const BUSY_S: f64 = 1.0 / 30.0;
 /// How often a refused client tries again.
 const RETRY_S: f64 = 1.0;
 
-/// How a client stands with its server.
+/// How a client stands with its server. It displays as a message for the player.
+///
+/// A client keeps trying to get in unless it has been kicked or replaced. Those after
+/// `WrongVersion` come only from the `udp` module.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Status {
@@ -25,10 +28,22 @@ pub enum Status {
     Connecting,
     /// It is hearing the server.
     Connected,
-    /// The server has no room. The client keeps trying.
+    /// The server has no room.
     ServerFull,
     /// The server speaks this other version of the protocol.
     WrongVersion(u16),
+    /// Nothing has come from the server's address for some seconds.
+    NoAnswer,
+    /// The client's token is too old. Connect with a new one.
+    TokenExpired,
+    /// The server's key did not issue the client's token, or only one of the two has a key at all.
+    TokenInvalid,
+    /// The server said that it was stopping.
+    ShutDown,
+    /// The server's game turned this player out.
+    Kicked,
+    /// The same player has joined from somewhere else.
+    Replaced,
 }
 
 impl fmt::Display for Status {
@@ -43,6 +58,14 @@ impl fmt::Display for Status {
                     "the server speaks protocol version {theirs}, and this is {VERSION}"
                 )
             }
+            Self::NoAnswer => formatter.write_str("the server does not answer"),
+            Self::TokenExpired => formatter.write_str("the token has expired"),
+            Self::TokenInvalid => {
+                formatter.write_str("the token is missing, or was not issued with the server's key")
+            }
+            Self::ShutDown => formatter.write_str("the server has shut down"),
+            Self::Kicked => formatter.write_str("the server has turned this player out"),
+            Self::Replaced => formatter.write_str("this player has joined from somewhere else"),
         }
     }
 }
@@ -99,7 +122,7 @@ impl Connection {
             Status::Connected if self.requests.has_new => URGENT_S,
             Status::Connected if is_asking || is_moving || self.owes_ack => BUSY_S,
             Status::Connected | Status::Connecting => KEEPALIVE_S,
-            Status::ServerFull | Status::WrongVersion(_) => RETRY_S,
+            _ => RETRY_S,
         };
         // A frame that comes a little early sends, or the send would slip by a whole frame.
         if now_s - self.sent_at_s < interval_s * 0.875 {

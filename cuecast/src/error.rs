@@ -7,7 +7,8 @@ use cuecast_shared::ClipError;
 use cuecast_shared::bank::{CueError, Kind, MixingError};
 use cuecast_shared::level::LevelError;
 
-/// A bank, level, sound, trace file or socket could not be used. Its message says what, where and why.
+/// A bank, level, sound, trace file, token or socket could not be used. Its message says what, where
+/// and why.
 #[derive(thiserror::Error)]
 #[error(transparent)]
 pub struct Error(Cause);
@@ -62,6 +63,14 @@ impl Error {
 impl fmt::Debug for Error {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         fmt::Display::fmt(self, formatter)
+    }
+}
+
+#[cfg(feature = "udp")]
+#[doc(hidden)]
+impl From<cuecast_net::Error> for Error {
+    fn from(error: cuecast_net::Error) -> Self {
+        Self::new(error)
     }
 }
 

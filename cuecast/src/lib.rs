@@ -39,11 +39,13 @@
 //! | --- | --- | --- |
 //! | `mixer` | yes | The built-in mixer. Implies `decode` |
 //! | `decode` | yes | Reading WAV, Ogg Vorbis, MP3, FLAC and AIFF files |
-//! | `udp` | yes | A ready transport over renet |
+//! | `udp` | yes | A ready transport over renet, its tokens, and a dedicated server's authority |
 //! | `sofa` | no | Loading another head for headphone 3D. Implies `mixer` |
 //! | `device` | no | Playing through the sound card. On Linux it needs the ALSA headers to build |
 //! | `pulseaudio` | no | On Linux, talking to a PulseAudio or PipeWire server directly. Implies `device` |
 
+#[cfg(feature = "udp")]
+pub mod authority;
 mod bank;
 mod call;
 mod cue;
@@ -115,6 +117,8 @@ mod manual {
     struct Readme;
     #[doc = include_str!("../../docs/hosting.md")]
     struct Hosting;
+    #[doc = include_str!("../../docs/serve.md")]
+    struct Serve;
     #[doc = include_str!("../../docs/who-hears-what.md")]
     struct WhoHearsWhat;
     #[doc = include_str!("../../docs/mixing.md")]

@@ -83,7 +83,7 @@ impl Setup {
     }
 
     /// Sets how many clients a server takes, a host's own included: 16,384 by default. One more
-    /// is told that the server is full.
+    /// is told that the server is full. The `udp` module holds no more than 1,024 whatever this says.
     pub fn max_clients(mut self, max_clients: usize) -> Self {
         self.server.max_clients = max_clients;
         self

@@ -3,117 +3,220 @@
 //! Each end has one `update`, which reads the socket, updates the [`Cuecast`] and sends. Call it
 //! once a frame, in place of [`Cuecast::update`]. Nothing blocks.
 //!
-//! Clients choose their own ids and are not authenticated, so this suits loopback and networks
-//! that you trust.
+//! A server with a [`Key`] lets in only those who hold a [`Token`] that the key issued, and their
+//! traffic is encrypted. One without takes each client's word for who it is, which suits only
+//! loopback and networks that you trust.
+//!
+//! The game can send messages of its own beside the audio. Each arrives whole and at most once, but
+//! may be lost or overtaken. A game that needs reliable channels should carry Cuecast on its own
+//! connection: see [`add_renet_channel`].
 
 use std::net::SocketAddr;
 use std::time::Duration;
 
 pub use cuecast_net::shared_connection::add_channel as add_renet_channel;
-pub use cuecast_net::{ClientState, Counters, EndReason};
-use cuecast_net::{ServerOptions, UdpClient, UdpServer};
+use cuecast_net::{ClientState, Farewell, UdpClient, UdpServer};
+pub use cuecast_net::{Counters, Key, Refusal, Token};
 
-use crate::{Cuecast, Error, Peer, PlayerId};
+use crate::{Cuecast, Error, Peer, PlayerId, Status};
 
-/// A change in who is connected.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// Something that happened at a [`Server`].
+#[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Event {
     /// A player has connected.
     Joined(PlayerId),
-    /// A player has gone, and [`Cuecast::remove_player`] has been called for them.
+    /// A player's game has [sent](Client::send) this. Trust nothing in it.
+    Message(PlayerId, Vec<u8>),
+    /// A player has gone, perhaps to come back. Unless the server [keeps](Server::keep_players)
+    /// its players, [`Cuecast::remove_player`] has been called for them.
     Left(PlayerId),
+    /// A player who has joined has a bank with other names or rules. The server's rules hold, and
+    /// the player skips the cues that they lack.
+    BankDiffers(PlayerId),
+    /// Somebody at this address was not let in. A client asks again every second.
+    Refused(SocketAddr, Refusal),
 }
 
 /// The socket of a host or a dedicated server. Dropping it tells the clients.
-pub struct Server(UdpServer);
+///
+/// It takes as many as [`Setup::max_clients`](crate::Setup::max_clients) says, up to 1,024.
+pub struct Server {
+    socket: UdpServer,
+    keeps_players: bool,
+    /// Those who have joined, and whose hello has yet to come.
+    newcomers: Vec<PlayerId>,
+}
 
 impl Server {
-    /// Listens for 1 to 1,024 clients. With port 0 the system picks a free port.
-    pub fn bind(address: SocketAddr, max_clients: usize) -> Result<Self, Error> {
-        let options = ServerOptions { max_clients, ..ServerOptions::default() };
-        UdpServer::bind(address, options).map(Self).map_err(Error::new)
+    /// Listens for anybody, as any player. With port 0 the system picks a free port.
+    pub fn bind(address: SocketAddr) -> Result<Self, Error> {
+        Self::open(address, None)
+    }
+
+    /// Listens for the holders of the tokens that a key issues.
+    pub fn bind_with_key(address: SocketAddr, key: &Key) -> Result<Self, Error> {
+        Self::open(address, Some(key))
+    }
+
+    fn open(address: SocketAddr, key: Option<&Key>) -> Result<Self, Error> {
+        let socket = UdpServer::bind(address, key)?;
+        Ok(Self { socket, keeps_players: false, newcomers: Vec::new() })
+    }
+
+    /// Says whether a player who has gone keeps their listeners, team and emitters until the game
+    /// calls [`Cuecast::remove_player`], so that one who reconnects need not be described again.
+    #[must_use]
+    pub fn keep_players(self, keeps_players: bool) -> Self {
+        Self { keeps_players, ..self }
     }
 
     /// The address that it listens on.
     pub fn local_addr(&self) -> SocketAddr {
-        self.0.local_addr()
+        self.socket.local_addr()
     }
 
     /// What it has carried and dropped.
     pub fn counters(&self) -> Counters {
-        self.0.counters()
+        self.socket.counters()
     }
 
-    /// Closes a player's connection. They are reported as having left at the next update.
+    /// Closes a player's connection. They are reported as having left at the next update. Their
+    /// client stops trying, but their token is still good.
     pub fn kick(&mut self, player: PlayerId) {
-        self.0.disconnect(player);
+        self.socket.disconnect(player, Farewell::Kicked);
     }
 
-    /// Receives, updates `audio` and sends. Gives who has joined and left, in order.
+    /// Queues one of the game's own messages for the next update. False, and nothing is sent, if
+    /// the player is not connected, 64 KiB are waiting already, or its length is not from 1 to
+    /// [`MAX_DATAGRAM_BYTES`](crate::MAX_DATAGRAM_BYTES).
+    pub fn send(&mut self, player: PlayerId, message: &[u8]) -> bool {
+        self.socket.send_message(player, message)
+    }
+
+    /// Receives, updates `audio` and sends. Gives what has happened, in order.
     pub fn update(&mut self, audio: &mut Cuecast, now: Duration) -> Vec<Event> {
-        use cuecast_net::Event::{Connected, Datagram, Disconnected};
+        use cuecast_net::Event::{Connected, Datagram, Disconnected, Message, Refused};
 
         let (mut events, host) = (Vec::new(), audio.player());
-        self.0.receive(now);
-        while let Some(event) = self.0.poll_event() {
+        self.socket.set_max_clients(audio.max_guests());
+        self.socket.receive(now);
+        while let Some(event) = self.socket.poll_event() {
             match event {
-                // The host's own id is taken.
-                Connected(player) | Disconnected(player) if Some(player) == host => {
-                    self.0.disconnect(player)
+                // Nobody may pass for the host's own player.
+                Connected(player) | Message(player, _) | Disconnected(player)
+                    if Some(player) == host =>
+                {
+                    self.socket.disconnect(player, Farewell::Replaced)
                 }
-                Connected(player) => events.push(Event::Joined(player)),
+                Connected(player) => {
+                    self.newcomers.push(player);
+                    events.push(Event::Joined(player));
+                }
                 Datagram(player, bytes) => audio.handle_datagram(now, Peer::Player(player), &bytes),
+                Message(player, bytes) => events.push(Event::Message(player, bytes)),
                 Disconnected(player) => {
-                    audio.remove_player(player);
+                    if self.keeps_players {
+                        audio.disconnect_player(player);
+                    } else {
+                        audio.remove_player(player);
+                    }
+                    self.newcomers.retain(|&newcomer| newcomer != player);
                     events.push(Event::Left(player));
                 }
+                Refused(address, refusal) => events.push(Event::Refused(address, refusal)),
             }
         }
+        self.newcomers.retain(|&player| {
+            let differs = audio.bank_differs(player);
+            events.extend((differs == Some(true)).then_some(Event::BankDiffers(player)));
+            differs.is_none()
+        });
         audio.update(now);
         while let Some((Peer::Player(player), bytes)) = audio.poll_datagram() {
-            self.0.send(player, &bytes);
+            self.socket.send(player, &bytes);
         }
-        self.0.flush();
+        self.socket.flush();
         events
     }
 }
 
 /// The socket of a client. Dropping it tells the server.
-pub struct Client(UdpClient);
+///
+/// It joins again by itself when the server restarts or its own address changes.
+/// [`Cuecast::status`] says how it stands.
+pub struct Client {
+    socket: UdpClient,
+    /// `None` until the first update, since the machine may come from another connection.
+    was_connected: Option<bool>,
+}
 
 impl Client {
-    /// Starts to join a server as the player that the client's [`Cuecast`] was made for. It does
-    /// not wait, and fails only if no socket can be opened.
+    /// Starts to join a server that has no key, as the player that the client's [`Cuecast`] was
+    /// made for. It does not wait, and fails only if no socket can be opened.
     pub fn connect(server: SocketAddr, me: PlayerId, now: Duration) -> Result<Self, Error> {
-        UdpClient::connect(server, me, now).map(Self).map_err(Error::new)
+        Ok(Self { socket: UdpClient::connect(server, me, now)?, was_connected: None })
     }
 
-    /// Where the connection stands. Once it has ended, connect a new client to try again.
-    pub fn state(&self) -> ClientState {
-        self.0.state()
+    /// Starts to join a server that has a key. Make the client's [`Cuecast`] for the token's
+    /// [`player`](Token::player). It also fails if the token is the authority's.
+    pub fn connect_with_token(
+        server: SocketAddr,
+        token: &Token,
+        now: Duration,
+    ) -> Result<Self, Error> {
+        Ok(Self { socket: UdpClient::connect_with_token(server, token, now)?, was_connected: None })
     }
 
     /// What it has carried and dropped.
     pub fn counters(&self) -> Counters {
-        self.0.counters()
+        self.socket.counters()
     }
 
-    /// Receives, updates `audio` and sends. When the connection ends, the server's sounds fade.
-    pub fn update(&mut self, audio: &mut Cuecast, now: Duration) {
-        let was_connected = self.state() == ClientState::Connected;
-        self.0.receive(now);
-        while let Some(bytes) = self.0.poll_datagram() {
-            audio.handle_datagram(now, Peer::Server, &bytes);
-        }
-        let is_connected = self.state() == ClientState::Connected;
-        if was_connected && !is_connected {
+    /// Queues one of the game's own messages, as [`Server::send`] does.
+    pub fn send(&mut self, message: &[u8]) -> bool {
+        self.socket.send_message(message)
+    }
+
+    /// Receives, updates `audio` and sends. When a connection ends, the server's sounds fade.
+    /// Gives the messages that the server's game has sent.
+    pub fn update(&mut self, audio: &mut Cuecast, now: Duration) -> Vec<Vec<u8>> {
+        self.socket.receive(now);
+        let state = self.socket.state();
+        let is_connected = state == ClientState::Connected;
+        let was_connected = self.was_connected.replace(is_connected);
+        if was_connected.unwrap_or(audio.status() == Status::Connected) && !is_connected {
             audio.disconnect();
+        }
+        if !is_connected || was_connected != Some(true) {
+            audio.set_status(status(state));
+        }
+        while let Some(bytes) = self.socket.poll_datagram() {
+            if is_connected {
+                audio.handle_datagram(now, Peer::Server, &bytes);
+            }
         }
         audio.update(now);
         while is_connected && let Some((_, bytes)) = audio.poll_datagram() {
-            self.0.send(&bytes);
+            self.socket.send(&bytes);
         }
-        self.0.flush();
+        self.socket.flush();
+        std::iter::from_fn(|| self.socket.poll_message()).collect()
+    }
+}
+
+fn status(state: ClientState) -> Status {
+    match state {
+        // With the socket connected, the machine has its own hello to say.
+        ClientState::Connecting | ClientState::Connected => Status::Connecting,
+        ClientState::NoAnswer => Status::NoAnswer,
+        ClientState::Refused(Refusal::ServerFull) => Status::ServerFull,
+        ClientState::Refused(Refusal::TokenExpired) => Status::TokenExpired,
+        ClientState::Refused(Refusal::WrongVersion(theirs)) => Status::WrongVersion(theirs),
+        ClientState::Refused(_) => Status::TokenInvalid,
+        ClientState::Closed(Farewell::TimedOut) => Status::Connecting,
+        ClientState::Closed(Farewell::ShutDown) => Status::ShutDown,
+        ClientState::Closed(Farewell::Kicked) => Status::Kicked,
+        ClientState::Closed(Farewell::Replaced) => Status::Replaced,
     }
 }

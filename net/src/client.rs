@@ -5,67 +5,77 @@ use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::time::Duration;
 
 use cuecast_shared::PlayerId;
-use renetcode::NetcodeClient;
+use renetcode::{NetcodeClient, generate_random_bytes};
 
 use crate::counters::Dropped;
 use crate::gate::{Gate, Kind};
-use crate::limits::{CONNECT_TIMEOUT, IDLE_TIMEOUT, MAX_READS_PER_CALL, MAX_UNPOLLED};
-use crate::link::Link;
+use crate::knock::{Answer, Knock, Nonce};
+use crate::limits::{
+    ANSWER_TIMEOUT, DOUBT, HEARTBEAT, IDLE_TIMEOUT, MAX_READS_PER_CALL, MAX_UNPOLLED, RETRY,
+};
+use crate::link::{Channel, Farewell, Link};
 use crate::socket::{READ_BUFFER_BYTES, Socket};
-use crate::{Counters, Error, token};
+use crate::token::Claims;
+use crate::{Counters, Error, Key, Refusal, Token, netcode};
 
-/// Where a client's connection stands.
+/// Where a client stands. Unless it has been kicked or replaced, it keeps trying to get in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ClientState {
     /// The handshake is under way.
     Connecting,
     /// Datagrams flow.
     Connected,
-    /// It is over. To try again, make a new client.
-    Ended(EndReason),
-}
-
-/// Why a client's connection ended. It displays as a message for the player.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
-pub enum EndReason {
-    /// The server had no room.
-    #[error("the server is full")]
-    ServerFull,
-    /// The handshake did not finish within [`CONNECT_TIMEOUT`].
-    #[error("the server did not answer: it is not reachable, or this player is already on it")]
+    /// Nothing has come back for [`ANSWER_TIMEOUT`].
     NoAnswer,
-    /// The server was silent for [`IDLE_TIMEOUT`].
-    #[error("the connection to the server timed out")]
-    TimedOut,
-    /// The server disconnected this client or shut down.
-    #[error("the server closed the connection")]
-    ClosedByServer,
-    /// [`UdpClient::disconnect`] was called.
-    #[error("this client closed the connection")]
-    ClosedByClient,
+    /// The server's latest answer was no.
+    Refused(Refusal),
+    /// The server ended the connection.
+    Closed(Farewell),
 }
 
-/// A connection to a [`UdpServer`](crate::UdpServer). Dropping it tells the server.
-pub struct UdpClient {
-    socket: Socket,
-    server: SocketAddr,
+/// One set of keys, from the server's invitation until the connection ends.
+struct Session {
     /// Its clock is the time since `started_at`, and stops once the handshake is over.
     netcode: NetcodeClient,
     gate: Gate,
     link: Link,
-    state: ClientState,
-    received: VecDeque<Vec<u8>>,
     started_at: Duration,
+}
+
+/// A client of a [`UdpServer`](crate::UdpServer). Dropping it tells the server.
+pub struct UdpClient {
+    socket: Socket,
+    server: SocketAddr,
+    player: PlayerId,
+    token: Token,
+    state: ClientState,
+    session: Option<Session>,
+    /// Changes once it has been answered, so that no invitation is taken up twice.
+    nonce: Nonce,
+    knocked_at: Option<Duration>,
+    answered_at: Duration,
+    /// For each channel.
+    received: [VecDeque<Vec<u8>>; 2],
     now: Duration,
 }
 
 impl UdpClient {
-    /// Starts to join a server, without waiting. Fails only if no socket can be opened.
+    /// Starts to join a server that has no key.
+    pub fn connect(server: SocketAddr, player: PlayerId, now: Duration) -> Result<Self, Error> {
+        let token = Key::OPEN.issue(Claims { player: Some(player), expires_s: u64::MAX });
+        Self::connect_with_token(server, &token, now)
+    }
+
+    /// Starts to join a server, without waiting.
     ///
     /// A server on loopback is reached from loopback, so no firewall asks about it. A wildcard
     /// address, as a server's own `local_addr` may be, means this machine.
-    pub fn connect(mut server: SocketAddr, player: PlayerId, now: Duration) -> Result<Self, Error> {
+    pub fn connect_with_token(
+        mut server: SocketAddr,
+        token: &Token,
+        now: Duration,
+    ) -> Result<Self, Error> {
+        let player = token.player().ok_or(Error::NotAPlayersToken)?;
         let (loopback, any): (IpAddr, IpAddr) = match server.ip().to_canonical() {
             IpAddr::V4(_) => (Ipv4Addr::LOCALHOST.into(), Ipv4Addr::UNSPECIFIED.into()),
             IpAddr::V6(_) => (Ipv6Addr::LOCALHOST.into(), Ipv6Addr::UNSPECIFIED.into()),
@@ -74,23 +84,24 @@ impl UdpClient {
         server.set_ip(if ip == any { loopback } else { ip });
         let local = if server.ip().is_loopback() { loopback } else { any };
 
-        let (netcode, key) = token::self_signed_client(server, player);
         let mut client = Self {
             socket: Socket::bind(SocketAddr::new(local, 0))?,
             server,
-            netcode,
-            gate: Gate::new(&key),
-            link: Link::new(now),
+            player,
+            token: token.clone(),
             state: ClientState::Connecting,
-            received: VecDeque::new(),
-            started_at: now,
+            session: None,
+            nonce: generate_random_bytes(),
+            knocked_at: None,
+            answered_at: now,
+            received: Default::default(),
             now,
         };
         client.flush();
         Ok(client)
     }
 
-    /// Where the connection stands.
+    /// Where it stands.
     pub fn state(&self) -> ClientState {
         self.state
     }
@@ -105,80 +116,74 @@ impl UdpClient {
         self.socket.counters
     }
 
-    /// Reads what has arrived, within the [`limits`](crate::limits), and updates the state.
+    /// Reads what has arrived, within the [`limits`](crate::limits), and updates the state. Between
+    /// two connections, at least one call leaves it other than connected.
     pub fn receive(&mut self, now: Duration) {
         self.now = self.now.max(now);
         let (mut buffer, mut reads_left) = ([0; READ_BUFFER_BYTES], MAX_READS_PER_CALL);
-        while self.received.len() < MAX_UNPOLLED
+        while self.received.iter().all(|queue| queue.len() < MAX_UNPOLLED)
             && let Some((from, datagram)) = self.socket.read(&mut buffer, &mut reads_left)
         {
-            if let Err(dropped) = self.handle(from, datagram) {
-                self.socket.counters.count(dropped);
+            match self.handle(from, datagram) {
+                Ok(()) => self.answered_at = self.now,
+                Err(dropped) => self.socket.counters.count(dropped),
             }
         }
 
         // After reading, so that our own stall is not mistaken for the server's silence.
-        match self.state {
-            ClientState::Connecting if self.now - self.started_at > CONNECT_TIMEOUT => {
-                self.close(EndReason::NoAnswer);
-            }
-            ClientState::Connected if self.link.silence(self.now) > IDLE_TIMEOUT => {
-                self.close(EndReason::TimedOut);
-            }
-            _ => {}
+        let is_lost = self.session.take_if(|it| it.link.silence(self.now) > IDLE_TIMEOUT).is_some();
+        let is_waiting = matches!(self.state, ClientState::Connecting | ClientState::Refused(_));
+        if is_lost || is_waiting && self.now - self.answered_at > ANSWER_TIMEOUT {
+            self.state = ClientState::NoAnswer;
         }
     }
 
     /// The next datagram from the server. Those that came before the end can still be polled.
     pub fn poll_datagram(&mut self) -> Option<Vec<u8>> {
-        self.received.pop_front()
+        self.received[Channel::Audio as usize].pop_front()
+    }
+
+    /// The next of the game's own messages.
+    pub fn poll_message(&mut self) -> Option<Vec<u8>> {
+        self.received[Channel::Game as usize].pop_front()
     }
 
     /// Queues 1 to [`MAX_DATAGRAM_BYTES`](crate::MAX_DATAGRAM_BYTES) bytes for the next flush.
     /// What cannot be sent, as during the handshake, is counted in [`Counters::unsent`].
     pub fn send(&mut self, datagram: &[u8]) {
-        if self.state != ClientState::Connected || !self.link.queue(datagram) {
-            self.socket.counters.unsent += 1;
-        }
+        self.queue(Channel::Audio, datagram);
+    }
+
+    /// Does the same for one of the game's own messages, and says whether it could.
+    pub fn send_message(&mut self, message: &[u8]) -> bool {
+        self.queue(Channel::Game, message)
     }
 
     /// Sends what is queued, or the handshake or heartbeat that is due. Call it every frame: with
     /// nothing to send it costs no traffic.
     pub fn flush(&mut self) {
-        match self.state {
-            ClientState::Connecting => {
-                let elapsed = self.now - self.started_at - self.netcode.current_time();
-                if let Some((datagram, _)) = self.netcode.update(elapsed) {
-                    self.socket.write(self.server, datagram);
-                }
-            }
-            ClientState::Connected => {
-                for payload in self.link.take_payloads(self.now) {
-                    if let Ok((_, datagram)) = self.netcode.generate_payload_packet(&payload) {
-                        self.socket.write(self.server, datagram);
-                    }
-                }
-            }
-            ClientState::Ended(_) => {}
+        if let Some(session) = &mut self.session {
+            session.flush(self.now, &mut self.socket, self.server);
+        }
+        let interval = match self.state {
+            ClientState::Closed(Farewell::Kicked | Farewell::Replaced) => return,
+            ClientState::Connecting | ClientState::Connected => HEARTBEAT,
+            _ => RETRY,
+        };
+        // A server ignores a knock from an address that it has a connection with. So this does no
+        // harm if it has only stalled, and gets us back in if it restarted or our address changed.
+        let is_in_doubt = self.session.as_ref().is_none_or(|it| it.link.silence(self.now) > DOUBT);
+        if is_in_doubt && self.knocked_at.is_none_or(|at| self.now - at >= interval) {
+            self.knocked_at = Some(self.now);
+            self.socket.write(self.server, &Knock::write(&self.token, self.player, &self.nonce));
         }
     }
 
-    /// Sends what is queued, then tells the server that this client is leaving.
-    pub fn disconnect(&mut self) {
-        if self.state == ClientState::Connected {
-            self.flush();
-        }
-        self.close(EndReason::ClosedByClient);
-    }
-
-    fn close(&mut self, reason: EndReason) {
-        if matches!(self.state, ClientState::Ended(_)) {
-            return;
-        }
-        self.state = ClientState::Ended(reason);
-        if let Ok((_, farewell)) = self.netcode.disconnect() {
-            self.socket.write_farewell(self.server, farewell);
-        }
+    fn queue(&mut self, channel: Channel, bytes: &[u8]) -> bool {
+        let session = self.session.as_mut().filter(|it| it.netcode.is_connected());
+        let is_queued = session.is_some_and(|it| it.link.queue(channel, bytes));
+        self.socket.counters.unsent += u64::from(!is_queued);
+        is_queued
     }
 
     fn handle(&mut self, from: SocketAddr, datagram: &mut [u8]) -> Result<(), Dropped> {
@@ -186,26 +191,47 @@ impl UdpClient {
         if (from.ip(), from.port()) != (self.server.ip(), self.server.port()) {
             return Err(Dropped::Junk);
         }
-        match (self.state, self.gate.admit(datagram)?) {
-            (ClientState::Connecting, Kind::Challenge | Kind::KeepAlive) => {
-                self.netcode.process_packet(datagram);
-                if self.netcode.is_connected() {
-                    self.state = ClientState::Connected;
-                    self.link = Link::new(self.now);
+        if let Some(answer) = Answer::read(datagram) {
+            return self.handle_answer(&answer);
+        }
+        Kind::of(datagram)?;
+        let Session { netcode, gate, link, .. } =
+            self.session.as_mut().ok_or(Dropped::Redundant)?;
+        match (netcode.is_connected(), gate.admit(datagram)?) {
+            (false, Kind::KeepAlive) => {
+                netcode.process_packet(datagram);
+                (self.state, *link) = (ClientState::Connected, Link::new(self.now));
+            }
+            (true, Kind::Payload) => {
+                let payload = netcode.process_packet(datagram).ok_or(Dropped::Junk)?;
+                if let Some(farewell) = Farewell::read(payload) {
+                    (self.state, self.session) = (ClientState::Closed(farewell), None);
+                    // An answer to a knock from before the end must not undo it.
+                    self.nonce = generate_random_bytes();
+                    return Ok(());
                 }
-            }
-            (ClientState::Connected, Kind::Payload) => {
-                let payload = self.netcode.process_packet(datagram).ok_or(Dropped::Junk)?;
-                let deliver = |datagram| self.received.push_back(datagram);
-                self.link.handle_payload(payload, self.now, deliver)?;
-            }
-            (ClientState::Connecting, Kind::Denied) => {
-                self.state = ClientState::Ended(EndReason::ServerFull);
-            }
-            (ClientState::Connecting | ClientState::Connected, Kind::Disconnect) => {
-                self.state = ClientState::Ended(EndReason::ClosedByServer);
+                link.handle_payload(payload, self.now, |channel, bytes| {
+                    self.received[channel as usize].push_back(bytes)
+                })?;
             }
             _ => return Err(Dropped::Redundant),
+        }
+        Ok(())
+    }
+
+    fn handle_answer(&mut self, answer: &Answer<'_>) -> Result<(), Dropped> {
+        if answer.nonce != self.nonce {
+            return Err(Dropped::Redundant);
+        }
+        match answer.open(&self.token).ok_or(Dropped::Junk)? {
+            Ok(invitation) => {
+                let (gate, link) = (Gate::new(&invitation.to_client), Link::new(self.now));
+                let netcode = netcode::accept(self.server, invitation).ok_or(Dropped::Junk)?;
+                self.session = Some(Session { netcode, gate, link, started_at: self.now });
+                (self.state, self.nonce) = (ClientState::Connecting, generate_random_bytes());
+            }
+            Err(_) if self.state == ClientState::Connected => return Err(Dropped::Redundant),
+            Err(refusal) => (self.state, self.session) = (ClientState::Refused(refusal), None),
         }
         Ok(())
     }
@@ -213,6 +239,29 @@ impl UdpClient {
 
 impl Drop for UdpClient {
     fn drop(&mut self) {
-        self.disconnect();
+        let Some(mut session) = self.session.take() else { return };
+        if session.netcode.is_connected() {
+            session.flush(self.now, &mut self.socket, self.server);
+        }
+        if let Ok((_, farewell)) = session.netcode.disconnect() {
+            self.socket.write_farewell(self.server, farewell);
+        }
+    }
+}
+
+impl Session {
+    fn flush(&mut self, now: Duration, socket: &mut Socket, server: SocketAddr) {
+        if self.netcode.is_connected() {
+            for payload in self.link.take_payloads(now) {
+                if let Ok((_, datagram)) = self.netcode.generate_payload_packet(&payload) {
+                    socket.write(server, datagram);
+                }
+            }
+        } else {
+            let elapsed = now - self.started_at - self.netcode.current_time();
+            if let Some((response, _)) = self.netcode.update(elapsed) {
+                socket.write(server, response);
+            }
+        }
     }
 }

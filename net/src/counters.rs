@@ -20,6 +20,8 @@ pub struct Counters {
     pub redundant_dropped: u64,
     /// Datagrams dropped because they were over a rate or handshake limit.
     pub throttled: u64,
+    /// Requests to join that were answered with a refusal.
+    pub refused: u64,
     /// Calls to `send` that sent nothing: no such connection, a bad size, or a full queue.
     pub unsent: u64,
     /// Reads and writes that the system refused. None ends a connection.

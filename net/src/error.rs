@@ -3,9 +3,7 @@
 use std::io;
 use std::net::SocketAddr;
 
-use crate::limits::MAX_CLIENTS;
-
-/// Why a transport could not be set up. Once it is, nothing on the network causes an error.
+/// Why a key, a token or a socket could not be used. Nothing on the network causes an error.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
@@ -13,17 +11,37 @@ pub enum Error {
     #[error("cannot listen on {0}: the port is already in use")]
     PortInUse(SocketAddr),
     /// The system refused to open a socket for another reason.
-    #[error("cannot open a UDP socket on {address}: {cause}")]
+    #[error("cannot open a socket on {address}: {cause}")]
     Socket {
         /// The local address that was asked for.
         address: SocketAddr,
         /// What the system said.
         cause: io::Error,
     },
-    /// `max_clients` is out of range.
-    #[error("a server takes 1 to {MAX_CLIENTS} clients, not {0}")]
-    MaxClients(usize),
+    /// Text that should be a key is not one.
+    #[error("this is not a Cuecast key: make one with `cuecast keygen`")]
+    NotAKey,
+    /// Text that should be a token is not one.
+    #[error("this is not a Cuecast token, or not the whole of one: make one with `cuecast token`")]
+    NotAToken,
+    /// A client was given the authority's token.
+    #[error("this is the authority's token, and a client needs a player's")]
+    NotAPlayersToken,
+    /// An authority was given a player's token.
+    #[error("this is a player's token, and the authority needs its own")]
+    NotTheAuthoritysToken,
     /// The game already uses the renet channel that it offered to Cuecast.
     #[error("renet channel {0} is already in use; give Cuecast an id of its own")]
     ChannelInUse(u8),
+}
+
+impl Error {
+    /// The error of a socket that could not be opened on an address.
+    #[doc(hidden)]
+    pub fn of_socket(address: SocketAddr, cause: io::Error) -> Self {
+        match cause.kind() {
+            io::ErrorKind::AddrInUse => Self::PortInUse(address),
+            _ => Self::Socket { address, cause },
+        }
+    }
 }

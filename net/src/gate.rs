@@ -7,7 +7,7 @@ use chacha20poly1305::{AeadInPlace, ChaCha20Poly1305, KeyInit};
 use renetcode::NETCODE_MAX_PAYLOAD_BYTES;
 
 use crate::counters::Dropped;
-use crate::token::{Key, NETCODE_VERSION, PROTOCOL_ID};
+use crate::netcode::{NETCODE_VERSION, PROTOCOL_ID, PacketKey};
 
 const TAG_BYTES: usize = 16;
 
@@ -17,11 +17,9 @@ const MAX_SEQUENCE_BYTES: usize = 7;
 /// How far behind the newest a packet may arrive. The same as renetcode's own window.
 const REPLAY_WINDOW: usize = 256;
 
-/// The kinds of packet in netcode 1.02.
+/// The kinds of packet in netcode 1.02, but for its request and denial, which never travel.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Kind {
-    Request,
-    Denied,
     Challenge,
     Response,
     KeepAlive,
@@ -36,8 +34,6 @@ impl Kind {
         let sequence_bytes = usize::from(prefix >> 4);
         let body_bytes = rest.len().checked_sub(sequence_bytes + TAG_BYTES).ok_or(Dropped::Junk)?;
         match (prefix & 0xf, sequence_bytes, body_bytes) {
-            (0, 0, 1061) => Ok(Self::Request),
-            (1, 1..=MAX_SEQUENCE_BYTES, 0) => Ok(Self::Denied),
             (2, 0..=MAX_SEQUENCE_BYTES, 308) => Ok(Self::Challenge),
             (3, 0..=MAX_SEQUENCE_BYTES, 308) => Ok(Self::Response),
             (4, 0..=MAX_SEQUENCE_BYTES, 8) => Ok(Self::KeepAlive),
@@ -57,7 +53,7 @@ pub(crate) struct Gate {
 }
 
 impl Gate {
-    pub fn new(key: &Key) -> Self {
+    pub fn new(key: &PacketKey) -> Self {
         let cipher = ChaCha20Poly1305::new(key.into());
         Self { cipher, newest: 0, unseen: Box::new([0; REPLAY_WINDOW]) }
     }

@@ -5,106 +5,68 @@ use std::net::SocketAddr;
 use std::time::Duration;
 
 use cuecast_shared::{Bucket, PlayerId};
-use renetcode::{NetcodeServer, ServerResult};
+use renetcode::NetcodeServer;
 
 use crate::counters::Dropped;
-use crate::gate::{Gate, Kind};
-use crate::limits::{MAX_HANDSHAKES, REQUEST_RATE_HZ};
-use crate::socket::Socket;
-use crate::token::{self, Request, UNSECURE_KEY};
+use crate::gate::Gate;
+use crate::knock::{Answer, Nonce};
+use crate::limits::{KNOCK_RATE_HZ, MAX_HANDSHAKES, MAX_HANDSHAKES_PER_PLAYER};
+use crate::{Token, netcode};
 
-struct Handshake {
-    gate: Gate,
+/// A client that has been invited, and has yet to show that it could read the invitation.
+pub(crate) struct Handshake {
+    pub player: PlayerId,
+    /// What renetcode knows it by. A player may have a connection and a handshake at once.
+    pub number: u64,
+    pub gate: Gate,
+    nonce: Nonce,
+    answer: Vec<u8>,
     started_at: Duration,
 }
 
+#[derive(Default)]
 pub(crate) struct Handshakes {
     pending: HashMap<SocketAddr, Handshake>,
     rate: Bucket,
+    started: u64,
 }
 
 impl Handshakes {
-    pub fn new() -> Self {
-        Self { pending: HashMap::new(), rate: Bucket::default() }
-    }
-
-    /// Handles a datagram from an address with no connection. Returns the player, and the gate for
-    /// their packets, when it completes a handshake.
-    pub fn handle(
+    /// The answer that invites a player whose token is good. `None` if there is no room for them.
+    pub fn invite(
         &mut self,
         netcode: &mut NetcodeServer,
-        socket: &mut Socket,
         from: SocketAddr,
-        datagram: &mut [u8],
-    ) -> Result<Option<(PlayerId, Gate)>, Dropped> {
-        match Kind::of(datagram)? {
-            Kind::Request => self.handle_request(netcode, socket, from, datagram).map(|()| None),
-            Kind::Response => self.handle_response(netcode, socket, from, datagram),
-            Kind::Disconnect => Err(Dropped::Redundant),
-            _ => Err(Dropped::Junk),
-        }
-    }
-
-    fn handle_request(
-        &mut self,
-        netcode: &mut NetcodeServer,
-        socket: &mut Socket,
-        from: SocketAddr,
-        datagram: &mut [u8],
-    ) -> Result<(), Dropped> {
-        let now = netcode.current_time();
-        let request = Request::read(datagram, &UNSECURE_KEY, now).ok_or(Dropped::Junk)?;
-        if netcode.is_client_connected(request.player.0) {
-            return Err(Dropped::Redundant);
-        }
-        let has_room = self.pending.len() < MAX_HANDSHAKES || self.pending.contains_key(&from);
-        let rate_hz = REQUEST_RATE_HZ.into();
+        nonce: Nonce,
+        (player, token): (PlayerId, Token),
+    ) -> Result<Option<&[u8]>, Dropped> {
+        let (now, rate_hz) = (netcode.current_time(), KNOCK_RATE_HZ.into());
+        let earlier = self.pending.get(&from).map(|it| (it.player, it.nonce));
+        let theirs = || self.pending.values().filter(|it| it.player == player).count();
+        let has_room = earlier.is_some()
+            || self.pending.len() < MAX_HANDSHAKES && theirs() < MAX_HANDSHAKES_PER_PLAYER;
         if !has_room || !self.rate.take(now.as_secs_f64(), rate_hz, rate_hz) {
             return Err(Dropped::Throttled);
         }
-        let ServerResult::PacketToSend { payload, .. } = netcode.process_packet(from, datagram)
-        else {
-            return Err(Dropped::Junk);
-        };
-        socket.write(from, payload);
-        if Kind::of(payload) == Ok(Kind::Challenge) {
-            let start = || Handshake { gate: Gate::new(&request.key), started_at: now };
-            self.pending.entry(from).or_insert_with(start);
-        } else {
-            self.pending.remove(&from);
+        if earlier != Some((player, nonce)) {
+            if self.pending.remove(&from).is_some() {
+                netcode::forget(netcode, from);
+            }
+            self.started += 1;
+            let number = self.started;
+            let Some(invitation) = netcode::invite(netcode, from, number) else { return Ok(None) };
+            let gate = Gate::new(&invitation.to_server);
+            let answer = Answer::invite(&nonce, &token, &invitation);
+            let handshake = Handshake { player, number, nonce, gate, answer, started_at: now };
+            self.pending.insert(from, handshake);
         }
-        Ok(())
+        Ok(Some(&self.pending[&from].answer))
     }
 
-    fn handle_response(
-        &mut self,
-        netcode: &mut NetcodeServer,
-        socket: &mut Socket,
-        from: SocketAddr,
-        datagram: &mut [u8],
-    ) -> Result<Option<(PlayerId, Gate)>, Dropped> {
-        self.pending.get_mut(&from).ok_or(Dropped::Junk)?.gate.admit(datagram)?;
-        let handshake = self.pending.remove(&from).ok_or(Dropped::Junk)?;
-        match netcode.process_packet(from, datagram) {
-            ServerResult::ClientConnected { client_id, user_data, payload, .. } => {
-                let player = PlayerId(client_id);
-                if !token::belongs_to(&user_data[..], player) {
-                    netcode.disconnect(client_id);
-                    return Err(Dropped::Junk);
-                }
-                socket.write(from, payload);
-                Ok(Some((player, handshake.gate)))
-            }
-            // The last place was taken after this client was challenged.
-            ServerResult::PacketToSend { payload, .. } => {
-                socket.write_farewell(from, payload);
-                Ok(None)
-            }
-            _ => {
-                forget(netcode, from);
-                Err(Dropped::Junk)
-            }
-        }
+    /// Takes out the handshake that a response belongs to, if it is sealed with that one's key.
+    pub fn complete(&mut self, from: SocketAddr, response: &[u8]) -> Result<Handshake, Dropped> {
+        self.pending.get_mut(&from).ok_or(Dropped::Junk)?.gate.admit(response)?;
+        self.pending.remove(&from).ok_or(Dropped::Junk)
     }
 
     /// Ends the handshakes that have lasted longer than `timeout`.
@@ -112,22 +74,7 @@ impl Handshakes {
         let now = netcode.current_time();
         let expired = self.pending.extract_if(|_, handshake| now - handshake.started_at > timeout);
         for (address, _) in expired {
-            forget(netcode, address);
+            netcode::forget(netcode, address);
         }
-    }
-}
-
-/// Makes renetcode drop its half of a handshake.
-///
-/// It would keep that until the token expires, which is the client's choice, and has no call to
-/// end it sooner. But it does forget an address whose request it refuses as full, so we make one.
-fn forget(netcode: &mut NetcodeServer, address: SocketAddr) {
-    let unused_id = (0..u64::MAX).rev().find(|&id| !netcode.is_client_connected(id)).unwrap_or(0);
-    let (mut stand_in, _) = token::self_signed_client(address, PlayerId(unused_id));
-    if let Some((request, _)) = stand_in.update(Duration::ZERO) {
-        let max_clients = netcode.max_clients();
-        netcode.set_max_clients(0);
-        netcode.process_packet(address, request);
-        netcode.set_max_clients(max_clients);
     }
 }

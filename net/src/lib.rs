@@ -2,17 +2,18 @@
 //!
 //! Internal to Cuecast, with no stable API: games depend on the `cuecast` crate.
 //!
-//! Both ends run the same loop: `receive`, poll, `send`, `flush`. Nothing blocks, logs or reads
-//! a clock. Time is a `Duration` on the caller's monotonic clock, which the ends need not share.
+//! Both ends run the same loop: `receive`, poll, `send`, `flush`. Nothing blocks or logs. Time is a
+//! `Duration` on the caller's monotonic clock, which the ends need not share. Only a server reads
+//! the date, to tell whether a token has expired.
 //!
 //! ```
 //! use std::time::Instant;
 //!
-//! use cuecast_net::{Event, ServerOptions, UdpClient, UdpServer};
+//! use cuecast_net::{Event, UdpClient, UdpServer};
 //! use cuecast_shared::PlayerId;
 //!
 //! let clock = Instant::now();
-//! let mut server = UdpServer::bind("127.0.0.1:0".parse()?, ServerOptions::default())?;
+//! let mut server = UdpServer::bind("127.0.0.1:0".parse()?, None)?;
 //! let mut client = UdpClient::connect(server.local_addr(), PlayerId(7), clock.elapsed())?;
 //! let echo = loop {
 //!     client.receive(clock.elapsed());
@@ -39,23 +40,31 @@
 //! the socket and hand them only what has been checked. An incoming datagram passes `socket`, then
 //! `gate` (is it this peer's, and new?), renetcode, and `link` (our channel, and within the rate?).
 //!
-//! Connections use netcode's unsecure mode: a client picks its own id, and anybody who sees the
-//! handshake can read the rest. That suits loopback and trusted networks.
+//! A client gets in with a [`Token`]: it sends a `knock`, and the server answers with the keys of a
+//! new netcode connection. A server with no [`Key`] does the same under one that everybody knows.
+//!
+//! The [`authority`] module is a game server's connection, which is TCP and shares only the tokens.
 
+pub mod authority;
 mod client;
 mod counters;
 mod error;
 mod gate;
 mod handshakes;
+mod knock;
 pub mod limits;
 mod link;
+mod netcode;
 mod server;
 pub mod shared_connection;
 mod socket;
 mod token;
 
-pub use client::{ClientState, EndReason, UdpClient};
+pub use client::{ClientState, UdpClient};
 pub use counters::Counters;
 pub use error::Error;
+pub use knock::Refusal;
 pub use limits::MAX_DATAGRAM_BYTES;
-pub use server::{Event, ServerOptions, UdpServer};
+pub use link::Farewell;
+pub use server::{Event, UdpServer};
+pub use token::{KEY_PREFIX, Key, Token};

@@ -1,6 +1,6 @@
-//! One established connection, the same at both ends: its renet channel, rate and timers.
+//! One established connection, the same at both ends: its renet channels, rates and timers.
 //!
-//! A netcode payload is either a renet packet or empty, which is our heartbeat.
+//! A netcode payload is a renet packet, a [`Farewell`], or empty, which is our heartbeat.
 //!
 //! renet's acks are never sent. They serve only reliable channels, the protocol above has its own,
 //! and since acks are themselves acknowledged they would cost a datagram at every flush for ever.
@@ -14,15 +14,55 @@ use crate::counters::Dropped;
 use crate::limits::{HEARTBEAT, MAX_DATAGRAM_BYTES, MAX_QUEUED_BYTES, PEER_BURST, PEER_RATE_HZ};
 use crate::shared_connection::{UNSLICED_BYTES, unreliable_channel};
 
-const CHANNEL: u8 = 0;
+/// Whose bytes a channel carries. Each has its own queue and rate, so neither can starve the other.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Channel {
+    Audio = 0,
+    Game = 1,
+}
+
+const CHANNELS: [Channel; 2] = [Channel::Audio, Channel::Game];
+
+impl From<Channel> for u8 {
+    fn from(channel: Channel) -> Self {
+        channel as u8
+    }
+}
 
 /// The first byte of a renet packet that holds whole, unreliable messages.
 const WHOLE_MESSAGES: u8 = 1;
 
+/// No renet packet begins with this.
+const FAREWELL: u8 = 0xff;
+
+/// Why a server ended a connection.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Farewell {
+    /// It is stopping.
+    ShutDown = 0,
+    /// It heard nothing from the client for too long.
+    TimedOut = 1,
+    /// Its game turned the player out.
+    Kicked = 2,
+    /// The same player joined from another address.
+    Replaced = 3,
+}
+
+impl Farewell {
+    pub(crate) fn payload(self) -> [u8; 2] {
+        [FAREWELL, self as u8]
+    }
+
+    pub(crate) fn read(payload: &[u8]) -> Option<Self> {
+        let all = [Self::ShutDown, Self::TimedOut, Self::Kicked, Self::Replaced];
+        all.into_iter().find(|farewell| farewell.payload() == payload)
+    }
+}
+
 pub(crate) struct Link {
     /// renet's connection type, which serves a server's end as well.
     renet: RenetClient,
-    rate: Bucket,
+    rates: [Bucket; 2],
     heard_at: Duration,
     sent_at: Option<Duration>,
     flushed_at: Duration,
@@ -30,14 +70,15 @@ pub(crate) struct Link {
 
 impl Link {
     pub fn new(now: Duration) -> Self {
+        let channels = |bytes| CHANNELS.map(|it| unreliable_channel(it.into(), bytes)).to_vec();
         let mut renet = RenetClient::new(ConnectionConfig {
-            available_bytes_per_tick: MAX_QUEUED_BYTES as u64,
-            client_channels_config: vec![unreliable_channel(CHANNEL, MAX_QUEUED_BYTES)],
+            available_bytes_per_tick: (CHANNELS.len() * MAX_QUEUED_BYTES) as u64,
+            client_channels_config: channels(MAX_QUEUED_BYTES),
             // The receiving side, which is drained after every packet.
-            server_channels_config: vec![unreliable_channel(CHANNEL, UNSLICED_BYTES)],
+            server_channels_config: channels(UNSLICED_BYTES),
         });
         renet.set_connected();
-        Self { renet, rate: Bucket::default(), heard_at: now, sent_at: None, flushed_at: now }
+        Self { renet, rates: Default::default(), heard_at: now, sent_at: None, flushed_at: now }
     }
 
     pub fn silence(&self, now: Duration) -> Duration {
@@ -49,20 +90,20 @@ impl Link {
         &mut self,
         payload: &[u8],
         now: Duration,
-        mut deliver: impl FnMut(Vec<u8>),
+        mut deliver: impl FnMut(Channel, Vec<u8>),
     ) -> Result<(), Dropped> {
         self.heard_at = now;
         if payload.is_empty() {
             return Ok(());
         }
-        let batch = checked_batch(payload).ok_or(Dropped::Junk)?;
+        let (channel, batch) = checked_batch(payload).ok_or(Dropped::Junk)?;
         // renet remembers each sequence until its ack is acknowledged, which here is never, so
         // every packet is given the same one. The gate has already dropped duplicates.
         self.renet.process_packet(&[&[WHOLE_MESSAGES, 0], batch].concat());
-        let mut outcome = Ok(());
-        while let Some(datagram) = self.renet.receive_message(CHANNEL) {
-            if self.rate.take(now.as_secs_f64(), PEER_RATE_HZ.into(), PEER_BURST.into()) {
-                deliver(datagram.into());
+        let (mut outcome, rate) = (Ok(()), &mut self.rates[channel as usize]);
+        while let Some(datagram) = self.renet.receive_message(channel) {
+            if rate.take(now.as_secs_f64(), PEER_RATE_HZ.into(), PEER_BURST.into()) {
+                deliver(channel, datagram.into());
             } else {
                 outcome = Err(Dropped::Throttled);
             }
@@ -71,11 +112,11 @@ impl Link {
     }
 
     /// Queues a datagram, and says whether it could.
-    pub fn queue(&mut self, datagram: &[u8]) -> bool {
+    pub fn queue(&mut self, channel: Channel, datagram: &[u8]) -> bool {
         let fits = (1..=MAX_DATAGRAM_BYTES).contains(&datagram.len())
-            && self.renet.can_send_message(CHANNEL, datagram.len());
+            && self.renet.can_send_message(channel, datagram.len());
         if fits {
-            self.renet.send_message(CHANNEL, datagram.to_vec());
+            self.renet.send_message(channel, datagram.to_vec());
         }
         fits
     }
@@ -83,7 +124,7 @@ impl Link {
     /// The payloads to send now: what is queued, or else a heartbeat if one is due.
     pub fn take_payloads(&mut self, now: Duration) -> Vec<Vec<u8>> {
         let mut payloads = Vec::new();
-        if self.renet.channel_available_memory(CHANNEL) < MAX_QUEUED_BYTES {
+        if CHANNELS.iter().any(|&it| self.renet.channel_available_memory(it) < MAX_QUEUED_BYTES) {
             // Lets renet forget old packets, whose acks it would otherwise wait for.
             self.renet.update(now - self.flushed_at);
             self.flushed_at = now;
@@ -99,11 +140,12 @@ impl Link {
     }
 }
 
-/// Accepts a renet packet filled exactly by whole datagrams of a legal size on our channel, and
-/// returns what follows its sequence.
-fn checked_batch(packet: &[u8]) -> Option<&[u8]> {
+/// Accepts a renet packet filled exactly by whole datagrams of a legal size on one of our
+/// channels, and returns that channel and what follows the packet's sequence.
+fn checked_batch(packet: &[u8]) -> Option<(Channel, &[u8])> {
     let (_sequence, batch) = varint(packet.strip_prefix(&[WHOLE_MESSAGES])?)?;
-    let (count, mut rest) = batch.strip_prefix(&[CHANNEL])?.split_first_chunk()?;
+    let channel = *CHANNELS.get(usize::from(*batch.first()?))?;
+    let (count, mut rest) = batch[1..].split_first_chunk()?;
     if rest.is_empty() || rest.len() > UNSLICED_BYTES + 1 {
         return None;
     }
@@ -114,7 +156,7 @@ fn checked_batch(packet: &[u8]) -> Option<&[u8]> {
         }
         rest = after.get(length as usize..)?;
     }
-    rest.is_empty().then_some(batch)
+    rest.is_empty().then_some((channel, batch))
 }
 
 /// Reads a QUIC variable-length integer, as renet writes them.
@@ -133,12 +175,12 @@ mod tests {
 
     fn packet_of(datagrams: &[&[u8]]) -> Vec<u8> {
         let mut link = Link::new(Duration::ZERO);
-        assert!(datagrams.iter().all(|datagram| link.queue(datagram)));
+        assert!(datagrams.iter().all(|datagram| link.queue(Channel::Audio, datagram)));
         link.take_payloads(Duration::ZERO).remove(0)
     }
 
     #[test]
-    fn only_whole_nonempty_messages_on_our_channel_are_accepted() {
+    fn only_whole_nonempty_messages_on_our_channels_are_accepted() {
         assert!(checked_batch(&[1, 0, 0, 0, 1, 1, 42]).is_some());
         for (what, packet) in [
             ("a slice", &[3, 0, 0, 0, 0, 1, 1, 42][..]),
@@ -162,10 +204,10 @@ mod tests {
             packet[pick(0, 12)] = pick(1, 256) as u8;
             packet.truncate(good.len() - pick(2, 2) * pick(3, good.len()));
             let now = Duration::from_secs(seed);
-            let _ = link.handle_payload(&packet, now, |datagram| assert!(!datagram.is_empty()));
+            let _ = link.handle_payload(&packet, now, |_, datagram| assert!(!datagram.is_empty()));
 
             let mut delivered = 0;
-            link.handle_payload(&good, now, |_| delivered += 1).unwrap();
+            link.handle_payload(&good, now, |_, _| delivered += 1).unwrap();
             assert_eq!(delivered, 3, "seed {seed}");
         }
     }

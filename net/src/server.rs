@@ -2,48 +2,40 @@
 
 use std::collections::{BTreeMap, HashMap, VecDeque};
 use std::net::SocketAddr;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
-use cuecast_shared::PlayerId;
-use renetcode::{NetcodeServer, ServerAuthentication, ServerConfig, ServerResult};
+use cuecast_shared::{Bucket, PlayerId};
+use renetcode::{NetcodeServer, ServerResult};
 
 use crate::counters::Dropped;
 use crate::gate::{Gate, Kind};
-use crate::handshakes::Handshakes;
-use crate::limits::{IDLE_TIMEOUT, MAX_CLIENTS, MAX_READS_PER_CALL, MAX_UNPOLLED};
-use crate::link::Link;
+use crate::handshakes::{Handshake, Handshakes};
+use crate::knock::{Answer, Knock};
+use crate::limits::{IDLE_TIMEOUT, KNOCK_RATE_HZ, MAX_CLIENTS, MAX_READS_PER_CALL, MAX_UNPOLLED};
+use crate::link::{Channel, Farewell, Link};
 use crate::socket::{READ_BUFFER_BYTES, Socket};
-use crate::token::PROTOCOL_ID;
-use crate::{Counters, Error};
+use crate::{Counters, Error, Key, Refusal, netcode};
 
-/// How a [`UdpServer`] behaves.
-#[derive(Clone, Debug)]
-pub struct ServerOptions {
-    /// How many clients it holds, from 1 to [`MAX_CLIENTS`]. Others are told that it is full.
-    pub max_clients: usize,
-    /// How long a client may be silent before it is dropped, whatever its token asks for.
-    pub idle_timeout: Duration,
-}
-
-impl Default for ServerOptions {
-    fn default() -> Self {
-        Self { max_clients: 64, idle_timeout: IDLE_TIMEOUT }
-    }
-}
-
-/// Something that happened at a server. For each connection they come in the order listed.
+/// Something that happened at a server. What a player sends comes between their connection and
+/// its end.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Event {
     /// A player joined, and can be sent to.
     Connected(PlayerId),
     /// A player sent this.
     Datagram(PlayerId, Vec<u8>),
+    /// A player's game sent this.
+    Message(PlayerId, Vec<u8>),
     /// A player left, fell silent, or was disconnected by this server.
     Disconnected(PlayerId),
+    /// Somebody at this address was not let in. They are likely to ask again.
+    Refused(SocketAddr, Refusal),
 }
 
 struct Peer {
     address: SocketAddr,
+    /// What renetcode knows it by.
+    number: u64,
     gate: Gate,
     link: Link,
     /// Whether the client has shown that it knows it is in. Until then it is sent only netcode's
@@ -60,32 +52,32 @@ pub struct UdpServer {
     peers: BTreeMap<PlayerId, Peer>,
     players: HashMap<SocketAddr, PlayerId>,
     events: VecDeque<Event>,
-    idle_timeout: Duration,
+    key: Key,
+    max_clients: usize,
+    refusals: Bucket,
 }
 
 impl UdpServer {
-    /// Listens on an IPv4 or IPv6 address. With port 0 the system picks a free one.
-    pub fn bind(address: SocketAddr, options: ServerOptions) -> Result<Self, Error> {
-        if !(1..=MAX_CLIENTS).contains(&options.max_clients) {
-            return Err(Error::MaxClients(options.max_clients));
-        }
+    /// Listens on an IPv4 or IPv6 address. With port 0 the system picks a free one. With no key,
+    /// anybody can join as any player.
+    pub fn bind(address: SocketAddr, key: Option<&Key>) -> Result<Self, Error> {
         let socket = Socket::bind(address)?;
-        let netcode = NetcodeServer::new(ServerConfig {
-            current_time: Duration::ZERO,
-            max_clients: options.max_clients,
-            protocol_id: PROTOCOL_ID,
-            public_addresses: vec![socket.address],
-            authentication: ServerAuthentication::Unsecure,
-        });
         Ok(Self {
+            netcode: netcode::server(socket.address),
             socket,
-            netcode,
-            handshakes: Handshakes::new(),
+            handshakes: Handshakes::default(),
             peers: BTreeMap::new(),
             players: HashMap::new(),
             events: VecDeque::new(),
-            idle_timeout: options.idle_timeout,
+            key: key.unwrap_or(&Key::OPEN).clone(),
+            max_clients: MAX_CLIENTS,
+            refusals: Bucket::default(),
         })
+    }
+
+    /// Lets in no more than this many, or [`MAX_CLIENTS`]. Those who are in stay.
+    pub fn set_max_clients(&mut self, max_clients: usize) {
+        self.max_clients = max_clients.min(MAX_CLIENTS);
     }
 
     /// The address that it listens on.
@@ -117,11 +109,11 @@ impl UdpServer {
         }
 
         // After reading, so that our own stall is not mistaken for the clients' silence.
-        self.handshakes.expire(&mut self.netcode, self.idle_timeout);
+        self.handshakes.expire(&mut self.netcode, IDLE_TIMEOUT);
         let peers = self.peers.iter();
-        let silent = peers.filter(|(_, peer)| peer.link.silence(now) > self.idle_timeout);
+        let silent = peers.filter(|(_, peer)| peer.link.silence(now) > IDLE_TIMEOUT);
         for player in silent.map(|(&player, _)| player).collect::<Vec<_>>() {
-            self.disconnect(player);
+            self.disconnect(player, Farewell::TimedOut);
         }
     }
 
@@ -133,49 +125,40 @@ impl UdpServer {
     /// Queues 1 to [`MAX_DATAGRAM_BYTES`](crate::MAX_DATAGRAM_BYTES) bytes for the next flush.
     /// What cannot be sent is counted in [`Counters::unsent`].
     pub fn send(&mut self, player: PlayerId, datagram: &[u8]) {
-        let peer = self.peers.get_mut(&player).filter(|peer| peer.confirmed);
-        if !peer.is_some_and(|peer| peer.link.queue(datagram)) {
-            self.socket.counters.unsent += 1;
-        }
+        self.queue(player, Channel::Audio, datagram);
+    }
+
+    /// Does the same for one of the game's own messages, and says whether it could.
+    pub fn send_message(&mut self, player: PlayerId, message: &[u8]) -> bool {
+        self.queue(player, Channel::Game, message)
     }
 
     /// Sends what is queued, and any heartbeats that are due. Call it every tick: with nothing to
     /// send it costs no traffic.
     pub fn flush(&mut self) {
-        for (&player, peer) in &mut self.peers {
-            peer.flush(player, &mut self.netcode, &mut self.socket);
-        }
-        // renetcode drops an unconfirmed client whose token asks for a shorter timeout than ours.
-        let unconfirmed = self.peers.iter().filter(|(_, peer)| !peer.confirmed);
-        let gone = unconfirmed.filter(|(player, _)| !self.netcode.is_client_connected(player.0));
-        for player in gone.map(|(&player, _)| player).collect::<Vec<_>>() {
-            self.remove(player);
+        for peer in self.peers.values_mut() {
+            peer.flush(&mut self.netcode, &mut self.socket);
         }
     }
 
-    /// Sends a player what is queued for them, then tells them that the connection is closed.
+    /// Sends a player what is queued for them, then tells them why the connection is closed.
     /// [`Event::Disconnected`] follows. Does nothing if they are not connected.
-    pub fn disconnect(&mut self, player: PlayerId) {
+    pub fn disconnect(&mut self, player: PlayerId, farewell: Farewell) {
         let Some(mut peer) = self.remove(player) else { return };
-        peer.flush(player, &mut self.netcode, &mut self.socket);
-        if let ServerResult::ClientDisconnected { payload: Some(farewell), .. } =
-            self.netcode.disconnect(player.0)
-        {
-            self.socket.write_farewell(peer.address, farewell);
+        peer.flush(&mut self.netcode, &mut self.socket);
+        // netcode's own farewell has no room for a reason.
+        let payload = farewell.payload();
+        if let Ok((_, datagram)) = self.netcode.generate_payload_packet(peer.number, &payload) {
+            self.socket.write_farewell(peer.address, datagram);
         }
+        self.netcode.disconnect(peer.number);
     }
 
-    /// Disconnects every client and closes the port, as dropping it does, and gives the final
-    /// counters.
-    pub fn shutdown(mut self) -> Counters {
-        self.disconnect_all();
-        self.counters()
-    }
-
-    fn disconnect_all(&mut self) {
-        while let Some(&player) = self.peers.keys().next() {
-            self.disconnect(player);
-        }
+    fn queue(&mut self, player: PlayerId, channel: Channel, bytes: &[u8]) -> bool {
+        let peer = self.peers.get_mut(&player).filter(|peer| peer.confirmed);
+        let is_queued = peer.is_some_and(|peer| peer.link.queue(channel, bytes));
+        self.socket.counters.unsent += u64::from(!is_queued);
+        is_queued
     }
 
     fn handle_stranger(
@@ -184,14 +167,71 @@ impl UdpServer {
         datagram: &mut [u8],
         now: Duration,
     ) -> Result<(), Dropped> {
-        let joined =
-            self.handshakes.handle(&mut self.netcode, &mut self.socket, address, datagram)?;
-        if let Some((player, gate)) = joined {
-            self.players.insert(address, player);
-            let peer = Peer { address, gate, link: Link::new(now), confirmed: false };
-            self.peers.insert(player, peer);
+        if let Some(knock) = Knock::read(datagram) {
+            return self.handle_knock(address, &knock, now);
         }
+        match Kind::of(datagram)? {
+            Kind::Response => self.handle_response(address, datagram, now),
+            Kind::Disconnect => Err(Dropped::Redundant),
+            _ => Err(Dropped::Junk),
+        }
+    }
+
+    fn handle_knock(
+        &mut self,
+        address: SocketAddr,
+        knock: &Knock<'_>,
+        now: Duration,
+    ) -> Result<(), Dropped> {
+        let refusal = match knock.check(&self.key, SystemTime::now()) {
+            Ok(holder) if self.has_room_for(holder.0) => {
+                let Self { handshakes, netcode, socket, .. } = self;
+                if let Some(answer) = handshakes.invite(netcode, address, knock.nonce, holder)? {
+                    socket.write(address, answer);
+                    return Ok(());
+                }
+                Refusal::ServerFull
+            }
+            Ok(_) => Refusal::ServerFull,
+            Err(refusal) => refusal,
+        };
+        let rate_hz = KNOCK_RATE_HZ.into();
+        if !self.refusals.take(now.as_secs_f64(), rate_hz, rate_hz) {
+            return Err(Dropped::Throttled);
+        }
+        self.socket.counters.refused += 1;
+        self.socket.write(address, &Answer::refuse(&knock.nonce, refusal));
+        self.events.push_back(Event::Refused(address, refusal));
         Ok(())
+    }
+
+    fn handle_response(
+        &mut self,
+        address: SocketAddr,
+        datagram: &mut [u8],
+        now: Duration,
+    ) -> Result<(), Dropped> {
+        let Handshake { player, number, gate, .. } = self.handshakes.complete(address, datagram)?;
+        // If the last place has gone since the invitation, the client learns so at its next knock.
+        if self.has_room_for(player) {
+            // Only now is it sure that the token's holder is there, and that this is no recording.
+            self.disconnect(player, Farewell::Replaced);
+            if let ServerResult::ClientConnected { payload, .. } =
+                self.netcode.process_packet(address, datagram)
+            {
+                self.socket.write(address, payload);
+                self.players.insert(address, player);
+                let peer = Peer { address, number, gate, link: Link::new(now), confirmed: false };
+                self.peers.insert(player, peer);
+                return Ok(());
+            }
+        }
+        netcode::forget(&mut self.netcode, address);
+        Err(Dropped::Redundant)
+    }
+
+    fn has_room_for(&self, player: PlayerId) -> bool {
+        self.peers.len() < self.max_clients || self.peers.contains_key(&player)
     }
 
     fn handle_peer(
@@ -201,7 +241,7 @@ impl UdpServer {
         now: Duration,
     ) -> Result<(), Dropped> {
         let peer = self.peers.get_mut(&player).ok_or(Dropped::Junk)?;
-        if Kind::of(datagram)? == Kind::Request
+        if Knock::read(datagram).is_some()
             || !matches!(peer.gate.admit(datagram)?, Kind::Payload | Kind::Disconnect)
         {
             return Err(Dropped::Redundant);
@@ -212,8 +252,11 @@ impl UdpServer {
                     peer.confirmed = true;
                     self.events.push_back(Event::Connected(player));
                 }
-                peer.link.handle_payload(payload, now, |datagram| {
-                    self.events.push_back(Event::Datagram(player, datagram));
+                peer.link.handle_payload(payload, now, |channel, bytes| {
+                    self.events.push_back(match channel {
+                        Channel::Audio => Event::Datagram(player, bytes),
+                        Channel::Game => Event::Message(player, bytes),
+                    });
                 })
             }
             ServerResult::ClientDisconnected { .. } => {
@@ -236,19 +279,23 @@ impl UdpServer {
 
 impl Drop for UdpServer {
     fn drop(&mut self) {
-        self.disconnect_all();
+        while let Some(&player) = self.peers.keys().next() {
+            self.disconnect(player, Farewell::ShutDown);
+        }
     }
 }
 
 impl Peer {
-    fn flush(&mut self, player: PlayerId, netcode: &mut NetcodeServer, socket: &mut Socket) {
+    fn flush(&mut self, netcode: &mut NetcodeServer, socket: &mut Socket) {
         if self.confirmed {
             for payload in self.link.take_payloads(netcode.current_time()) {
-                if let Ok((_, datagram)) = netcode.generate_payload_packet(player.0, &payload) {
+                if let Ok((_, datagram)) = netcode.generate_payload_packet(self.number, &payload) {
                     socket.write(self.address, datagram);
                 }
             }
-        } else if let ServerResult::PacketToSend { payload, .. } = netcode.update_client(player.0) {
+        } else if let ServerResult::PacketToSend { payload, .. } =
+            netcode.update_client(self.number)
+        {
             socket.write(self.address, payload);
         }
     }

@@ -22,10 +22,7 @@ pub(crate) struct Socket {
 
 impl Socket {
     pub fn bind(address: SocketAddr) -> Result<Self, Error> {
-        Self::open(address).map_err(|cause| match cause.kind() {
-            ErrorKind::AddrInUse => Error::PortInUse(address),
-            _ => Error::Socket { address, cause },
-        })
+        Self::open(address).map_err(|cause| Error::of_socket(address, cause))
     }
 
     fn open(address: SocketAddr) -> io::Result<Self> {

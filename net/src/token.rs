@@ -1,108 +1,221 @@
-//! Connect tokens: making them, and reading the one in a connection request.
+//! A server's key, and the tokens that it issues.
+//!
+//! A token is its claims and a secret, which is the HMAC-SHA256 of the claims under the key. Only
+//! the claims are ever sent. The server works the secret out again, and each end proves that it
+//! has it. So a token can be used any number of times, from any address, until it expires.
 
-use std::net::SocketAddr;
-use std::time::Duration;
+use std::fmt;
+use std::str::FromStr;
+use std::time::{Duration, SystemTime};
 
-use chacha20poly1305::{AeadInPlace, KeyInit, XChaCha20Poly1305};
 use cuecast_shared::PlayerId;
-use renetcode::{ClientAuthentication, ConnectToken, NETCODE_USER_DATA_BYTES, NetcodeClient};
+use hmac::{Hmac, Mac};
+use sha2::Sha256;
 
-pub(crate) type Key = [u8; renetcode::NETCODE_KEY_BYTES];
+use crate::Error;
 
-/// Never changes: netcode meets another id with silence, where our own hello can explain.
-pub(crate) const PROTOCOL_ID: u64 = u64::from_le_bytes(*b"Cuecast\0");
-pub(crate) const NETCODE_VERSION: &[u8; 13] = b"NETCODE 1.02\0";
+/// How a key's text begins, so that one can be recognised where it does not belong.
+pub const KEY_PREFIX: &str = "cuecast-key-";
+const TOKEN_PREFIX: &str = "cuecast1";
 
-/// The key that seals every token in netcode's unsecure mode.
-///
-/// A secret key alone would not make connections private: renetcode numbers a server's handshake
-/// and connection packets from zero under one key, so a nonce can repeat.
-pub(crate) const UNSECURE_KEY: Key = [0; 32];
+/// Thirty-two bytes that are never shown by accident.
+#[derive(Clone)]
+pub(crate) struct Secret([u8; 32]);
 
-/// Starts a netcode client with a token of its own making, and gives the key that the server's
-/// packets will be sealed with.
-///
-/// The token neither expires nor times out. The two ends share no clock, and both keep their own
-/// timers.
-pub(crate) fn self_signed_client(server: SocketAddr, player: PlayerId) -> (NetcodeClient, Key) {
-    let (lifetime_s, no_timeout) = (u64::MAX, -1);
-    let connect_token = ConnectToken::generate(
-        Duration::ZERO,
-        PROTOCOL_ID,
-        lifetime_s,
-        player.0,
-        no_timeout,
-        vec![server],
-        Some(&user_data(player)),
-        &UNSECURE_KEY,
-    )
-    .expect("a token has room for one address");
-    let key = connect_token.server_to_client_key;
-    let client = NetcodeClient::new(Duration::ZERO, ClientAuthentication::Secure { connect_token })
-        .expect("a ready-made token needs no further work");
-    (client, key)
-}
-
-/// A token's user data starts with its player's id, which ties the two together.
-fn user_data(player: PlayerId) -> [u8; NETCODE_USER_DATA_BYTES] {
-    let mut data = [0; NETCODE_USER_DATA_BYTES];
-    data[..8].copy_from_slice(&player.0.to_le_bytes());
-    data
-}
-
-/// Accepts user data that was issued to this player.
-pub(crate) fn belongs_to(user_data: &[u8], player: PlayerId) -> bool {
-    user_data.starts_with(&player.0.to_le_bytes())
-}
-
-/// What a valid connection request says.
-pub(crate) struct Request {
-    pub player: PlayerId,
-    /// The key that this client's packets will be sealed with.
-    pub key: Key,
-}
-
-impl Request {
-    /// Accepts a request for our protocol whose token is unexpired and sealed with `server_key`.
-    pub fn read(datagram: &[u8], server_key: &Key, now: Duration) -> Option<Self> {
-        let mut rest = datagram.get(1..)?;
-        let public: [u8; 29] = take(&mut rest)?;
-        let nonce: [u8; 24] = take(&mut rest)?;
-        let mut private: [u8; 1008] = take(&mut rest)?;
-        let tag: [u8; 16] = take(&mut rest)?;
-
-        let expiry = public.strip_prefix(NETCODE_VERSION)?;
-        let mut expiry = expiry.strip_prefix(&PROTOCOL_ID.to_le_bytes())?;
-        if !rest.is_empty() || u64::from_le_bytes(take(&mut expiry)?) <= now.as_secs() {
-            return None;
-        }
-        XChaCha20Poly1305::new(server_key.into())
-            .decrypt_in_place_detached(&nonce.into(), &public, &mut private, &tag.into())
-            .ok()?;
-        Self::read_private(&private)
+impl Secret {
+    /// The HMAC of a message. Each use begins its messages with a word of its own.
+    pub fn derive(&self, message: &[u8]) -> [u8; 32] {
+        self.mac(message).finalize().into_bytes().into()
     }
 
-    fn read_private(mut rest: &[u8]) -> Option<Self> {
-        let player = PlayerId(u64::from_le_bytes(take(&mut rest)?));
-        let _timeout: [u8; 4] = take(&mut rest)?;
-        let addresses = u32::from_le_bytes(take(&mut rest)?);
-        if !(1..=32).contains(&addresses) {
-            return None;
-        }
-        for _ in 0..addresses {
-            let ip_and_port_bytes = match take(&mut rest)? {
-                [1] => 4 + 2,
-                [2] => 16 + 2,
-                _ => return None,
-            };
-            rest = rest.get(ip_and_port_bytes..)?;
-        }
-        Some(Self { player, key: take(&mut rest)? })
+    /// Whether `proof` is the HMAC of a message, compared in constant time.
+    pub fn confirms(&self, message: &[u8], proof: &[u8]) -> bool {
+        self.mac(message).verify_slice(proof).is_ok()
+    }
+
+    fn mac(&self, message: &[u8]) -> Hmac<Sha256> {
+        Hmac::new_from_slice(&self.0).expect("HMAC takes a key of any length").chain_update(message)
+    }
+
+    fn parse(digits: &str) -> Option<Self> {
+        hex::FromHex::from_hex(digits).ok().map(Self)
     }
 }
 
-fn take<const N: usize>(rest: &mut &[u8]) -> Option<[u8; N]> {
-    let (head, tail) = rest.split_first_chunk()?;
-    *rest = tail;
-    Some(*head)
+impl fmt::Debug for Secret {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str("..")
+    }
+}
+
+/// The secret that a server shares with whoever issues its tokens. Players never get it.
+///
+/// It parses from the text that [`reveal`](Self::reveal) gives. Neither its `Debug` form nor any
+/// error shows it.
+#[derive(Clone, Debug)]
+pub struct Key(Secret);
+
+impl Key {
+    /// The key of a server that has none. Everybody knows it, so anybody can issue its tokens.
+    pub(crate) const OPEN: Self = Self(Secret([0; 32]));
+
+    /// A new key, from the system's random numbers.
+    pub fn generate() -> Self {
+        Self(Secret(renetcode::generate_random_bytes()))
+    }
+
+    /// The key as one line of text.
+    pub fn reveal(&self) -> String {
+        format!("{KEY_PREFIX}{}", hex::encode(self.0.0))
+    }
+
+    /// The key of one match, whose tokens are good for no other. It tells nothing of this key.
+    /// `cuecast serve --match-id` and `cuecast token --match-id` use it.
+    #[must_use]
+    pub fn for_match(&self, match_id: &str) -> Self {
+        Self(Secret(self.0.derive(format!("match {match_id}").as_bytes())))
+    }
+
+    /// A token that lets its holder join as one player, and do nothing else.
+    pub fn player_token(&self, player: PlayerId, expires: SystemTime) -> Token {
+        self.issue(Claims { player: Some(player), expires_s: unix_s(expires) })
+    }
+
+    /// A token that lets a game server attach as the authority.
+    pub fn authority_token(&self, expires: SystemTime) -> Token {
+        self.issue(Claims { player: None, expires_s: unix_s(expires) })
+    }
+
+    pub(crate) fn issue(&self, claims: Claims) -> Token {
+        Token { claims, secret: Secret(self.0.derive(claims.to_string().as_bytes())) }
+    }
+}
+
+impl FromStr for Key {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        let secret = trim(text).strip_prefix(KEY_PREFIX).and_then(Secret::parse);
+        secret.filter(|secret| secret.0 != Self::OPEN.0.0).map(Self).ok_or(Error::NotAKey)
+    }
+}
+
+/// The part of a token that is no secret.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Claims {
+    /// `None` for the authority.
+    pub player: Option<PlayerId>,
+    /// In seconds since 1970.
+    pub expires_s: u64,
+}
+
+impl Claims {
+    pub fn parse(text: &str) -> Option<Self> {
+        let (player, expires_s) = match text.split('.').collect::<Vec<_>>()[..] {
+            [TOKEN_PREFIX, "player", id, expiry] => (Some(PlayerId(id.parse().ok()?)), expiry),
+            [TOKEN_PREFIX, "authority", expiry] => (None, expiry),
+            _ => return None,
+        };
+        // The secret is that of the text, so only the spelling that we would write can match.
+        Some(Self { player, expires_s: expires_s.parse().ok()? })
+            .filter(|it| it.to_string() == text)
+    }
+
+    pub fn has_expired(&self, now: SystemTime) -> bool {
+        self.expires_s <= unix_s(now)
+    }
+}
+
+impl fmt::Display for Claims {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.player {
+            Some(player) => write!(formatter, "{TOKEN_PREFIX}.player.{player}.{}", self.expires_s),
+            None => write!(formatter, "{TOKEN_PREFIX}.authority.{}", self.expires_s),
+        }
+    }
+}
+
+/// The right to connect to a server, as one player or as its authority, until a time.
+///
+/// It works any number of times and from any address, so hand it over privately, as over HTTPS. It
+/// parses from the text that [`reveal`](Self::reveal) gives. Neither its `Debug` form nor any error
+/// shows its secret.
+#[derive(Clone, Debug)]
+pub struct Token {
+    pub(crate) claims: Claims,
+    pub(crate) secret: Secret,
+}
+
+impl Token {
+    /// The player whom it is for, or `None` if it is the authority's.
+    pub fn player(&self) -> Option<PlayerId> {
+        self.claims.player
+    }
+
+    /// The token as one line of text.
+    pub fn reveal(&self) -> String {
+        format!("{}.{}", self.claims, hex::encode(self.secret.0))
+    }
+}
+
+impl FromStr for Token {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        let (claims, secret) = trim(text).rsplit_once('.').ok_or(Error::NotAToken)?;
+        let (claims, secret) =
+            Claims::parse(claims).zip(Secret::parse(secret)).ok_or(Error::NotAToken)?;
+        Ok(Self { claims, secret })
+    }
+}
+
+/// Drops what an editor or a shell may have put around a line.
+fn trim(text: &str) -> &str {
+    text.trim_start_matches('\u{feff}').trim()
+}
+
+fn unix_s(time: SystemTime) -> u64 {
+    time.duration_since(SystemTime::UNIX_EPOCH).unwrap_or(Duration::ZERO).as_secs()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn keys_and_tokens_survive_being_saved_by_an_editor() {
+        let key = Key::generate();
+        let token = key.player_token(PlayerId(u64::MAX), SystemTime::now());
+        let saved = |text: String| format!("\u{feff}{text} \r\n");
+        assert_eq!(saved(key.reveal()).parse::<Key>().unwrap().reveal(), key.reveal());
+        assert_eq!(saved(token.reveal()).parse::<Token>().unwrap().reveal(), token.reveal());
+    }
+
+    #[test]
+    fn neither_debug_nor_an_error_shows_a_secret() {
+        let key = Key(Secret([0xab; 32]));
+        let token = key.authority_token(SystemTime::UNIX_EPOCH);
+        assert_eq!(format!("{key:?}"), "Key(..)");
+        assert!(format!("{token:?}").ends_with("secret: .. }"));
+        let (key, token) = (key.reveal(), token.reveal());
+        for error in [key[1..].parse::<Key>().unwrap_err(), key.parse::<Token>().unwrap_err()] {
+            assert!(!format!("{error} {error:?}").contains("abab"));
+        }
+        assert!(token.parse::<Key>().is_err());
+    }
+
+    /// Token issuers in other languages rely on this. The digits are from Python's `hmac`.
+    #[test]
+    fn a_token_is_made_as_the_manual_says() {
+        let key: Key = format!("{KEY_PREFIX}{}", "ab".repeat(32)).parse().unwrap();
+        let expires = SystemTime::UNIX_EPOCH + Duration::from_secs(1_800_000_000);
+        let token = key.for_match("eu-17").player_token(PlayerId(7), expires).reveal();
+        let secret = "a5c775a1a17235ad233b3da8004f25647ec228429cdf13dcea1102f7dbca4704";
+        assert_eq!(token, format!("cuecast1.player.7.1800000000.{secret}"));
+    }
+
+    #[test]
+    fn the_key_that_everybody_knows_is_not_a_key() {
+        assert!(Key::OPEN.reveal().parse::<Key>().is_err());
+    }
 }

@@ -194,6 +194,16 @@ impl Server {
         players.into_iter()
     }
 
+    /// The most clients that it takes.
+    pub fn max_clients(&self) -> usize {
+        self.settings.max_clients
+    }
+
+    /// Whether a connected player came with a bank that has other names or rules.
+    pub fn bank_differs(&self, player: PlayerId) -> Option<bool> {
+        self.links.of(player).map(|link| link.bank_differs)
+    }
+
     /// The round trip to a connected player.
     pub fn rtt_s(&self, player: PlayerId) -> Option<f64> {
         self.links.of(player).map(|link| link.rtt_s())
@@ -346,7 +356,9 @@ impl Server {
                     } else {
                         Numbering::default()
                     };
-                    self.links.add(Link::new(arrival_s, from, session, shared, first_play));
+                    let mut link = Link::new(arrival_s, from, session, shared, first_play);
+                    link.bank_differs = rules_hash != self.rules_hash;
+                    self.links.add(link);
                 }
                 (session, header, up::Body::default())
             }

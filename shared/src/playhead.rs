@@ -13,6 +13,7 @@ pub const LASTING_S: f64 = 2.0;
 
 /// Something to do to a sound that is already playing.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Change {
     /// Holds it where it is.

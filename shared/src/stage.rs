@@ -55,6 +55,12 @@ impl Emitter {
     pub fn adopting(self, key: u64) -> Self {
         Self { key: Some(key), ..self }
     }
+
+    /// Its pose, owner, world and adopted key, for sending it to a server.
+    #[doc(hidden)]
+    pub fn parts(self) -> (Pose, Option<PlayerId>, WorldId, Option<u64>) {
+        (self.pose, self.owner, self.world, self.key)
+    }
 }
 
 /// An emitter as it now stands.

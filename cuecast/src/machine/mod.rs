@@ -4,6 +4,8 @@ mod calls;
 mod facts;
 #[cfg(feature = "mixer")]
 mod feeds;
+#[cfg(feature = "udp")]
+mod hosting;
 mod layers;
 mod levels;
 mod listening;

@@ -6,3 +6,5 @@ mod byte_pipe;
 mod duel;
 #[cfg(feature = "udp")]
 mod shared_renet;
+#[cfg(feature = "udp")]
+mod udp_module;

@@ -2,15 +2,11 @@
 
 use std::time::Duration;
 
-use cuecast_net::limits::{CONNECT_TIMEOUT, IDLE_TIMEOUT, MAX_CLIENTS};
-use cuecast_net::{ClientState, EndReason, Error, Event, ServerOptions, UdpClient, UdpServer};
+use cuecast_net::limits::{ANSWER_TIMEOUT, DOUBT, IDLE_TIMEOUT, RETRY};
+use cuecast_net::{ClientState, Event, Farewell, Refusal, UdpClient, UdpServer};
 use cuecast_shared::PlayerId;
 
-use crate::rig::{PLAYER, Rig, TICK, join, settle};
-
-fn bind(address: &str, max_clients: usize) -> Result<UdpServer, Error> {
-    UdpServer::bind(address.parse().unwrap(), ServerOptions { max_clients, ..Default::default() })
-}
+use crate::rig::{KEY, PLAYER, Rig, TICK, join, server, settle, token};
 
 #[test]
 fn a_loopback_server_is_joined_from_loopback_in_both_families() {
@@ -19,7 +15,7 @@ fn a_loopback_server_is_joined_from_loopback_in_both_families() {
             eprintln!("skipped: this machine cannot bind {address}");
             continue;
         }
-        let mut server = bind(address, 1).unwrap();
+        let mut server = UdpServer::bind(address.parse().unwrap(), Some(&KEY)).unwrap();
         let client = join(&mut server, PLAYER, Duration::ZERO);
         assert_eq!(client.state(), ClientState::Connected);
         assert_eq!(client.local_addr().ip(), server.local_addr().ip());
@@ -28,50 +24,47 @@ fn a_loopback_server_is_joined_from_loopback_in_both_families() {
 
 #[test]
 fn a_new_client_joins_a_server_that_has_been_up_for_a_year() {
-    let mut server = bind("127.0.0.1:0", 1).unwrap();
+    let mut server = server();
     let client = join(&mut server, PLAYER, Duration::from_secs(365 * 86_400));
     assert_eq!(client.state(), ClientState::Connected);
 }
 
 #[test]
 fn a_busy_port_says_so() {
-    let first = bind("127.0.0.1:0", 1).unwrap();
-    let error = bind(&first.local_addr().to_string(), 1).err().unwrap();
+    let first = server();
+    let error = UdpServer::bind(first.local_addr(), None).err().unwrap();
     assert!(error.to_string().contains("already in use"), "{error}");
 }
 
 #[test]
-fn a_client_limit_out_of_range_is_an_error() {
-    assert!(bind("127.0.0.1:0", MAX_CLIENTS).is_ok());
-    for limit in [0, MAX_CLIENTS + 1] {
-        assert!(matches!(bind("127.0.0.1:0", limit), Err(Error::MaxClients(_))));
-    }
-}
-
-#[test]
-fn a_full_server_refuses_until_somebody_leaves() {
-    let mut server = bind("127.0.0.1:0", 1).unwrap();
-    let first = join(&mut server, PlayerId(1), Duration::ZERO);
-    let second = join(&mut server, PlayerId(2), Duration::ZERO);
-    assert_eq!(second.state(), ClientState::Ended(EndReason::ServerFull));
+fn a_client_of_a_full_server_is_told_so_and_gets_in_when_somebody_leaves() {
+    let mut rig = Rig::connecting();
+    rig.server.set_max_clients(1);
+    let first = join(&mut rig.server, PlayerId(1), rig.now);
+    rig.run(ANSWER_TIMEOUT * 3 / 2);
+    assert_eq!(rig.client.state(), ClientState::Refused(Refusal::ServerFull));
     drop(first);
-    assert_eq!(join(&mut server, PlayerId(2), Duration::ZERO).state(), ClientState::Connected);
+    rig.run(RETRY + TICK * 10);
+    assert_eq!(rig.client.state(), ClientState::Connected);
 }
 
 #[test]
-fn a_server_that_never_answers_is_given_up_on() {
-    let mut rig = Rig::connecting(ServerOptions::default());
+fn a_client_says_that_there_is_no_answer_and_keeps_trying() {
+    let mut rig = Rig::connecting();
     rig.copies = Box::new(|_| 0);
-    rig.run(CONNECT_TIMEOUT);
+    rig.run(ANSWER_TIMEOUT);
     assert_eq!(rig.client.state(), ClientState::Connecting);
     rig.step(TICK);
-    assert_eq!(rig.client.state(), ClientState::Ended(EndReason::NoAnswer));
+    assert_eq!(rig.client.state(), ClientState::NoAnswer);
+    rig.copies = Box::new(|_| 1);
+    rig.run(RETRY + TICK * 10);
+    assert_eq!(rig.client.state(), ClientState::Connected);
 }
 
 #[test]
 fn a_join_survives_the_loss_of_any_one_datagram_while_the_server_streams() {
     for lost in 1..=5 {
-        let mut rig = Rig::connecting(ServerOptions::default());
+        let mut rig = Rig::connecting();
         let mut seen = 0;
         rig.copies = Box::new(move |_| {
             seen += 1;
@@ -88,48 +81,74 @@ fn a_join_survives_the_loss_of_any_one_datagram_while_the_server_streams() {
 
 #[test]
 fn an_abandoned_handshake_does_not_block_its_address() {
-    let mut rig = Rig::connecting(ServerOptions::default());
+    let mut rig = Rig::connecting();
     rig.step(TICK);
+    let (relay, token) = (rig.relay.local_addr().unwrap(), token(PlayerId(8)));
+    // The old client's farewell is lost.
     rig.copies = Box::new(|_| 0);
-    rig.run(IDLE_TIMEOUT + TICK * 10);
+    rig.client = UdpClient::connect_with_token(relay, &token, rig.now).unwrap();
+    rig.step(TICK);
     rig.copies = Box::new(|_| 1);
-    rig.client = UdpClient::connect(rig.relay.local_addr().unwrap(), PlayerId(8), rig.now).unwrap();
     rig.run(TICK * 100);
     assert_eq!(rig.events, [Event::Connected(PlayerId(8))]);
 }
 
 #[test]
-fn both_ends_time_out_when_the_link_is_cut_though_the_token_has_no_timeout() {
+fn both_ends_time_out_when_the_link_is_cut() {
     let mut rig = Rig::connected();
     rig.copies = Box::new(|_| 0);
     rig.run(IDLE_TIMEOUT - TICK * 20);
     assert_eq!((rig.client.state(), rig.events.len()), (ClientState::Connected, 0));
     rig.run(TICK * 40);
-    assert_eq!(rig.client.state(), ClientState::Ended(EndReason::TimedOut));
+    assert_eq!(rig.client.state(), ClientState::NoAnswer);
     assert_eq!(rig.events, [Event::Disconnected(PLAYER)]);
 }
 
 #[test]
-fn a_player_who_crashed_gets_back_in() {
+fn a_player_who_joins_again_takes_their_own_place_even_on_a_full_server() {
     let mut rig = Rig::connected();
-    assert_eq!(join(&mut rig.server, PLAYER, rig.now).state(), ClientState::Connected);
-    assert_eq!(rig.server.poll_event(), Some(Event::Disconnected(PLAYER)));
-    assert_eq!(rig.server.poll_event(), Some(Event::Connected(PLAYER)));
+    rig.server.set_max_clients(1);
+    let second = join(&mut rig.server, PLAYER, rig.now);
+    assert_eq!(second.state(), ClientState::Connected);
+    rig.run(RETRY * 3);
+    assert_eq!(rig.events, [Event::Disconnected(PLAYER), Event::Connected(PLAYER)]);
+    assert_eq!(rig.client.state(), ClientState::Closed(Farewell::Replaced));
+}
+
+#[test]
+fn a_client_is_back_soon_after_its_server_is_killed_and_restarted() {
+    let mut rig = Rig::connected();
+    // A server that is killed says no farewell.
+    std::mem::forget(std::mem::replace(&mut rig.server, server()));
+    rig.run(DOUBT + TICK * 10);
+    assert_eq!(std::mem::take(&mut rig.events), [Event::Connected(PLAYER)]);
+    rig.assert_carries(b"again");
+}
+
+#[test]
+fn an_outage_shorter_than_the_timeout_keeps_the_connection() {
+    let mut rig = Rig::connected();
+    rig.copies = Box::new(|_| 0);
+    rig.run(DOUBT * 3);
+    rig.copies = Box::new(|_| 1);
+    rig.run(DOUBT);
+    rig.assert_carries(b"the same one");
 }
 
 #[test]
 fn last_words_arrive_before_a_disconnect_from_either_end() {
     let mut rig = Rig::connected();
     rig.server.send(PLAYER, b"kicked");
-    rig.server.disconnect(PLAYER);
-    rig.run(TICK * 2);
+    rig.server.disconnect(PLAYER, Farewell::Kicked);
+    rig.run(RETRY * 3);
     assert_eq!(rig.received, [b"kicked"]);
-    assert_eq!(rig.client.state(), ClientState::Ended(EndReason::ClosedByServer));
+    assert_eq!(rig.client.state(), ClientState::Closed(Farewell::Kicked));
     assert_eq!(rig.events, [Event::Disconnected(PLAYER)]);
 
     let mut rig = Rig::connected();
     rig.client.send(b"bye");
-    rig.client.disconnect();
+    let nowhere = crate::rig::socket();
+    rig.client = UdpClient::connect(nowhere.local_addr().unwrap(), PLAYER, rig.now).unwrap();
     rig.run(TICK * 2);
     assert_eq!(rig.events, [Event::Datagram(PLAYER, b"bye".into()), Event::Disconnected(PLAYER)]);
     assert_eq!(rig.server.counters().junk_dropped, 0);
@@ -137,12 +156,12 @@ fn last_words_arrive_before_a_disconnect_from_either_end() {
 
 #[test]
 fn a_shutdown_tells_every_client() {
-    let mut server = bind("127.0.0.1:0", 3).unwrap();
+    let mut server = server();
     let clients = [1, 2, 3].map(|id| join(&mut server, PlayerId(id), Duration::ZERO));
-    server.shutdown();
+    drop(server);
     settle();
     for mut client in clients {
         client.receive(TICK * 100);
-        assert_eq!(client.state(), ClientState::Ended(EndReason::ClosedByServer));
+        assert_eq!(client.state(), ClientState::Closed(Farewell::ShutDown));
     }
 }

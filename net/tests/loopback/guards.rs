@@ -3,9 +3,8 @@
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-use cuecast_net::Event::Datagram;
-use cuecast_net::ServerOptions;
-use cuecast_net::limits::{PEER_BURST, PEER_RATE_HZ, REQUEST_RATE_HZ};
+use cuecast_net::Event::{Datagram, Refused};
+use cuecast_net::limits::{KNOCK_RATE_HZ, MAX_HANDSHAKES_PER_PLAYER, PEER_BURST, PEER_RATE_HZ};
 use cuecast_shared::{PlayerId, hash};
 
 use crate::rig::{PLAYER, Rig, TICK, join, settle, socket};
@@ -53,7 +52,7 @@ fn junk_from_anybody_is_dropped_and_counted_without_a_log_line() {
     count_complaints();
     let real = Rc::new(RefCell::new(Vec::new()));
     let recording = Rc::clone(&real);
-    let mut rig = Rig::connecting(ServerOptions::default());
+    let mut rig = Rig::connecting();
     rig.copies = Box::new(move |datagram| {
         recording.borrow_mut().push(datagram.to_vec());
         1
@@ -74,10 +73,13 @@ fn junk_from_anybody_is_dropped_and_counted_without_a_log_line() {
         }
     }
     for counters in [rig.server.counters(), rig.client.counters()] {
-        // A damaged request from a connected address is not opened, and passes for a late one.
-        assert_eq!(counters.junk_dropped + counters.redundant_dropped, 2 * rounds);
-        assert!(counters.redundant_dropped < rounds / 10);
+        // A damaged knock or answer is not opened once connected, and passes for a late one. From a
+        // stranger, a damaged knock passes for a bad token, and is told so.
+        let not_junk = counters.redundant_dropped + counters.refused;
+        assert_eq!(counters.junk_dropped + not_junk, 2 * rounds);
+        assert!(not_junk < rounds / 5);
     }
+    rig.events.retain(|event| !matches!(event, Refused(..)));
     rig.assert_carries(b"after");
     assert_eq!(COMPLAINTS.get(), 0);
 }
@@ -115,16 +117,37 @@ fn a_flooding_client_is_throttled_and_its_neighbour_is_not() {
 }
 
 #[test]
-fn requests_past_the_rate_go_unanswered() {
-    let mut rig = Rig::connecting(ServerOptions::default());
+fn knocks_past_the_rate_go_unanswered() {
+    let mut rig = Rig::connecting();
     let mut request = [0; 2048];
     settle();
     let length = rig.relay.recv(&mut request).unwrap();
-    for _ in 0..=REQUEST_RATE_HZ {
+    for _ in 0..=KNOCK_RATE_HZ {
         rig.relay.send_to(&request[..length], rig.server.local_addr()).unwrap();
         settle();
         rig.server.receive(rig.now);
     }
     let counters = rig.server.counters();
-    assert_eq!((counters.datagrams_sent, counters.throttled), (REQUEST_RATE_HZ.into(), 1));
+    assert_eq!((counters.datagrams_sent, counters.throttled), (KNOCK_RATE_HZ.into(), 1));
+}
+
+#[test]
+fn one_token_holds_only_a_few_handshakes() {
+    let mut rig = Rig::connecting();
+    let mut knock = [0; 2048];
+    settle();
+    let length = rig.relay.recv(&mut knock).unwrap();
+    let senders: Vec<_> = (0..=MAX_HANDSHAKES_PER_PLAYER).map(|_| socket()).collect();
+    for sender in &senders {
+        sender.send_to(&knock[..length], rig.server.local_addr()).unwrap();
+    }
+    settle();
+    rig.server.receive(rig.now);
+    let counters = rig.server.counters();
+    assert_eq!((counters.datagrams_sent, counters.throttled), (senders.len() as u64 - 1, 1));
+    assert!(counters.bytes_sent / counters.datagrams_sent < length as u64);
+    assert_eq!(
+        join(&mut rig.server, PlayerId(8), rig.now).state(),
+        cuecast_net::ClientState::Connected
+    );
 }

@@ -1,13 +1,28 @@
 //! A server and a client joined by a relay, which lets a test lose, repeat and add datagrams.
 
 use std::net::{SocketAddr, UdpSocket};
-use std::time::Duration;
+use std::sync::LazyLock;
+use std::time::{Duration, SystemTime};
 
-use cuecast_net::{ClientState, Event, ServerOptions, UdpClient, UdpServer};
+use cuecast_net::{ClientState, Event, Key, Token, UdpClient, UdpServer};
 use cuecast_shared::PlayerId;
 
 pub const PLAYER: PlayerId = PlayerId(7);
 pub const TICK: Duration = Duration::from_millis(10);
+
+pub static KEY: LazyLock<Key> = LazyLock::new(Key::generate);
+
+pub fn tomorrow() -> SystemTime {
+    SystemTime::now() + Duration::from_secs(86_400)
+}
+
+pub fn token(player: PlayerId) -> Token {
+    KEY.player_token(player, tomorrow())
+}
+
+pub fn server() -> UdpServer {
+    UdpServer::bind("127.0.0.1:0".parse().unwrap(), Some(&KEY)).unwrap()
+}
 
 pub fn socket() -> UdpSocket {
     let socket = UdpSocket::bind("127.0.0.1:0").unwrap();
@@ -36,11 +51,12 @@ pub struct Rig {
 }
 
 impl Rig {
-    pub fn connecting(options: ServerOptions) -> Self {
+    pub fn connecting() -> Self {
         let (relay, now) = (socket(), Duration::ZERO);
         Self {
-            server: UdpServer::bind("127.0.0.1:0".parse().unwrap(), options).unwrap(),
-            client: UdpClient::connect(relay.local_addr().unwrap(), PLAYER, now).unwrap(),
+            server: server(),
+            client: UdpClient::connect_with_token(relay.local_addr().unwrap(), &token(PLAYER), now)
+                .unwrap(),
             relay,
             now,
             events: Vec::new(),
@@ -50,7 +66,7 @@ impl Rig {
     }
 
     pub fn connected() -> Self {
-        let mut rig = Self::connecting(ServerOptions::default());
+        let mut rig = Self::connecting();
         rig.run(TICK * 10);
         assert_eq!(rig.client.state(), ClientState::Connected);
         assert_eq!(std::mem::take(&mut rig.events), [Event::Connected(PLAYER)]);
@@ -98,7 +114,11 @@ impl Rig {
 
 /// Runs a client that talks straight to a server until its handshake is over, however it ends.
 pub fn join(server: &mut UdpServer, player: PlayerId, server_now: Duration) -> UdpClient {
-    let mut client = UdpClient::connect(server.local_addr(), player, Duration::ZERO).unwrap();
+    let client = UdpClient::connect_with_token(server.local_addr(), &token(player), Duration::ZERO);
+    greet(server, client.unwrap(), server_now)
+}
+
+pub fn greet(server: &mut UdpServer, mut client: UdpClient, server_now: Duration) -> UdpClient {
     for tick in 0..2000 {
         client.receive(TICK * tick);
         client.flush();

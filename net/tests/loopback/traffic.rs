@@ -85,3 +85,20 @@ fn each_payload_costs_one_datagram_however_often_it_is_flushed() {
         assert!(bytes <= 30 * (60 + 54));
     }
 }
+
+#[test]
+fn a_flood_of_the_games_messages_costs_the_audio_nothing() {
+    let mut rig = Rig::connected();
+    while rig.server.send_message(PLAYER, &[1; 100]) {
+        assert!(rig.client.send_message(&[2; 100]));
+    }
+    rig.client.send(b"up");
+    rig.server.send(PLAYER, b"down");
+    rig.step(TICK);
+    assert_eq!(rig.received, [b"down"]);
+    assert!(rig.events.contains(&Event::Datagram(PLAYER, b"up".into())));
+
+    let up = rig.events.iter().filter(|&it| *it == Event::Message(PLAYER, vec![2; 100])).count();
+    let down = std::iter::from_fn(|| rig.client.poll_message()).filter(|it| *it == [1; 100]);
+    assert_eq!([up, down.count()], [cuecast_net::limits::PEER_BURST as usize; 2]);
+}

@@ -42,6 +42,8 @@ pub struct Link {
     pub session: Session,
     pub replay: Option<Box<Replay>>,
     pub player: PlayerId,
+    /// Whether its hello described a bank with other names or rules.
+    pub bank_differs: bool,
     channel: Channel,
     opened_at_s: f64,
     heard_at_s: f64,
@@ -83,6 +85,7 @@ impl Link {
             session,
             replay: None,
             player,
+            bank_differs: false,
             channel: Channel::default(),
             opened_at_s: now_s,
             heard_at_s: now_s,

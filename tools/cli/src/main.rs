@@ -3,6 +3,8 @@
 mod completions;
 #[cfg(feature = "full")]
 mod init;
+#[cfg(feature = "full")]
+mod keygen;
 mod lint;
 #[cfg(feature = "full")]
 mod pack;
@@ -15,6 +17,8 @@ mod serve;
 mod simulate;
 #[cfg(feature = "full")]
 mod table;
+#[cfg(feature = "full")]
+mod token;
 
 use std::error::Error;
 use std::io::{self, Write};
@@ -47,9 +51,15 @@ enum Command {
     /// Listen to one cue, through the sound device or into a WAV file
     #[cfg(feature = "full")]
     Play(play::Arguments),
-    /// Run a dedicated server that relays owner-triggered cues over UDP
+    /// Run a dedicated server, on its own or for a game server that attaches to it
     #[cfg(feature = "full")]
-    Serve(serve::Arguments),
+    Serve(Box<serve::Arguments>),
+    /// Make the key that a dedicated server and whoever issues its tokens share
+    #[cfg(feature = "full")]
+    Keygen(keygen::Arguments),
+    /// Issue a token that lets a player or a game server connect to a dedicated server
+    #[cfg(feature = "full")]
+    Token(token::Arguments),
     /// Print the JSON Schema of a kind of file, so that an editor can complete it
     Schema(schema::Arguments),
     /// Print a script that makes a shell complete this command
@@ -59,9 +69,17 @@ enum Command {
 type Outcome = Result<ExitCode, Box<dyn Error>>;
 
 fn main() -> ExitCode {
+    // First, since an error about an argument would repeat it.
+    #[cfg(feature = "full")]
+    if let Err(error) = std::env::args_os().try_for_each(|argument| {
+        cuecast_dedicated::keys::require_no_key(&argument.to_string_lossy())
+    }) {
+        eprintln!("error: {error}");
+        return ExitCode::from(BAD_INPUT);
+    }
     let command = Command::parse();
     #[cfg(feature = "full")]
-    if !matches!(command, Command::Lint(_)) {
+    if !matches!(command, Command::Lint(_) | Command::Serve(_)) {
         tracing_subscriber::fmt().with_writer(io::stderr).with_target(false).init();
     }
     let outcome = match command {
@@ -77,9 +95,15 @@ fn main() -> ExitCode {
         #[cfg(feature = "full")]
         Command::Play(arguments) => play::run(arguments),
         #[cfg(feature = "full")]
-        Command::Serve(arguments) => serve::run(arguments),
+        Command::Serve(arguments) => serve::run(*arguments),
+        #[cfg(feature = "full")]
+        Command::Keygen(arguments) => keygen::run(arguments),
+        #[cfg(feature = "full")]
+        Command::Token(arguments) => token::run(arguments),
     };
     outcome.unwrap_or_else(|error| {
+        #[cfg(feature = "full")]
+        let error = cuecast_dedicated::keys::redact(&error);
         eprintln!("error: {error}");
         ExitCode::from(BAD_INPUT)
     })

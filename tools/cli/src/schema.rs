@@ -18,6 +18,8 @@ enum Format {
     Scenario,
     /// cuecast-lint.toml
     Lint,
+    /// The config file of `cuecast serve`
+    Serve,
 }
 
 pub fn run(Arguments { format }: Arguments) -> Outcome {
@@ -25,6 +27,7 @@ pub fn run(Arguments { format }: Arguments) -> Outcome {
         Format::Bank => include_str!("../../../schemas/bank.schema.json"),
         Format::Scenario => include_str!("../../../schemas/scenario.schema.json"),
         Format::Lint => include_str!("../../../schemas/lint.schema.json"),
+        Format::Serve => include_str!("../../../schemas/serve.schema.json"),
     });
     Ok(ExitCode::SUCCESS)
 }

@@ -6,11 +6,11 @@ use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::thread;
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
 use clap::Parser;
 use cuecast::trace::Decision;
-use cuecast::udp::{self, ClientState};
+use cuecast::udp::{self, Key};
 use cuecast::{Bank, Cue, Cuecast, Emitter, EmitterId, Output, PlayerId, Setup, Spatial, Status};
 
 const TICK_HZ: u64 = 30;
@@ -34,6 +34,8 @@ struct Arguments {
     server: SocketAddr,
     /// Its bank, with the spatial, owner-triggered cues `shot` and `engine` (a loop)
     bank: PathBuf,
+    /// Its key, to issue their tokens with
+    key_file: PathBuf,
     /// How many bots
     clients: u64,
     /// How long they play for
@@ -49,15 +51,21 @@ struct Bot {
 }
 
 impl Bot {
-    fn join(bank: &Bank, server: SocketAddr, number: u64) -> Result<Self, cuecast::Error> {
+    fn join(
+        bank: &Bank,
+        server: SocketAddr,
+        key: &Key,
+        number: u64,
+    ) -> Result<Self, cuecast::Error> {
         let (me, position) = (PlayerId(number), position(number, Duration::ZERO));
         let mut audio = Setup::new(bank).output(Output::Commands).trace(true).client(me);
         audio.spawn(EmitterId(number), Emitter::at(position).owned_by(me));
-        let socket = udp::Client::connect(server, me, Duration::ZERO)?;
+        let token = key.player_token(me, SystemTime::now() + Duration::from_secs(60));
+        let socket = udp::Client::connect_with_token(server, &token, Duration::ZERO)?;
         Ok(Self { number, audio, socket, position, shots_heard: 0 })
     }
 
-    fn update(&mut self, now: Duration) -> Result<(), String> {
+    fn update(&mut self, now: Duration) {
         self.position = position(self.number, now);
         self.audio.move_emitter(EmitterId(self.number), self.position);
         self.audio.set_listener(self.position);
@@ -68,10 +76,6 @@ impl Bot {
             let is_whole =
                 matches!(record.decision, Decision::Played { offset_s, .. } if offset_s < 0.001);
             self.shots_heard += u64::from(is_whole && record.cue == "shot");
-        }
-        match self.socket.state() {
-            ClientState::Ended(reason) => Err(format!("client {} dropped: {reason}", self.number)),
-            ClientState::Connecting | ClientState::Connected => Ok(()),
         }
     }
 
@@ -102,17 +106,19 @@ fn position(number: u64, now: Duration) -> [f64; 3] {
     [column * SPACING_M + CIRCLE_M * cos, 0.0, row * SPACING_M + CIRCLE_M * sin]
 }
 
-fn run(Arguments { server, bank, clients, seconds }: Arguments) -> Result<(), Box<dyn Error>> {
+fn run(arguments: Arguments) -> Result<(), Box<dyn Error>> {
+    let Arguments { server, bank, key_file, clients, seconds } = arguments;
+    let key: Key = std::fs::read_to_string(key_file)?.parse()?;
     let bank = Bank::load(bank)?;
     let (shot, engine) = (bank.spatial("shot")?, bank.spatial("engine")?);
-    let bots = (0..clients).map(|number| Bot::join(&bank, server, number));
+    let bots = (0..clients).map(|number| Bot::join(&bank, server, &key, number));
     let mut bots = bots.collect::<Result<Vec<_>, _>>()?;
 
     let (clock, mut due) = (Instant::now(), Duration::ZERO);
     let mut advance = |bots: &mut [Bot]| {
         due = clock.elapsed().max(due + Duration::from_secs(1) / TICK_HZ as u32);
         thread::sleep(due.saturating_sub(clock.elapsed()));
-        bots.iter_mut().try_for_each(|bot| bot.update(clock.elapsed()))
+        bots.iter_mut().for_each(|bot| bot.update(clock.elapsed()));
     };
     let straggler = |bots: &[Bot]| {
         let bot = bots.iter().find(|bot| bot.audio.status() != Status::Connected)?;
@@ -122,9 +128,9 @@ fn run(Arguments { server, bank, clients, seconds }: Arguments) -> Result<(), Bo
         if clock.elapsed() > Duration::from_secs(30) {
             return Err(fault.into());
         }
-        advance(&mut bots)?;
+        advance(&mut bots);
     }
-    (0..QUIET_TICKS).try_for_each(|_| advance(&mut bots))?;
+    (0..QUIET_TICKS).for_each(|_| advance(&mut bots));
 
     let (began, mut tick, mut fired, mut in_range) = (Instant::now(), 0, 0, 0);
     while began.elapsed().as_secs() < seconds {
@@ -134,11 +140,11 @@ fn run(Arguments { server, bank, clients, seconds }: Arguments) -> Result<(), Bo
                 in_range += bots.iter().filter(|bot| bot.is_in_range_of(&bots[shooter])).count();
             }
         }
-        advance(&mut bots)?;
+        advance(&mut bots);
         straggler(&bots).map_or(Ok(()), Err)?;
         tick += 1;
     }
-    (0..QUIET_TICKS).try_for_each(|_| advance(&mut bots))?;
+    (0..QUIET_TICKS).for_each(|_| advance(&mut bots));
 
     // A shooter hears their own shot whatever the server does.
     let heard = bots.iter().map(|bot| bot.shots_heard as f64).sum::<f64>() - fired as f64;

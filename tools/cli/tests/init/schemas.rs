@@ -23,6 +23,11 @@ const FORMATS: &[(&str, Read)] = &[
         let empty = tempfile::tempdir().unwrap();
         Ok(cuecast_lint::lint(empty.path(), &options).map(|_| String::new())?)
     }),
+    ("serve", |path| {
+        let options =
+            cuecast_dedicated::Options { config: Some(path.into()), ..Default::default() };
+        Ok(format!("{:?}", cuecast_dedicated::Settings::new(options)?))
+    }),
 ];
 
 /// As the command prints it.

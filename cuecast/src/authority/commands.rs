@@ -1,0 +1,185 @@
+//! What an authority can tell the server.
+
+use std::time::Duration;
+
+use cuecast_net::authority::messages::{self, Command};
+use cuecast_shared::call::{Call, Recipients, Target};
+
+use super::Authority;
+#[cfg(doc)]
+use crate::Cuecast;
+use crate::{
+    Bleed, Change, Emitter, EmitterId, Playable, PlayerId, Pose, ScopeId, Side, TeamId, WorldId,
+};
+
+impl Authority {
+    /// As [`Cuecast::play`] on a server.
+    pub fn play(&mut self, call: impl Playable) {
+        self.send_call(call, Command::Play);
+    }
+
+    /// As [`Cuecast::stop`] on a server.
+    pub fn stop(&mut self, call: impl Playable) {
+        self.send_call(call, Command::Stop);
+    }
+
+    /// As [`Cuecast::change`] on a server.
+    pub fn change(&mut self, call: impl Playable, to: Change) {
+        self.send_call(call, |call| Command::Change { call, to });
+    }
+
+    /// Asks what [`Cuecast::playing`] would say. The answer comes as an event, with the number.
+    pub fn ask_playing(&mut self, call: impl Playable, question: u64) {
+        self.send_call(call, |call| Command::AskPlaying { call, question });
+    }
+
+    /// As [`udp::Server::kick`](crate::udp::Server::kick).
+    pub fn kick(&mut self, player: PlayerId) {
+        self.dialer.send(&Command::Kick { player });
+    }
+
+    /// As [`Cuecast::spawn`].
+    pub fn spawn(&mut self, id: EmitterId, emitter: Emitter) {
+        let (pose, owner, world, adopting) = emitter.parts();
+        self.dialer.send(&Command::Spawn {
+            emitter: id,
+            pose: pose.into(),
+            owner,
+            world,
+            adopting,
+        });
+    }
+
+    /// As [`Cuecast::despawn`].
+    pub fn despawn(&mut self, id: EmitterId) {
+        self.dialer.send(&Command::Despawn { emitter: id });
+    }
+
+    /// As [`Cuecast::move_emitter`].
+    pub fn move_emitter(&mut self, id: EmitterId, pose: impl Into<Pose>) {
+        self.dialer.send(&Command::MoveEmitter { emitter: id, pose: pose.into().into() });
+    }
+
+    /// As [`Cuecast::teleport_emitter`].
+    pub fn teleport_emitter(&mut self, id: EmitterId, pose: impl Into<Pose>) {
+        self.dialer.send(&Command::TeleportEmitter { emitter: id, pose: pose.into().into() });
+    }
+
+    /// As [`Cuecast::set_owner`].
+    pub fn set_owner(&mut self, id: EmitterId, owner: impl Into<Option<PlayerId>>) {
+        self.dialer.send(&Command::SetOwner { emitter: id, owner: owner.into() });
+    }
+
+    /// As [`Cuecast::set_emitter_world`].
+    pub fn set_emitter_world(&mut self, id: EmitterId, world: WorldId) {
+        self.dialer.send(&Command::SetEmitterWorld { emitter: id, world });
+    }
+
+    /// As [`Cuecast::set_listeners`].
+    pub fn set_listeners(&mut self, player: PlayerId, poses: &[Pose]) {
+        let poses = poses.iter().map(|&pose| pose.into()).collect();
+        self.dialer.send(&Command::SetListeners { player, poses });
+    }
+
+    /// As [`Cuecast::set_team`].
+    pub fn set_team(&mut self, player: PlayerId, team: impl Into<Option<TeamId>>) {
+        self.dialer.send(&Command::SetTeam { player, team: team.into() });
+    }
+
+    /// As [`Cuecast::set_player_world`].
+    pub fn set_player_world(&mut self, player: PlayerId, world: WorldId) {
+        self.dialer.send(&Command::SetPlayerWorld { player, world });
+    }
+
+    /// As [`Cuecast::follow`].
+    pub fn follow(&mut self, spectator: PlayerId, followed: impl Into<Option<PlayerId>>) {
+        self.dialer.send(&Command::Follow { player: spectator, followed: followed.into() });
+    }
+
+    /// As [`Cuecast::hide`].
+    pub fn hide(&mut self, player: PlayerId, except_from: impl IntoIterator<Item = PlayerId>) {
+        self.dialer.send(&Command::Hide { player, except_from: except_from.into_iter().collect() });
+    }
+
+    /// As [`Cuecast::reveal`].
+    pub fn reveal(&mut self, player: PlayerId) {
+        self.dialer.send(&Command::Reveal { player });
+    }
+
+    /// As [`Cuecast::set_budget`].
+    pub fn set_budget(&mut self, player: PlayerId, bytes_per_second: u32) {
+        self.dialer.send(&Command::SetBudget { player, bytes_per_second });
+    }
+
+    /// As [`Cuecast::start_replay`].
+    pub fn start_replay(&mut self, viewer: PlayerId, subject: PlayerId, length: Duration) {
+        let length_s = length.as_secs_f64();
+        self.dialer.send(&Command::StartReplay { player: viewer, subject, length_s });
+    }
+
+    /// As [`Cuecast::stop_replay`].
+    pub fn stop_replay(&mut self, viewer: PlayerId) {
+        self.dialer.send(&Command::StopReplay { player: viewer });
+    }
+
+    /// As [`Cuecast::remove_player`].
+    pub fn remove_player(&mut self, player: PlayerId) {
+        self.dialer.send(&Command::RemovePlayer { player });
+    }
+
+    /// As [`Cuecast::end_scope`].
+    pub fn end_scope(&mut self, scope: ScopeId) {
+        self.dialer.send(&Command::EndScope { scope });
+    }
+
+    /// As [`Cuecast::set_time_scale`].
+    pub fn set_time_scale(&mut self, scale: f32) {
+        self.dialer.send(&Command::SetTimeScale { scale });
+    }
+
+    /// As [`Cuecast::set_bleed`].
+    pub fn set_bleed(&mut self, from: WorldId, to: WorldId, bleed: Option<Bleed>) {
+        let bleed =
+            bleed.map(|Bleed { volume_db, lowpass_hz }| messages::Bleed { volume_db, lowpass_hz });
+        self.dialer.send(&Command::SetBleed { from, to, bleed });
+    }
+
+    fn send_call(&mut self, call: impl Playable, command: impl FnOnce(messages::Call) -> Command) {
+        let call = call.into_call();
+        if call.side != Some(Side::Client) {
+            self.dialer.send(&command(self.spell_out(call.inner)));
+        }
+    }
+
+    fn spell_out(&self, call: Call) -> messages::Call {
+        let Call { cue, target, recipients, controls, .. } = call;
+        // A cue from another bank has no name here, and the server's refusal will show its id.
+        let name = self.bank.0.cue(cue).map(|cue| cue.name.clone());
+        let mut spelt = messages::Call {
+            cue: name.unwrap_or_else(|| format!("{:016x}", cue.0)),
+            world: call.world,
+            by: call.instigator,
+            key: call.key,
+            scope: call.scope,
+            tied: call.tied,
+            volume_db: controls.volume.0,
+            pitch: controls.pitch,
+            lowpass_hz: controls.lowpass_hz,
+            fade_s: call.fade_s,
+            threat: controls.threat,
+            ..messages::Call::default()
+        };
+        match target {
+            Target::Nowhere => {}
+            Target::Point(point) => spelt.at = Some(point),
+            Target::Emitter(id) => spelt.on = Some(id),
+        }
+        match recipients {
+            Recipients::All => {}
+            Recipients::Team(team) => spelt.to_team = Some(team),
+            Recipients::Only(players) => spelt.to_players = Some(players),
+            Recipients::Except(players) => spelt.except = Some(players),
+        }
+        spelt
+    }
+}
