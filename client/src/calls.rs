@@ -10,14 +10,14 @@ use cuecast_shared::ledger::{Claim, Key, PAIRING_SLACK_S, SAME_POINT_M, Seed, Su
 use cuecast_shared::playhead::{Change, Progress};
 use cuecast_shared::trace::{Decision, Reason, Side};
 use cuecast_shared::wire::up::Request;
-use cuecast_shared::{Context, PlayId};
+use cuecast_shared::{Context, PlayId, Status};
 
+use crate::Client;
 use crate::doubt::Doubt;
 use crate::level::Volume;
 use crate::place::Place;
 use crate::sound::{Called, STOP_FADE_S, Sound, Source, as_server_tells};
 use crate::sounds::{CONFIRMATION_SLACK_S, Hush, MAX_SOUNDS, is_in_unison, tolerance_m};
-use crate::{Client, Status};
 
 /// What this machine is to a call.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -8,11 +8,11 @@ use cuecast_shared::level::Fixture;
 use cuecast_shared::trace::{Side, Ticket};
 use cuecast_shared::wire::down::{self, Record};
 use cuecast_shared::wire::{Datagram, Notice, Receipt, Session};
-use cuecast_shared::{Context, PlayId, PlayerId, Pose, ScopeId, WorldId};
+use cuecast_shared::{Context, PlayId, PlayerId, Pose, ScopeId, Status, WorldId};
 
 use crate::arrivals::Backlog;
 use crate::clock::Clock;
-use crate::connection::{Connection, Status};
+use crate::connection::Connection;
 use crate::ears::Ears;
 use crate::glossary::Glossary;
 use crate::scenery::Portals;

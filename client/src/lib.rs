@@ -24,4 +24,3 @@ mod track;
 mod voice;
 
 pub use client::Client;
-pub use connection::Status;

@@ -65,7 +65,6 @@ pub mod udp;
 pub use bank::Bank;
 pub use call::{Call, Outcome, Playable};
 pub use cue::{Cue, CueKind, Global, Local, SharedKind, Spatial};
-pub use cuecast_client::Status;
 #[cfg(feature = "mixer")]
 pub use cuecast_engine::{
     Counters as MixerCounters, DeviceInfo, DeviceState, Feed, Renderer, devices,
@@ -80,7 +79,7 @@ pub use cuecast_shared::hearing::Query;
 pub use cuecast_shared::playhead::Change;
 pub use cuecast_shared::stage::Emitter;
 pub use cuecast_shared::trace::{Counters, Reason, Side};
-pub use cuecast_shared::{EmitterId, PlayerId, Pose, Rolloff, ScopeId, TeamId, WorldId};
+pub use cuecast_shared::{EmitterId, PlayerId, Pose, Rolloff, ScopeId, Status, TeamId, WorldId};
 pub use error::Error;
 #[cfg(feature = "sofa")]
 pub use hrtf::Hrtf;

@@ -15,8 +15,8 @@ use std::net::SocketAddr;
 use std::time::Duration;
 
 pub use cuecast_net::shared_connection::add_channel as add_renet_channel;
-use cuecast_net::{ClientState, Farewell, UdpClient, UdpServer};
 pub use cuecast_net::{Counters, Key, Refusal, Token};
+use cuecast_net::{Farewell, UdpClient, UdpServer};
 
 use crate::{Cuecast, Error, Peer, PlayerId, Status};
 
@@ -96,26 +96,24 @@ impl Server {
 
     /// Receives, updates `audio` and sends. Gives what has happened, in order.
     pub fn update(&mut self, audio: &mut Cuecast, now: Duration) -> Vec<Event> {
-        use cuecast_net::Event::{Connected, Datagram, Disconnected, Message, Refused};
+        use cuecast_net::Event::{Datagram, Joined, Left, Message, Refused};
 
         let (mut events, host) = (Vec::new(), audio.player());
-        self.socket.set_max_clients(audio.max_guests());
+        self.socket.set_max_clients(audio.max_remote_clients());
         self.socket.receive(now);
         while let Some(event) = self.socket.poll_event() {
             match event {
                 // Nobody may pass for the host's own player.
-                Connected(player) | Message(player, _) | Disconnected(player)
-                    if Some(player) == host =>
-                {
+                Joined(player) | Message(player, _) | Left(player) if Some(player) == host => {
                     self.socket.disconnect(player, Farewell::Replaced)
                 }
-                Connected(player) => {
+                Joined(player) => {
                     self.newcomers.push(player);
                     events.push(Event::Joined(player));
                 }
                 Datagram(player, bytes) => audio.handle_datagram(now, Peer::Player(player), &bytes),
                 Message(player, bytes) => events.push(Event::Message(player, bytes)),
-                Disconnected(player) => {
+                Left(player) => {
                     if self.keeps_players {
                         audio.disconnect_player(player);
                     } else {
@@ -182,14 +180,15 @@ impl Client {
     /// Gives the messages that the server's game has sent.
     pub fn update(&mut self, audio: &mut Cuecast, now: Duration) -> Vec<Vec<u8>> {
         self.socket.receive(now);
-        let state = self.socket.state();
-        let is_connected = state == ClientState::Connected;
+        let status = self.socket.status();
+        let is_connected = status == Status::Connected;
         let was_connected = self.was_connected.replace(is_connected);
         if was_connected.unwrap_or(audio.status() == Status::Connected) && !is_connected {
             audio.disconnect();
         }
         if !is_connected || was_connected != Some(true) {
-            audio.set_status(status(state));
+            // With the socket connected, the machine has its own hello to say.
+            audio.set_status(if is_connected { Status::Connecting } else { status });
         }
         while let Some(bytes) = self.socket.poll_datagram() {
             if is_connected {
@@ -202,21 +201,5 @@ impl Client {
         }
         self.socket.flush();
         std::iter::from_fn(|| self.socket.poll_message()).collect()
-    }
-}
-
-fn status(state: ClientState) -> Status {
-    match state {
-        // With the socket connected, the machine has its own hello to say.
-        ClientState::Connecting | ClientState::Connected => Status::Connecting,
-        ClientState::NoAnswer => Status::NoAnswer,
-        ClientState::Refused(Refusal::ServerFull) => Status::ServerFull,
-        ClientState::Refused(Refusal::TokenExpired) => Status::TokenExpired,
-        ClientState::Refused(Refusal::WrongVersion(theirs)) => Status::WrongVersion(theirs),
-        ClientState::Refused(_) => Status::TokenInvalid,
-        ClientState::Closed(Farewell::TimedOut) => Status::Connecting,
-        ClientState::Closed(Farewell::ShutDown) => Status::ShutDown,
-        ClientState::Closed(Farewell::Kicked) => Status::Kicked,
-        ClientState::Closed(Farewell::Replaced) => Status::Replaced,
     }
 }

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::time::Duration;
 
-use cuecast_shared::PlayerId;
+use cuecast_shared::{PlayerId, Status};
 use renetcode::{NetcodeClient, generate_random_bytes};
 
 use crate::counters::Dropped;
@@ -16,22 +16,7 @@ use crate::limits::{
 use crate::link::{Channel, Farewell, Link};
 use crate::socket::{READ_BUFFER_BYTES, Socket};
 use crate::token::Claims;
-use crate::{Counters, Error, Key, Refusal, Token, netcode};
-
-/// Where a client stands. Unless it has been kicked or replaced, it keeps trying to get in.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum ClientState {
-    /// The handshake is under way.
-    Connecting,
-    /// Datagrams flow.
-    Connected,
-    /// Nothing has come back for [`ANSWER_TIMEOUT`].
-    NoAnswer,
-    /// The server's latest answer was no.
-    Refused(Refusal),
-    /// The server ended the connection.
-    Closed(Farewell),
-}
+use crate::{Counters, Error, Key, Token, netcode};
 
 /// One set of keys, from the server's invitation until the connection ends.
 struct Session {
@@ -48,7 +33,7 @@ pub struct UdpClient {
     server: SocketAddr,
     player: PlayerId,
     token: Token,
-    state: ClientState,
+    status: Status,
     session: Option<Session>,
     /// Changes once it has been answered, so that no invitation is taken up twice.
     nonce: Nonce,
@@ -89,7 +74,7 @@ impl UdpClient {
             server,
             player,
             token: token.clone(),
-            state: ClientState::Connecting,
+            status: Status::Connecting,
             session: None,
             nonce: generate_random_bytes(),
             knocked_at: None,
@@ -101,9 +86,9 @@ impl UdpClient {
         Ok(client)
     }
 
-    /// Where it stands.
-    pub fn state(&self) -> ClientState {
-        self.state
+    /// Where it stands. Unless it has been kicked or replaced, it keeps trying to get in.
+    pub fn status(&self) -> Status {
+        self.status
     }
 
     /// The address that it sends from.
@@ -116,7 +101,7 @@ impl UdpClient {
         self.socket.counters
     }
 
-    /// Reads what has arrived, within the [`limits`](crate::limits), and updates the state. Between
+    /// Reads what has arrived, within the [`limits`](crate::limits), and updates the status. Between
     /// two connections, at least one call leaves it other than connected.
     pub fn receive(&mut self, now: Duration) {
         self.now = self.now.max(now);
@@ -132,9 +117,12 @@ impl UdpClient {
 
         // After reading, so that our own stall is not mistaken for the server's silence.
         let is_lost = self.session.take_if(|it| it.link.silence(self.now) > IDLE_TIMEOUT).is_some();
-        let is_waiting = matches!(self.state, ClientState::Connecting | ClientState::Refused(_));
+        let is_waiting = !matches!(
+            self.status,
+            Status::Connected | Status::ShutDown | Status::Kicked | Status::Replaced
+        );
         if is_lost || is_waiting && self.now - self.answered_at > ANSWER_TIMEOUT {
-            self.state = ClientState::NoAnswer;
+            self.status = Status::NoAnswer;
         }
     }
 
@@ -165,9 +153,9 @@ impl UdpClient {
         if let Some(session) = &mut self.session {
             session.flush(self.now, &mut self.socket, self.server);
         }
-        let interval = match self.state {
-            ClientState::Closed(Farewell::Kicked | Farewell::Replaced) => return,
-            ClientState::Connecting | ClientState::Connected => HEARTBEAT,
+        let interval = match self.status {
+            Status::Kicked | Status::Replaced => return,
+            Status::Connecting | Status::Connected => HEARTBEAT,
             _ => RETRY,
         };
         // A server ignores a knock from an address that it has a connection with. So this does no
@@ -200,12 +188,12 @@ impl UdpClient {
         match (netcode.is_connected(), gate.admit(datagram)?) {
             (false, Kind::KeepAlive) => {
                 netcode.process_packet(datagram);
-                (self.state, *link) = (ClientState::Connected, Link::new(self.now));
+                (self.status, *link) = (Status::Connected, Link::new(self.now));
             }
             (true, Kind::Payload) => {
                 let payload = netcode.process_packet(datagram).ok_or(Dropped::Junk)?;
                 if let Some(farewell) = Farewell::read(payload) {
-                    (self.state, self.session) = (ClientState::Closed(farewell), None);
+                    (self.status, self.session) = (farewell.into(), None);
                     // An answer to a knock from before the end must not undo it.
                     self.nonce = generate_random_bytes();
                     return Ok(());
@@ -228,10 +216,10 @@ impl UdpClient {
                 let (gate, link) = (Gate::new(&invitation.to_client), Link::new(self.now));
                 let netcode = netcode::accept(self.server, invitation).ok_or(Dropped::Junk)?;
                 self.session = Some(Session { netcode, gate, link, started_at: self.now });
-                (self.state, self.nonce) = (ClientState::Connecting, generate_random_bytes());
+                (self.status, self.nonce) = (Status::Connecting, generate_random_bytes());
             }
-            Err(_) if self.state == ClientState::Connected => return Err(Dropped::Redundant),
-            Err(refusal) => (self.state, self.session) = (ClientState::Refused(refusal), None),
+            Err(_) if self.status == Status::Connected => return Err(Dropped::Redundant),
+            Err(refusal) => (self.status, self.session) = (refusal.into(), None),
         }
         Ok(())
     }

@@ -12,8 +12,8 @@ use std::time::SystemTime;
 
 use chacha20poly1305::aead::Aead;
 use chacha20poly1305::{KeyInit, XChaCha20Poly1305};
-use cuecast_shared::PlayerId;
 use cuecast_shared::wire::VERSION;
+use cuecast_shared::{PlayerId, Status};
 use renetcode::generate_random_bytes;
 
 use crate::netcode::Invitation;
@@ -45,6 +45,17 @@ pub enum Refusal {
     /// The other end speaks this version of the protocol.
     #[error("the other end speaks protocol version {0}, and this is {VERSION}")]
     WrongVersion(u16),
+}
+
+impl From<Refusal> for Status {
+    fn from(refusal: Refusal) -> Self {
+        match refusal {
+            Refusal::ServerFull => Self::ServerFull,
+            Refusal::TokenExpired => Self::TokenExpired,
+            Refusal::TokenInvalid => Self::TokenInvalid,
+            Refusal::WrongVersion(theirs) => Self::WrongVersion(theirs),
+        }
+    }
 }
 
 /// A client's request to join.

@@ -30,7 +30,7 @@
 //!         }
 //!     }
 //!     server.flush();
-//! #   assert!(clock.elapsed().as_secs() < 60, "no echo: {:?}", client.state());
+//! #   assert!(clock.elapsed().as_secs() < 60, "no echo: {:?}", client.status());
 //! };
 //! assert_eq!(echo, b"hello");
 //! # Ok::<(), Box<dyn std::error::Error>>(())
@@ -60,7 +60,7 @@ pub mod shared_connection;
 mod socket;
 mod token;
 
-pub use client::{ClientState, UdpClient};
+pub use client::UdpClient;
 pub use counters::Counters;
 pub use error::Error;
 pub use knock::Refusal;

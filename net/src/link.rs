@@ -7,7 +7,7 @@
 
 use std::time::Duration;
 
-use cuecast_shared::Bucket;
+use cuecast_shared::{Bucket, Status};
 use renet::{ConnectionConfig, RenetClient};
 
 use crate::counters::Dropped;
@@ -56,6 +56,17 @@ impl Farewell {
     pub(crate) fn read(payload: &[u8]) -> Option<Self> {
         let all = [Self::ShutDown, Self::TimedOut, Self::Kicked, Self::Replaced];
         all.into_iter().find(|farewell| farewell.payload() == payload)
+    }
+}
+
+impl From<Farewell> for Status {
+    fn from(farewell: Farewell) -> Self {
+        match farewell {
+            Farewell::ShutDown => Self::ShutDown,
+            Farewell::TimedOut => Self::Connecting,
+            Farewell::Kicked => Self::Kicked,
+            Farewell::Replaced => Self::Replaced,
+        }
     }
 }
 

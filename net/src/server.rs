@@ -21,13 +21,13 @@ use crate::{Counters, Error, Key, Refusal, netcode};
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Event {
     /// A player joined, and can be sent to.
-    Connected(PlayerId),
+    Joined(PlayerId),
     /// A player sent this.
     Datagram(PlayerId, Vec<u8>),
     /// A player's game sent this.
     Message(PlayerId, Vec<u8>),
     /// A player left, fell silent, or was disconnected by this server.
-    Disconnected(PlayerId),
+    Left(PlayerId),
     /// Somebody at this address was not let in. They are likely to ask again.
     Refused(SocketAddr, Refusal),
 }
@@ -142,7 +142,7 @@ impl UdpServer {
     }
 
     /// Sends a player what is queued for them, then tells them why the connection is closed.
-    /// [`Event::Disconnected`] follows. Does nothing if they are not connected.
+    /// [`Event::Left`] follows. Does nothing if they are not connected.
     pub fn disconnect(&mut self, player: PlayerId, farewell: Farewell) {
         let Some(mut peer) = self.remove(player) else { return };
         peer.flush(&mut self.netcode, &mut self.socket);
@@ -250,7 +250,7 @@ impl UdpServer {
             ServerResult::Payload { payload, .. } => {
                 if !peer.confirmed {
                     peer.confirmed = true;
-                    self.events.push_back(Event::Connected(player));
+                    self.events.push_back(Event::Joined(player));
                 }
                 peer.link.handle_payload(payload, now, |channel, bytes| {
                     self.events.push_back(match channel {
@@ -271,7 +271,7 @@ impl UdpServer {
         let peer = self.peers.remove(&player)?;
         self.players.remove(&peer.address);
         if peer.confirmed {
-            self.events.push_back(Event::Disconnected(player));
+            self.events.push_back(Event::Left(player));
         }
         Some(peer)
     }

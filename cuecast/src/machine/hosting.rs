@@ -5,7 +5,7 @@ use crate::{PlayerId, Status};
 
 impl Cuecast {
     /// How many clients a server takes besides its own.
-    pub(crate) fn max_guests(&self) -> usize {
+    pub(crate) fn max_remote_clients(&self) -> usize {
         let max_clients = self.server.as_ref().map_or(0, |server| server.max_clients());
         max_clients.saturating_sub(self.seat.iter().len())
     }

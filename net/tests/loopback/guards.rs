@@ -147,7 +147,7 @@ fn one_token_holds_only_a_few_handshakes() {
     assert_eq!((counters.datagrams_sent, counters.throttled), (senders.len() as u64 - 1, 1));
     assert!(counters.bytes_sent / counters.datagrams_sent < length as u64);
     assert_eq!(
-        join(&mut rig.server, PlayerId(8), rig.now).state(),
-        cuecast_net::ClientState::Connected
+        join(&mut rig.server, PlayerId(8), rig.now).status(),
+        cuecast_shared::Status::Connected
     );
 }

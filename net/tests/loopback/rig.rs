@@ -4,8 +4,8 @@ use std::net::{SocketAddr, UdpSocket};
 use std::sync::LazyLock;
 use std::time::{Duration, SystemTime};
 
-use cuecast_net::{ClientState, Event, Key, Token, UdpClient, UdpServer};
-use cuecast_shared::PlayerId;
+use cuecast_net::{Event, Key, Token, UdpClient, UdpServer};
+use cuecast_shared::{PlayerId, Status};
 
 pub const PLAYER: PlayerId = PlayerId(7);
 pub const TICK: Duration = Duration::from_millis(10);
@@ -68,8 +68,8 @@ impl Rig {
     pub fn connected() -> Self {
         let mut rig = Self::connecting();
         rig.run(TICK * 10);
-        assert_eq!(rig.client.state(), ClientState::Connected);
-        assert_eq!(std::mem::take(&mut rig.events), [Event::Connected(PLAYER)]);
+        assert_eq!(rig.client.status(), Status::Connected);
+        assert_eq!(std::mem::take(&mut rig.events), [Event::Joined(PLAYER)]);
         rig
     }
 
@@ -125,7 +125,7 @@ pub fn greet(server: &mut UdpServer, mut client: UdpClient, server_now: Duration
         settle();
         server.receive(server_now + TICK * tick);
         server.flush();
-        if client.state() != ClientState::Connecting {
+        if client.status() != Status::Connecting {
             break;
         }
     }

@@ -5,18 +5,19 @@ use std::rc::Rc;
 use std::time::{Duration, SystemTime};
 
 use cuecast_net::limits::{DOUBT, IDLE_TIMEOUT};
-use cuecast_net::{ClientState, Event, Key, Refusal, Token, UdpClient, UdpServer};
+use cuecast_net::{Event, Key, Refusal, Token, UdpClient, UdpServer};
+use cuecast_shared::Status;
 use cuecast_shared::wire::VERSION;
 
 use crate::rig::{KEY, PLAYER, Rig, TICK, greet, server, settle, socket, token, tomorrow};
 
-fn try_with(server: &mut UdpServer, token: Option<&Token>) -> ClientState {
+fn try_with(server: &mut UdpServer, token: Option<&Token>) -> Status {
     let (address, now) = (server.local_addr(), Duration::ZERO);
     let client = match token {
         Some(token) => UdpClient::connect_with_token(address, token, now),
         None => UdpClient::connect(address, PLAYER, now),
     };
-    greet(server, client.unwrap(), now).state()
+    greet(server, client.unwrap(), now).status()
 }
 
 fn record(rig: &mut Rig) -> Rc<RefCell<Vec<Vec<u8>>>> {
@@ -42,7 +43,7 @@ fn both_ends_learn_why_a_token_is_refused() {
         (Some(KEY.player_token(PLAYER, SystemTime::now())), Refusal::TokenExpired),
     ] {
         let mut server = server();
-        assert_eq!(try_with(&mut server, token.as_ref()), ClientState::Refused(refusal));
+        assert_eq!(try_with(&mut server, token.as_ref()), refusal.into());
         assert!(matches!(server.poll_event(), Some(Event::Refused(_, why)) if why == refusal));
     }
 }
@@ -50,9 +51,9 @@ fn both_ends_learn_why_a_token_is_refused() {
 #[test]
 fn a_server_with_no_key_takes_only_clients_with_no_token() {
     let mut server = UdpServer::bind("127.0.0.1:0".parse().unwrap(), None).unwrap();
-    assert_eq!(try_with(&mut server, None), ClientState::Connected);
+    assert_eq!(try_with(&mut server, None), Status::Connected);
     let state = try_with(&mut server, Some(&token(PLAYER)));
-    assert_eq!(state, ClientState::Refused(Refusal::TokenInvalid));
+    assert_eq!(state, Status::TokenInvalid);
 }
 
 #[test]
@@ -71,7 +72,7 @@ fn both_ends_learn_that_their_versions_differ() {
     }
     let (relay, refusal) = (rig.relay.local_addr().unwrap(), Refusal::WrongVersion(other));
     assert_eq!(rig.server.poll_event(), Some(Event::Refused(relay, refusal)));
-    assert_eq!(rig.client.state(), ClientState::Refused(refusal));
+    assert_eq!(rig.client.status(), refusal.into());
 }
 
 #[test]
@@ -97,9 +98,9 @@ fn a_client_whose_address_changes_gets_back_in_with_the_same_token() {
         rig.client.receive(rig.now);
     }
     assert_ne!(old, new.local_addr().unwrap());
-    assert_eq!(rig.client.state(), ClientState::Connected);
+    assert_eq!(rig.client.status(), Status::Connected);
     let events: Vec<_> = std::iter::from_fn(|| rig.server.poll_event()).collect();
-    assert_eq!(events, [Event::Disconnected(PLAYER), Event::Connected(PLAYER)]);
+    assert_eq!(events, [Event::Left(PLAYER), Event::Joined(PLAYER)]);
 }
 
 #[test]
@@ -111,7 +112,7 @@ fn neither_a_payload_nor_a_secret_crosses_in_clear() {
     rig.client =
         UdpClient::connect_with_token(rig.relay.local_addr().unwrap(), &token, rig.now).unwrap();
     rig.run(TICK * 10);
-    assert_eq!(std::mem::take(&mut rig.events), [Event::Connected(PLAYER)]);
+    assert_eq!(std::mem::take(&mut rig.events), [Event::Joined(PLAYER)]);
     rig.assert_carries(b"behind the door");
 
     let wire = hex::encode(tape.take().concat());
@@ -130,10 +131,10 @@ fn a_recorded_connection_is_worthless_to_the_same_server_or_a_restarted_one() {
     rig.run(TICK * 10);
     rig.client.send(b"fire");
     rig.run(TICK * 2);
-    assert_eq!(rig.events, [Event::Connected(PLAYER), Event::Datagram(PLAYER, b"fire".into())]);
+    assert_eq!(rig.events, [Event::Joined(PLAYER), Event::Datagram(PLAYER, b"fire".into())]);
     let (now, tape) = (rig.now + IDLE_TIMEOUT * 2, tape.take());
     rig.server.receive(now);
-    assert_eq!(rig.server.poll_event(), Some(Event::Disconnected(PLAYER)));
+    assert_eq!(rig.server.poll_event(), Some(Event::Left(PLAYER)));
 
     for mut server in [rig.server, server()] {
         for datagram in &tape {
