@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use glam::DVec3;
+use serde::{Deserialize, Serialize};
 
 use crate::level::NameId;
 use crate::to_position;
@@ -13,7 +14,8 @@ use crate::to_position;
 pub struct Shape(Arc<Outline>);
 
 /// The kinds of [`Shape`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Form {
     /// Straight lines from each point to the next.
     Line,

@@ -8,6 +8,7 @@ use cuecast_shared::call::{Call, Recipients, Target};
 use super::Authority;
 #[cfg(doc)]
 use crate::Cuecast;
+use crate::level::Shape;
 use crate::{
     Bleed, Change, Emitter, EmitterId, Playable, PlayerId, Pose, ScopeId, Side, TeamId, WorldId,
 };
@@ -73,6 +74,11 @@ impl Authority {
     /// As [`Cuecast::set_emitter_world`].
     pub fn set_emitter_world(&mut self, id: EmitterId, world: WorldId) {
         self.dialer.send(&Command::SetEmitterWorld { emitter: id, world });
+    }
+
+    /// As [`Cuecast::set_shape`].
+    pub fn set_shape(&mut self, id: EmitterId, shape: impl Into<Option<Shape>>) {
+        self.dialer.send(&Command::SetShape { emitter: id, shape: shape.into().map(Into::into) });
     }
 
     /// As [`Cuecast::set_listeners`].
@@ -142,6 +148,22 @@ impl Authority {
         let bleed =
             bleed.map(|Bleed { volume_db, lowpass_hz }| messages::Bleed { volume_db, lowpass_hz });
         self.dialer.send(&Command::SetBleed { from, to, bleed });
+    }
+
+    /// As [`Cuecast::set_level`], with one of the levels that the server was started with. Its
+    /// name is its file's, without the extension. World 0 begins with the first of them.
+    pub fn set_level(&mut self, world: WorldId, level: &str) {
+        self.dialer.send(&Command::SetLevel { level: level.into(), world });
+    }
+
+    /// As [`Cuecast::clear_level`].
+    pub fn clear_level(&mut self, world: WorldId) {
+        self.dialer.send(&Command::ClearLevel { world });
+    }
+
+    /// As [`Cuecast::open_portal`].
+    pub fn open_portal(&mut self, world: WorldId, portal: &str, open: f32) {
+        self.dialer.send(&Command::OpenPortal { portal: portal.into(), open, world });
     }
 
     fn send_call(&mut self, call: impl Playable, command: impl FnOnce(messages::Call) -> Command) {

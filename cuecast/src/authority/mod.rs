@@ -45,7 +45,8 @@ pub enum Event {
     Refused {
         /// Its cue, if it had one.
         cue: Option<String>,
-        /// A [`Reason`](crate::Reason) in snake case, such as `unknown_emitter`, or `malformed`.
+        /// A [`Reason`](crate::Reason) in snake case, such as `unknown_emitter`, or else
+        /// `malformed` or `unknown_level`.
         reason: String,
         /// What was refused and why, for a log.
         message: String,

@@ -6,7 +6,9 @@
 // The manual is the reference, and most fields are the arguments of the `Cuecast` method named.
 #![allow(missing_docs)]
 
+use cuecast_shared::level::NameId;
 use cuecast_shared::playhead::Change;
+use cuecast_shared::shape::{Form, ShapeError};
 use cuecast_shared::{EmitterId, PlayerId, ScopeId, TeamId, WorldId};
 use serde::{Deserialize, Serialize};
 
@@ -42,6 +44,10 @@ pub enum Command {
     SetEmitterWorld {
         emitter: EmitterId,
         world: WorldId,
+    },
+    SetShape {
+        emitter: EmitterId,
+        shape: Option<Shape>,
     },
 
     SetListeners {
@@ -108,6 +114,22 @@ pub enum Command {
         to: WorldId,
         bleed: Option<Bleed>,
     },
+
+    SetLevel {
+        level: String,
+        #[serde(default)]
+        world: WorldId,
+    },
+    ClearLevel {
+        #[serde(default)]
+        world: WorldId,
+    },
+    OpenPortal {
+        portal: String,
+        open: f32,
+        #[serde(default)]
+        world: WorldId,
+    },
 }
 
 /// A place, with or without an orientation.
@@ -136,6 +158,42 @@ impl From<Pose> for cuecast_shared::Pose {
             Pose::Turned { position, yaw } => Self::at(position).with_yaw_degrees(yaw),
             Pose::Rotated { position, rotation } => Self::at(position).with_rotation(rotation),
         }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Shape {
+    pub form: Form,
+    pub points: Vec<[f64; 3]>,
+    pub room: Option<Room>,
+}
+
+/// A Rust game's shape has kept only the id of its room's name.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(untagged, expecting = "a room is given by its name")]
+pub enum Room {
+    Name(String),
+    Id(u64),
+}
+
+impl From<cuecast_shared::Shape> for Shape {
+    fn from(shape: cuecast_shared::Shape) -> Self {
+        let (form, points, room) = shape.parts();
+        let points = points.iter().map(|point| point.to_array()).collect();
+        Self { form, points, room: room.map(|room| Room::Id(room.0)) }
+    }
+}
+
+impl TryFrom<Shape> for cuecast_shared::Shape {
+    type Error = ShapeError;
+
+    fn try_from(Shape { form, points, room }: Shape) -> Result<Self, ShapeError> {
+        let room = room.map(|room| match room {
+            Room::Name(name) => NameId::of(&name),
+            Room::Id(id) => NameId(id),
+        });
+        Self::new(form, points.into_iter().map(Into::into), room)
     }
 }
 

@@ -2,12 +2,14 @@
 //!
 //! Internal to Cuecast, with no stable API: games depend on the `cuecast` crate.
 //!
-//! On its own it is a relay, which passes each owner-triggered cue on to the clients in earshot and
-//! takes their word for where they are. With an authority port it takes only a game server's word.
+//! On its own it is a relay, which plays its level's standing sounds, passes each owner-triggered
+//! cue on to the clients in earshot, and takes their word for where they are. With an authority port
+//! it takes only a game server's word.
 
 mod authority;
 mod http;
 pub mod keys;
+mod levels;
 mod logs;
 mod metrics;
 mod obey;

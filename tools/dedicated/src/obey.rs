@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use cuecast::level::Shape;
 use cuecast::{Bleed, Call, Change, CueKind, Cuecast, Emitter, Outcome, Pose, Reason, SharedKind};
 use cuecast_net::authority::messages::{self, Command, Event};
 
@@ -10,6 +11,8 @@ use crate::world::World;
 
 /// The reason of a line that is not a command.
 const MALFORMED: &str = "malformed";
+/// The reason of a level that the server was not started with.
+const UNKNOWN_LEVEL: &str = "unknown_level";
 /// How much of a line or a message is repeated in a refusal.
 const MAX_QUOTED_BYTES: usize = 512;
 
@@ -20,12 +23,16 @@ struct Refusal {
 }
 
 impl Refusal {
+    fn new(reason: &str, why: impl ToString) -> Self {
+        Self { reason: reason.into(), why: why.to_string() }
+    }
+
     fn malformed(why: impl ToString) -> Self {
-        Self { reason: MALFORMED.into(), why: why.to_string() }
+        Self::new(MALFORMED, why)
     }
 
     fn because(reason: Reason, why: impl ToString) -> Self {
-        Self { reason: code(reason), why: why.to_string() }
+        Self::new(&code(reason), why)
     }
 }
 
@@ -57,7 +64,7 @@ pub(crate) fn is_routine(reason: &str) -> bool {
     [Reason::NothingPlaying, Reason::WrongTrigger].into_iter().any(|it| code(it) == reason)
 }
 
-fn run(World { bank, audio, socket, .. }: &mut World, command: Command) -> Answer {
+fn run(World { bank, levels, audio, socket, .. }: &mut World, command: Command) -> Answer {
     let done = |()| Outcome::Accepted;
     let outcome = match command {
         Command::Play(call) => return place(bank, audio, &call, Verb::Play),
@@ -75,6 +82,10 @@ fn run(World { bank, audio, socket, .. }: &mut World, command: Command) -> Answe
         Command::TeleportEmitter { emitter, pose } => audio.teleport_emitter(emitter, pose),
         Command::SetOwner { emitter, owner } => audio.set_owner(emitter, owner),
         Command::SetEmitterWorld { emitter, world } => audio.set_emitter_world(emitter, world),
+        Command::SetShape { emitter, shape } => {
+            let shape = shape.map(Shape::try_from).transpose();
+            audio.set_shape(emitter, shape.map_err(|it| Refusal::because(Reason::BadNumber, it))?)
+        }
         Command::SetListeners { player, poses } => {
             audio.set_listeners(player, &poses.into_iter().map(Pose::from).collect::<Vec<_>>())
         }
@@ -95,6 +106,13 @@ fn run(World { bank, audio, socket, .. }: &mut World, command: Command) -> Answe
         Command::RemovePlayer { player } => done(audio.remove_player(player)),
         Command::EndScope { scope } => done(audio.end_scope(scope)),
         Command::SetTimeScale { scale } => audio.set_time_scale(scale),
+        Command::SetLevel { level, world } => {
+            let level = levels.find(&level).map_err(|why| Refusal::new(UNKNOWN_LEVEL, why))?;
+            let set = audio.set_level(&level.clone().in_world(world));
+            done(set.map_err(|why| Refusal::because(Reason::UnknownCue, why))?)
+        }
+        Command::ClearLevel { world } => done(audio.clear_level(world)),
+        Command::OpenPortal { portal, open, world } => audio.open_portal((world, &*portal), open),
         Command::SetBleed { from, to, bleed } => {
             let bleed =
                 bleed.map(|it| Bleed { volume_db: it.volume_db, lowpass_hz: it.lowpass_hz });
@@ -188,6 +206,9 @@ fn refuse(line: &[u8], Refusal { reason, why }: Refusal) -> Event {
         (Some((name, _)), Some(cue)) => format!("`{name}` of cue `{cue}`"),
         (Some((name, body)), None) if body["emitter"].is_u64() => {
             format!("`{name}` of emitter {}", body["emitter"])
+        }
+        (Some((name, body)), None) if body["portal"].is_string() => {
+            format!("`{name}` of {}", body["portal"])
         }
         (Some((name, _)), None) => format!("`{name}`"),
         (None, _) => "line".to_owned(),

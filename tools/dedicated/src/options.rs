@@ -49,6 +49,9 @@ pub struct Options {
     /// A TOML file of these settings. Flags and the environment come before it
     #[arg(long, env = "CUECAST_CONFIG", value_name = "FILE")]
     pub config: Option<PathBuf>,
+    /// A level, for its walls and standing sounds. Repeat it for more that an authority can pick
+    #[arg(long, env = "CUECAST_LEVEL", value_name = "FILE")]
+    pub level: Vec<PathBuf>,
     /// The IP address and UDP port for players. Port 0 picks a free one [default: 127.0.0.1:7447]
     #[arg(long, env = "CUECAST_LISTEN", value_name = "ADDR")]
     pub listen: Option<SocketAddr>,

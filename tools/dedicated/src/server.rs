@@ -11,6 +11,7 @@ use cuecast_net::authority::messages;
 
 use crate::authority::AuthorityPort;
 use crate::http::Endpoints;
+use crate::levels::Levels;
 use crate::trace_file::TraceFile;
 use crate::world::World;
 use crate::{Error, Settings, Totals, keys, logs};
@@ -37,7 +38,7 @@ pub struct Server {
 }
 
 impl Server {
-    /// Reads the key and the bank, and opens every port.
+    /// Reads the key, the bank and the levels, and opens every port.
     pub fn bind(settings: &Settings) -> Result<Self, Error> {
         let bank = settings.bank.as_ref().ok_or(
             "no bank is named: give one as an argument, as CUECAST_BANK, or in the config file",
@@ -52,9 +53,15 @@ impl Server {
                  player and listen anywhere"
             );
         }
+        if settings.levels.len() > 1 && settings.authority_listen.is_none() {
+            return Err("only an authority can pick among several levels: give just one, or \
+                        pass `--authority-listen`"
+                .into());
+        }
         // First, so that a slow start shows as alive and not ready.
         let endpoints = settings.http_listen.map(Endpoints::start).transpose()?;
         let bank = Bank::load_for_server(bank)?;
+        let levels = Levels::load(&settings.levels, &bank)?;
         let socket = match &key {
             Some(key) => udp::Server::bind_with_key(settings.listen, key)?,
             None => udp::Server::bind(settings.listen)?,
@@ -62,7 +69,7 @@ impl Server {
         let authority = settings.authority_listen.zip(key.as_ref());
         let authority = authority.map(|(address, key)| AuthorityPort::bind(address, key, settings));
         Ok(Self {
-            world: World::new(bank, socket, settings),
+            world: World::new(bank, levels, socket, settings),
             authority: authority.transpose()?,
             endpoints,
             // Last, so that a server that cannot start leaves a running one's trace alone.

@@ -15,6 +15,7 @@ use crate::{Error, LogFormat, LogLevel, Options, keys};
 const KEYS: &[&str] = &[
     "format",
     "bank",
+    "level",
     "listen",
     "key_file",
     "match_id",
@@ -36,6 +37,7 @@ const KEYS: &[&str] = &[
 #[derive(Clone, Debug)]
 pub struct Settings {
     pub(crate) bank: Option<PathBuf>,
+    pub(crate) levels: Vec<PathBuf>,
     pub(crate) listen: SocketAddr,
     pub(crate) key_file: Option<PathBuf>,
     pub(crate) match_id: Option<String>,
@@ -82,7 +84,9 @@ impl Settings {
         // Long enough to hide a broken connection, and short enough that a dead match falls silent.
         let grace_s = number(given.authority_grace, "authority_grace", GRACE_S, 10)?;
         let budget = number(given.bytes_per_second, "bytes_per_second", BYTES_PER_SECOND, 16_000)?;
+        let levels = file.optional("level")?.unwrap_or_default();
         Ok(Self {
+            levels: if given.level.is_empty() { levels } else { given.level },
             bank: given.bank.or(file.optional("bank")?),
             listen: given
                 .listen

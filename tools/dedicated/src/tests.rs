@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::time::{Duration, Instant, SystemTime};
 
 use cuecast::authority::{Authority, Event};
+use cuecast::level::Shape;
 use cuecast::trace::Decision;
 use cuecast::udp::{self, Key};
 use cuecast::{
@@ -13,6 +14,7 @@ use cuecast::{
 use cuecast_net::authority::messages;
 
 use crate::authority::AuthorityPort;
+use crate::levels::Levels;
 use crate::obey::obey;
 use crate::world::World;
 use crate::{Options, Settings};
@@ -23,6 +25,12 @@ const B: PlayerId = PlayerId(2);
 /// It is A's, and stands beside both players.
 const GUN: EmitterId = EmitterId(1);
 const FAR: [f64; 3] = [500.0, 0.0, 0.0];
+/// A soundproof hall, well away from where the players start.
+const ARENA: &str = "format = 1
+room.hall = { min = [100, 0, -5], max = [110, 5, 5], transmission = 0 }
+portal.door = { between = ['hall', 'outdoors'], position = [100, 1, 0], size = [1, 2], open = 0 }
+sound.generator = { cue = 'engine', position = [103, 1, 0] }";
+const AT_THE_DOOR: [f64; 3] = [97.0, 1.0, 0.0];
 const MANUAL: &str = include_str!("../../../docs/authority-protocol.md");
 
 fn bank() -> Bank {
@@ -53,6 +61,10 @@ impl Match {
         let options =
             Options { authority_listen: Some(any), replays: Some(true), ..Options::default() };
         let settings = Settings::new(options).unwrap();
+        let folder = tempfile::tempdir().unwrap();
+        let arena = folder.path().join("arena.toml");
+        std::fs::write(&arena, ARENA).unwrap();
+        let levels = Levels::load(&[arena], &bank).unwrap();
         let socket = udp::Server::bind_with_key(any, &key).unwrap();
         let players = [A, B].map(|me| {
             let mut audio = Setup::new(&bank).output(Output::Commands).trace(true).client(me);
@@ -64,7 +76,7 @@ impl Match {
         let mut game = Self {
             shot: bank.spatial("shot").unwrap(),
             engine: bank.spatial("engine").unwrap(),
-            world: World::new(bank, socket, &settings),
+            world: World::new(bank, levels, socket, &settings),
             port: AuthorityPort::bind(any, &key, &settings).unwrap(),
             authority: None,
             players,
@@ -171,6 +183,50 @@ fn what_the_authority_says_of_the_world_decides_who_hears_a_shot() {
     assert_eq!((cue.as_deref(), &reason[..]), (Some("shot"), "unknown_emitter"));
 }
 
+/// The players have no level, so whatever they miss is what the server kept from them.
+#[test]
+fn a_shut_door_keeps_a_standing_sound_in_until_the_authority_opens_it() {
+    const COPY: WorldId = WorldId(3);
+    type Order = fn(&mut Authority);
+    let steps: [(Order, &[PlayerId]); _] = [
+        (|it| it.set_listeners(B, &[AT_THE_DOOR.into()]), &[]),
+        (|it| it.set_listeners(A, &[[105, 1, 0].into()]), &[A]),
+        (|it| it.set_level(COPY, "arena"), &[]),
+        (|it| it.open_portal(COPY, "door", 1.0), &[]),
+        (|it| it.open_portal(WorldId(0), "door", 1.0), &[B]),
+        (|it| it.set_player_world(B, COPY), &[B]),
+        (|it| it.clear_level(COPY), &[]),
+    ];
+    let mut game = Match::start();
+    for (number, (order, hearers)) in steps.into_iter().enumerate() {
+        order(game.authority());
+        assert_eq!(game.run(1.0), hearers, "step {number}");
+    }
+    assert!(matches!(game.events[..], [Event::Attached { .. }]), "{:?}", game.events);
+    assert_eq!(game.world.audio.opening((COPY, "door")), None);
+
+    // The next authority finds the level as its file has it.
+    game.authority = None;
+    game.attach();
+    game.authority().set_listeners(A, &[[105, 1, 0].into()]);
+    game.authority().set_listeners(B, &[AT_THE_DOOR.into()]);
+    assert_eq!(game.run(1.0), [A]);
+}
+
+#[test]
+fn an_emitter_with_a_shape_is_heard_from_its_nearest_part() {
+    let mut game = Match::start();
+    let engine = game.engine.on(GUN);
+    game.authority().set_listeners(B, &[[0, 0, 500].into()]);
+    let wire = Shape::line([[0, 0, 0], [0, 0, 500]]).unwrap();
+    for (shape, hearers) in [(Some(wire), &[A, B][..]), (None, &[A])] {
+        game.authority().stop(engine.clone());
+        game.authority().set_shape(GUN, shape);
+        game.authority().play(engine.clone());
+        assert_eq!(game.run(1.0), hearers);
+    }
+}
+
 #[test]
 fn a_call_keeps_its_audience() {
     let (mut game, bank) = (Match::start(), bank());
@@ -268,6 +324,14 @@ fn a_bad_command_is_refused_with_its_cause() {
         (r#"{"play": {"cue": "click"}}"#, "no_owner", "cue `click`"),
         (r#"{"play": {"cue": "shot", "on": 1, "pitch": 0}}"#, "bad_number", "cue `shot`"),
         (r#"{"spawn": {"emitter": 2, "pose": [1e300, 0, 0]}}"#, "bad_number", "emitter 2"),
+        (r#"{"set_level": {"level": "arnea"}}"#, "unknown_level", "did you mean `arena`"),
+        (r#"{"open_portal": {"portal": "gate", "open": 1}}"#, "not_in_level", "gate"),
+        (r#"{"open_portal": {"portal": "door", "open": 2}}"#, "bad_number", "door"),
+        (
+            r#"{"set_shape": {"emitter": 1, "shape": {"form": "line", "points": []}}}"#,
+            "bad_number",
+            "2 to 64 points",
+        ),
         (r#"{"play": {"cue": "a\nb"}}"#, "unknown_cue", "`a b`"),
     ] {
         let event = obey(&mut game.world, line.as_bytes());

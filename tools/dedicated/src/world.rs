@@ -5,9 +5,11 @@ use std::collections::BTreeSet;
 use cuecast::{Bank, Cuecast, PlayerId, Setup, udp};
 
 use crate::Settings;
+use crate::levels::Levels;
 
 pub(crate) struct World {
     pub bank: Bank,
+    pub levels: Levels,
     pub audio: Cuecast,
     pub socket: udp::Server,
     pub players: BTreeSet<PlayerId>,
@@ -15,7 +17,7 @@ pub(crate) struct World {
 }
 
 impl World {
-    pub fn new(bank: Bank, socket: udp::Server, settings: &Settings) -> Self {
+    pub fn new(bank: Bank, levels: Levels, socket: udp::Server, settings: &Settings) -> Self {
         // This does not depend on whether the authority is there: a cheat could wait for it to go.
         let has_authority = settings.authority_listen.is_some();
         let setup = Setup::new(&bank)
@@ -27,7 +29,9 @@ impl World {
             .replays(settings.replays)
             .trace(settings.trace.is_some());
         let (audio, socket) = (setup.clone().dedicated(), socket.keep_players(has_authority));
-        Self { bank, audio, socket, players: BTreeSet::new(), setup }
+        let mut world = Self { bank, levels, audio, socket, players: BTreeSet::new(), setup };
+        world.set_first_level();
+        world
     }
 
     /// Forgets all that an authority has said.
@@ -37,5 +41,12 @@ impl World {
     pub fn clear(&mut self) {
         let old = std::mem::replace(&mut self.audio, self.setup.clone().dedicated());
         self.audio.succeed(old);
+        self.set_first_level();
+    }
+
+    fn set_first_level(&mut self) {
+        if let Some(level) = self.levels.first() {
+            self.audio.set_level(level).expect("it was checked against this bank");
+        }
     }
 }

@@ -71,6 +71,8 @@ fn a_server_that_cannot_start_says_why_and_shows_no_key() {
         ("broken.toml", "format = 1\n[cue.shot\n"),
         ("typo.toml", "format = 1\nmax_client = 3\n"),
         ("leaky.toml", &format!("format = 1\nkey = '{}'\n", key.trim())),
+        ("empty.toml", "format = 1\n"),
+        ("lake.toml", "format = 1\nsound.water = { cue = 'rivr', position = [0, 0, 0] }\n"),
         ("short.key", &key[..key.len() - 2]),
     ] {
         fs::write(folder.path().join(name), text).unwrap();
@@ -83,6 +85,14 @@ fn a_server_that_cannot_start_says_why_and_shows_no_key() {
         ("missing.pack", "missing.pack"),
         ("broken.toml", "broken.toml:2"),
         ("cuecast.key", "cuecast.key:1"),
+        ("bank.pack --level broken.toml", "broken.toml:2"),
+        ("bank.pack --level lake.toml", "lake.toml: sound `water`: `cue` names `rivr`"),
+        ("bank.pack --level empty.toml --level lake.toml", "only an authority can pick"),
+        (
+            "bank.pack --key-file cuecast.key --authority-listen 127.0.0.1:0 --level empty.toml \
+             --level ./empty.toml",
+            "two are `empty`",
+        ),
         ("--config typo.toml", "max_clients"),
         ("--config leaky.toml", "leaky.toml:2: a key does not belong here"),
         (&format!("bank.pack --key-file {key}"), "a key does not belong here"),

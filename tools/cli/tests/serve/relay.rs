@@ -1,5 +1,6 @@
 //! A server on its own.
 
+use std::fs;
 use std::net::{SocketAddr, UdpSocket};
 use std::path::Path;
 
@@ -62,5 +63,34 @@ fn a_players_sounds_reach_another_once_and_both_come_back_after_a_restart() {
         let heard = Recording::read(&game.path().join(name));
         assert_near(heard.plays("shot"), side, name);
         assert_near(heard.peak("engine"), side, name);
+    }
+}
+
+/// The players have no level, so it is the server that keeps the vault's sound in.
+#[test]
+fn a_levels_standing_sound_is_heard_only_on_its_side_of_a_wall() {
+    let (packed, game) = (server_folder(), game_folder());
+    let level = "format = 1
+        mesh = [{ file = 'missing.obj', material = 'concrete' }]
+        room.vault = { min = [1, -2, -2], max = [9, 2, 2], transmission = 0 }
+        sound.inside = { cue = 'river', position = [4, 0, 0] }
+        sound.outside = { cue = 'engine', position = [-4, 0, 0] }";
+    fs::write(packed.path().join("vault.toml"), level).unwrap();
+    let line = "serve bank.pack --level vault.toml --listen 127.0.0.1:0";
+    let mut server = Process::start(cuecast(packed.path(), line));
+    let address = server.port("players");
+    let mut players = [1, 2].map(|number| player(number, address, game.path(), ""));
+    players[0].wait_for("connected: [river]");
+    players[1].wait_for("connected: [engine]");
+    server.signal("TERM");
+    all_say(&mut players, "the server has shut down: []");
+
+    let expected = [("1.wav", [0.0, 1.0], [0.0; 2]), ("2.wav", [0.0; 2], [1.0, 0.0])];
+    for (mut player, (name, river, engine)) in players.into_iter().zip(expected) {
+        player.tell("quit");
+        player.finish(0);
+        let heard = Recording::read(&game.path().join(name));
+        assert_near(heard.peak("river"), river, name);
+        assert_near(heard.peak("engine"), engine, name);
     }
 }
