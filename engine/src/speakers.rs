@@ -53,6 +53,8 @@ pub(crate) struct Speakers {
     pub flat_mono: Gains,
     /// The gains for each 7.1 channel of any other flat voice.
     pub flat: [Gains; MAX_SPEAKERS],
+    /// For each channel, -1 if it is on the left, 1 if on the right, or else 0.
+    pub sides: Gains,
 }
 
 impl Speakers {
@@ -75,7 +77,12 @@ impl Speakers {
             _ => Panning::Surround(surround(layout)),
         };
         let flat_mono = std::array::from_fn(|channel| flat[LEFT][channel] + flat[RIGHT][channel]);
-        Self { pairs: layout.len().div_ceil(2), panning, flat_mono, flat }
+        let sides = std::array::from_fn(|channel| match layout.get(channel) {
+            Some(&(LEFT | BACK_LEFT | SIDE_LEFT)) if channels > 1 => -1.0,
+            Some(&(RIGHT | BACK_RIGHT | SIDE_RIGHT)) => 1.0,
+            _ => 0.0,
+        });
+        Self { pairs: layout.len().div_ceil(2), panning, flat_mono, flat, sides }
     }
 }
 

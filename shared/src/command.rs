@@ -96,6 +96,10 @@ pub struct Start {
     pub pitch: f32,
     /// The cutoff of its low-pass filter, if it has one.
     pub lowpass_hz: Option<f32>,
+    /// The cutoff of its high-pass filter, if it has one.
+    pub highpass_hz: Option<f32>,
+    /// Where a flat voice lies, as for [`Parameter::Pan`].
+    pub pan: f32,
     /// Whether it has a place.
     pub placement: Placement,
     /// How it reaches the listener, if it is placed and that is not by a straight line.
@@ -119,6 +123,8 @@ impl Start {
             gain: 1.0,
             pitch: 1.0,
             lowpass_hz: None,
+            highpass_hz: None,
+            pan: 0.0,
             placement: Placement::Flat,
             path: None,
             bus: BusId::MASTER,
@@ -137,6 +143,11 @@ pub enum Parameter {
     Pitch,
     /// The cutoff of its low-pass filter.
     LowpassHz,
+    /// The cutoff of its high-pass filter. Under 10 Hz it has none.
+    HighpassHz,
+    /// Where a flat voice lies, from -1 on the left to 1 on the right, at constant power: at 0 it
+    /// is left as it is, and at either end that side is 3 dB up. A placed voice ignores it.
+    Pan,
     /// The gain at which it also feeds this bus, from 0.
     Send(BusId),
 }

@@ -106,6 +106,8 @@ impl Checker {
                 Some(hz) => Some(self.parameter(Parameter::LowpassHz, hz)?),
                 None => None,
             },
+            highpass_hz: self.parameter(Parameter::HighpassHz, start.highpass_hz.unwrap_or(0.0))?,
+            pan: self.parameter(Parameter::Pan, start.pan)?,
             priority: within(start.priority, 0.0, 1e9)?,
             falloff,
             bus: self.bus(start.bus)? as u16,
@@ -130,7 +132,8 @@ impl Checker {
         match parameter {
             Parameter::Gain => gain(value),
             Parameter::Pitch => within(value, 0.0, MAX_PITCH),
-            Parameter::LowpassHz => within(value, 0.0, f32::MAX),
+            Parameter::LowpassHz | Parameter::HighpassHz => within(value, 0.0, f32::MAX),
+            Parameter::Pan => within(value, -1.0, 1.0),
             Parameter::Send(bus) => self.bus(bus).and(gain(value)),
         }
     }

@@ -4,6 +4,8 @@
 //! is mixed straight from its clip. Any other is read into rows, which are filtered together,
 //! faded, and then panned or put through the ear filters.
 
+use std::f32::consts::{FRAC_PI_4, SQRT_2};
+
 use arrayvec::ArrayVec;
 
 use crate::bus::Buses;
@@ -51,7 +53,7 @@ pub(super) struct Batch<'a> {
     rows: &'a mut Rows,
     rows_used: usize,
     lowpasses: LowpassLanes,
-    /// Whether every member is known to have no fade, band gains or send.
+    /// Whether every member is known to have no fade, high-pass, pan, band gains or send.
     is_plain: bool,
     outcome: Outcome,
 }
@@ -150,6 +152,7 @@ impl<'a> Batch<'a> {
             (self.desk.reading.kernels.lowpass)(self.rows, &mut self.lowpasses);
         }
         if !self.is_plain {
+            self.highpasses();
             self.bands();
             for Member { voice, first_row, .. } in &self.members {
                 voice.fade(&mut self.rows[*first_row..][..voice.reader.rows()], &self.desk.now);
@@ -167,6 +170,25 @@ impl<'a> Batch<'a> {
         taps.flush(self.bus, &mut self.desk);
         self.members.clear();
         (self.rows_used, self.lowpasses, self.is_plain) = (0, LowpassLanes::default(), true);
+    }
+
+    fn highpasses(&mut self) {
+        if self.members.iter().all(|member| member.voice.highpass.is_none()) {
+            return;
+        }
+        let mut lanes = BandLanes::default();
+        for Member { voice, first_row, .. } in &self.members {
+            if let Some(highpass) = &voice.highpass {
+                highpass.enter(*first_row..first_row + voice.reader.rows(), &mut lanes);
+            }
+        }
+        (self.desk.reading.kernels.bands)(self.rows, &mut lanes);
+        for Member { voice, first_row, .. } in &mut self.members {
+            let rows = *first_row..*first_row + voice.reader.rows();
+            if let Some(highpass) = &mut voice.highpass {
+                highpass.leave(rows, &lanes);
+            }
+        }
     }
 
     fn bands(&mut self) {
@@ -221,7 +243,13 @@ impl<'a> Desk<'a> {
             self.ears.render(&arrival, &mut voice.ear_tail, &mut self.buses.input(bus)[0]);
         }
         for (index, row) in rows.iter().enumerate() {
-            let spread = self.spread(voice, index);
+            let spread = match self.spread(voice, index) {
+                Spread::Flat(gains) if !voice.plain && !voice.pan.is_off(&self.now) => {
+                    let pan = [self.now.frame, self.now.end()].map(|frame| voice.pan.at(frame));
+                    Spread::Panned { gains, sides: &self.speakers.sides, pan }
+                }
+                spread => spread,
+            };
             if !panned.is_silent() {
                 taps.push(row, spread, panned, bus, self);
             }
@@ -241,7 +269,16 @@ impl<'a> Desk<'a> {
 #[derive(Clone, Copy)]
 enum Spread<'a> {
     Flat(&'a Gains),
-    Placed { place: Place<'a>, first_chunk: bool },
+    /// Flat, and leaning by a pan at each end of the chunk.
+    Panned {
+        gains: &'a Gains,
+        sides: &'a Gains,
+        pan: [f32; 2],
+    },
+    Placed {
+        place: Place<'a>,
+        first_chunk: bool,
+    },
 }
 
 impl Spread<'_> {
@@ -251,12 +288,22 @@ impl Spread<'_> {
         let (left, right) = (2 * pair, 2 * pair + 1);
         let [left, right] = match self {
             Self::Flat(gains) => [Glide::steady(gains[left]), Glide::steady(gains[right])],
+            Self::Panned { gains, sides, pan } => {
+                [left, right].map(|channel| lean(gains[channel], sides[channel], pan))
+            }
             Self::Placed { place, first_chunk } => {
                 [place.pan(left, first_chunk), place.pan(right, first_chunk)]
             }
         };
         [level * left, level * right]
     }
+}
+
+/// A speaker's gain under a pan that keeps the power of a pair constant.
+#[cold]
+fn lean(gain: f32, side: f32, pan: [f32; 2]) -> Glide {
+    let [from, to] = pan.map(|pan| gain * SQRT_2 * ((1.0 + side * pan) * FRAC_PI_4).sin());
+    Glide { from, to }
 }
 
 /// Signals on their way to one bus, for each pair of its channels.

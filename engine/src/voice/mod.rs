@@ -17,7 +17,7 @@ pub(crate) use envelope::Stop;
 pub(crate) use input::Input;
 use reader::Reader;
 pub(crate) use reader::{MAX_QUEUED, Reading, Window};
-use tone::{Bands, Lowpass};
+use tone::{Bands, Highpass, Lowpass};
 
 use crate::drift;
 use crate::kernels::{Block, Glide, INAUDIBLE, ROLLOFFS, Strip, prefetch};
@@ -94,7 +94,7 @@ pub(crate) struct Voice {
     pub stage: Stage,
     /// Whether all of its controls are at rest, so that they need no upkeep.
     calm: bool,
-    /// Whether it is known to have no fade, band gains or send.
+    /// Whether it is known to have no fade, high-pass, pan, band gains or send.
     pub plain: bool,
     is_filtered: bool,
     /// Whether it has made room for another, and so does not count as busy. A lasting voice goes
@@ -127,7 +127,9 @@ pub(crate) struct Voice {
     /// The drift that it has made up for, if it lasts.
     followed_frames: Option<i64>,
     envelope: Envelope,
+    pub pan: Ramp,
     pub bands: Option<Bands>,
+    pub highpass: Option<Highpass>,
     pub sends: ArrayVec<Send, MAX_SENDS>,
     /// It is placed if it has one.
     pub falloff: Option<Falloff>,
@@ -144,6 +146,8 @@ pub(crate) struct Setup {
     pub pitch: f32,
     pub priority: f32,
     pub lowpass_hz: Option<f32>,
+    pub highpass_hz: f32,
+    pub pan: f32,
     pub falloff: Option<Falloff>,
     pub bus: u16,
 }
@@ -177,6 +181,8 @@ impl Voice {
             gain: Ramp::steady(setup.gain),
             pitch: Ramp::steady(setup.pitch),
             reader: Reader::new(setup.input, setup.falloff.is_some()),
+            pan: Ramp::steady(if setup.falloff.is_some() { 0.0 } else { setup.pan }),
+            highpass: Highpass::new(setup.highpass_hz),
             falloff: setup.falloff,
             envelope: Envelope::default(),
             lowpass: setup.lowpass_hz.map(Lowpass::new),
@@ -264,6 +270,18 @@ impl Voice {
                 self.lowpass.get_or_insert_with(|| Lowpass::open(now)).aim(to, over_s, now);
                 return true;
             }
+            Parameter::HighpassHz if at_once => {
+                self.highpass = Highpass::new(to);
+                return true;
+            }
+            Parameter::HighpassHz => {
+                if self.highpass.is_some() || Highpass::new(to).is_some() {
+                    self.highpass.get_or_insert_with(Highpass::open).aim(to, over_s, now);
+                }
+                return true;
+            }
+            Parameter::Pan if self.is_placed() => return true,
+            Parameter::Pan => &mut self.pan,
             Parameter::Send(bus) => match self.send_to(usize::from(bus.0), now) {
                 Some(send) => &mut send.gain,
                 None => return false,
@@ -300,9 +318,9 @@ impl Voice {
         self.stir();
         let was_mono = self.reader.rows() == 1;
         self.reader.enqueue(input)?;
-        if let Some(lowpass) = self.lowpass.as_mut().filter(|_| was_mono && self.reader.rows() > 1)
-        {
-            lowpass.state[1] = lowpass.state[0];
+        if was_mono && self.reader.rows() > 1 {
+            self.lowpass.iter_mut().for_each(|lowpass| lowpass.state[1] = lowpass.state[0]);
+            self.highpass.iter_mut().for_each(|highpass| highpass.state[1] = highpass.state[0]);
         }
         Ok(())
     }
@@ -413,11 +431,16 @@ impl Voice {
             self.envelope.advance(now);
         }
         self.lowpass.take_if(|lowpass| !lowpass.advance(now));
+        self.highpass.take_if(|highpass| !highpass.advance(now));
         self.bands.take_if(|bands| !bands.advance(now));
         self.sends.retain(|send| !send.gain.is_off(now));
 
         self.is_filtered = self.lowpass.is_some();
-        self.plain = self.bands.is_none() && !self.envelope.is_fading() && self.sends.is_empty();
+        self.plain = self.bands.is_none()
+            && !self.envelope.is_fading()
+            && self.sends.is_empty()
+            && self.highpass.is_none()
+            && self.pan.is_off(now);
         self.calm = self.presence == wanted
             && self.trim == 1.0
             && self.followed_frames.is_none_or(|followed| followed == now.drift_frames)
@@ -425,6 +448,8 @@ impl Voice {
             && self.pitch.has_arrived(now)
             && self.envelope.is_idle()
             && self.lowpass.as_ref().is_none_or(|lowpass| lowpass.is_calm(now))
+            && self.highpass.as_ref().is_none_or(|highpass| highpass.is_calm(now))
+            && (self.pan.target() != 0.0 || self.pan.is_off(now))
             && self.bands.as_ref().is_none_or(Bands::is_calm)
             && self.sends.iter().all(|send| send.gain.target() != 0.0);
     }
@@ -484,6 +509,7 @@ impl Voice {
     pub fn clear_filters(&mut self) {
         if self.is_filtered || !self.plain {
             self.lowpass.iter_mut().for_each(|lowpass| lowpass.state = Default::default());
+            self.highpass.iter_mut().for_each(|highpass| highpass.state = Default::default());
             self.bands.iter_mut().for_each(|bands| bands.state = Default::default());
         }
     }
@@ -493,6 +519,7 @@ impl Voice {
     pub fn is_spent(&self, frame: i64) -> bool {
         let rings = || {
             self.lowpass.as_ref().is_some_and(Lowpass::rings)
+                || self.highpass.as_ref().is_some_and(Highpass::rings)
                 || self.bands.as_ref().is_some_and(Bands::rings)
         };
         self.reader.has_ended() && !rings() || !self.plain && self.envelope.remaining(frame) == 0.0

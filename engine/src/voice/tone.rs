@@ -1,6 +1,7 @@
-//! A voice's filters: its low-pass, and the three band gains of its path.
+//! A voice's filters: its low-pass, its high-pass, and the three band gains of its path.
 
 use std::f32::consts::SQRT_2;
+use std::ops::Range;
 
 use crate::CHUNK;
 use crate::kernels::{BandLanes, Block, LowpassLanes, Strip};
@@ -51,11 +52,7 @@ impl Lowpass {
     }
 
     pub fn aim(&mut self, cutoff_hz: f32, over_s: f32, now: &Now) {
-        // The line runs between cutoffs that can be heard, however high the numbers given.
-        let nyquist = octaves(now.rate_hz as f32 / 2.0);
-        let [from, to] = [self.cutoff.at(now.frame), octaves(cutoff_hz)].map(|it| it.min(nyquist));
-        self.cutoff = Ramp::steady(from);
-        self.cutoff.aim(to, over_s.max((to - from).abs() * SECONDS_PER_OCTAVE), now);
+        sweep(&mut self.cutoff, cutoff_hz, over_s, now);
     }
 
     /// Follows the cutoff, and returns whether the filter is still needed.
@@ -66,7 +63,7 @@ impl Lowpass {
             return true;
         }
         let rate_hz = now.rate_hz as f32;
-        self.coefficients = LowpassLanes::design((cutoff.exp2() / rate_hz).min(MAX_CUTOFF), SQRT_2);
+        self.coefficients = butterworth(cutoff, now);
         self.designed = cutoff;
         cutoff.min(self.cutoff.target()) <= octaves(MAX_CUTOFF * rate_hz)
     }
@@ -99,6 +96,86 @@ impl Lowpass {
         for row in 1..rows {
             self.state[row] = lanes.state(first_row + row);
         }
+    }
+
+    pub fn rings(&self) -> bool {
+        rings(self.state.as_flattened())
+    }
+}
+
+/// A 12 dB an octave Butterworth high-pass on each of a voice's rows.
+pub(crate) struct Highpass {
+    coefficients: [f32; 3],
+    pub state: [[f32; 2]; MAX_SPEAKERS],
+    /// In octaves above 1 Hz, as for the low-pass.
+    cutoff: Ramp,
+    designed: f32,
+    /// Even at its lowest cutoff it shifts the phase of bass, so it leaves by a crossfade. This is
+    /// its share of the output at the chunk's two ends.
+    shares: [f32; 2],
+    leaves: bool,
+}
+
+impl Highpass {
+    /// The share of the output that it gives up in each chunk as it leaves.
+    const SHARE_STEP: f32 = 0.125;
+
+    /// `None` for a cutoff so low that it means no filter.
+    pub fn new(cutoff_hz: f32) -> Option<Self> {
+        (cutoff_hz >= MIN_CUTOFF_HZ).then(|| Self::at(cutoff_hz))
+    }
+
+    /// One that is wide open, to sweep up from.
+    pub fn open() -> Self {
+        Self::at(MIN_CUTOFF_HZ)
+    }
+
+    fn at(cutoff_hz: f32) -> Self {
+        Self {
+            coefficients: [0.0; 3],
+            state: [[0.0; 2]; _],
+            cutoff: Ramp::steady(octaves(cutoff_hz)),
+            designed: f32::NAN,
+            shares: [1.0; 2],
+            leaves: false,
+        }
+    }
+
+    pub fn aim(&mut self, cutoff_hz: f32, over_s: f32, now: &Now) {
+        self.leaves = cutoff_hz < MIN_CUTOFF_HZ;
+        sweep(&mut self.cutoff, cutoff_hz, over_s, now);
+    }
+
+    /// Follows the cutoff, and returns whether the filter is still needed.
+    pub fn advance(&mut self, now: &Now) -> bool {
+        let cutoff = self.cutoff.at(now.end());
+        if cutoff != self.designed {
+            (self.coefficients, self.designed) = (butterworth(cutoff, now), cutoff);
+        }
+        let is_leaving = self.leaves && self.cutoff.has_arrived(now);
+        let step = if is_leaving { -Self::SHARE_STEP } else { Self::SHARE_STEP };
+        self.shares = [self.shares[1], (self.shares[1] + step).clamp(0.0, 1.0)];
+        self.shares != [0.0; 2]
+    }
+
+    pub fn is_calm(&self, now: &Now) -> bool {
+        !self.leaves && self.shares == [1.0; 2] && self.cutoff.has_arrived(now)
+    }
+
+    /// Takes a lane for each of its rows. Its output is the input less the two lower bands.
+    pub fn enter(&self, rows: Range<usize>, lanes: &mut BandLanes) {
+        for (row, state) in rows.zip(self.state) {
+            lanes.filters.set(row, self.coefficients, state);
+            for (weights, share) in lanes.weights.iter_mut().zip(self.shares) {
+                (weights[0][row], weights[1][row], weights[2][row]) =
+                    (1.0, -share * SQRT_2, -share);
+            }
+        }
+    }
+
+    /// Takes back its state from those lanes.
+    pub fn leave(&mut self, rows: Range<usize>, lanes: &BandLanes) {
+        rows.zip(&mut self.state).for_each(|(row, state)| *state = lanes.filters.state(row));
     }
 
     pub fn rings(&self) -> bool {
@@ -153,6 +230,19 @@ impl Bands {
     pub fn rings(&self) -> bool {
         rings(&self.state)
     }
+}
+
+/// Sends a cutoff, which is in octaves, on its way to another.
+fn sweep(cutoff: &mut Ramp, to_hz: f32, over_s: f32, now: &Now) {
+    // The line runs between cutoffs that can be heard, however high the numbers given.
+    let nyquist = octaves(now.rate_hz as f32 / 2.0);
+    let [from, to] = [cutoff.at(now.frame), octaves(to_hz)].map(|it| it.min(nyquist));
+    *cutoff = Ramp::steady(from);
+    cutoff.aim(to, over_s.max((to - from).abs() * SECONDS_PER_OCTAVE), now);
+}
+
+fn butterworth(octaves: f32, now: &Now) -> [f32; 3] {
+    LowpassLanes::design((octaves.exp2() / now.rate_hz as f32).min(MAX_CUTOFF), SQRT_2)
 }
 
 fn octaves(cutoff_hz: f32) -> f32 {

@@ -133,6 +133,8 @@ fn nonsense_is_refused_and_changes_nothing() {
             Start { offset_s: bad.into(), ..level(0.5) },
             Start { fade_in_s: bad, ..level(0.5) },
             Start { lowpass_hz: Some(bad), ..level(0.5) },
+            Start { highpass_hz: Some(bad), ..level(0.5) },
+            Start { pan: bad, ..level(0.5) },
             at([bad.into(); 3], level(0.5)),
             tone(bad),
         ];
@@ -178,6 +180,7 @@ fn extreme_settings_stay_within_full_scale() {
             {
                 rig.start(Start { pitch: value, offset_s: wide, ..start.clone() });
                 rig.start(Start { gain: value, lowpass_hz: Some(value), ..start.clone() });
+                rig.start(Start { pan: value, highpass_hz: Some(value), ..start.clone() });
                 let voice = rig.start(Start { at_s: -wide, fade_in_s: value, ..start });
                 rig.send(Command::Queue(voice, Source::Sine { hz: value }));
                 rig.send(Command::Stop { voice, at_s: wide * wide, fade_s: value });
