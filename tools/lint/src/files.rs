@@ -6,6 +6,7 @@ mod walk;
 use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::{self, Read, Seek};
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, PoisonError};
@@ -137,6 +138,17 @@ impl Files {
         result.map_err(|reason| self.mark_unread(file, reason)).ok()
     }
 
+    /// Reads or analyses what is at a path. If the lint itself fails there, the path is unread and
+    /// the run goes on.
+    pub fn attempt<T>(&self, path: &str, work: impl FnOnce() -> Option<T>) -> Option<T> {
+        catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
+            let text = panic.downcast_ref::<String>().map(String::as_str);
+            let text = text.or(panic.downcast_ref::<&str>().copied()).unwrap_or("no message");
+            self.mark_path_unread(path, format!("a bug in the lint stopped it here: {text}"));
+            None
+        })
+    }
+
     /// Each path that is unread so far, with its reason, in order.
     pub fn unread(&self) -> Vec<(String, String)> {
         self.unread.lock().unwrap_or_else(PoisonError::into_inner).clone().into_iter().collect()
@@ -177,6 +189,16 @@ pub fn open(location: &Path) -> Result<File, String> {
 /// In lower case, and empty if there is none.
 pub fn extension(path: &str) -> String {
     path.rsplit_once('.').map_or("", |(_, extension)| extension).to_ascii_lowercase()
+}
+
+pub fn has_extension(path: &str, extensions: &[&str]) -> bool {
+    extensions.contains(&extension(path).as_str())
+}
+
+/// The last part of a path, without its extension.
+pub fn stem(path: &str) -> &str {
+    let name = path.rsplit('/').next().unwrap_or(path);
+    name.rsplit_once('.').map_or(name, |(stem, _)| stem)
 }
 
 fn read_bytes(location: &Path) -> Result<Vec<u8>, String> {

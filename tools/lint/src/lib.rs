@@ -88,7 +88,10 @@ fn run(path: &Path, options: &Options) -> Result<Report, Error> {
     let files = target.files(&|path, is_folder| config.exclude.contain(path, is_folder));
     let mut findings = Findings::default();
     engines::audit(&files, &mut findings);
-    own::audit(&files, target.is_alone(), &mut findings);
+    files.attempt(".", || {
+        own::audit(&files, target.is_alone(), &mut findings);
+        Some(())
+    });
 
     let mut report = Report::new(target.root.clone(), &files, findings);
     if target.is_unknown() && report.is_empty() {

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use crate::Error;
-use crate::files::{self, Files, name_of};
+use crate::files::{self, Files, has_extension, name_of};
 
 /// Code and assets, which mean little without the rest of their project.
 const PROJECT_PARTS: &[&str] = &[
@@ -47,7 +47,7 @@ impl Target {
         if !is_project_part(&real) {
             return Ok(Self { root: folder, scope: Scope::Alone(vec![real]) });
         }
-        let is_rust = has_extension(&real, "rs");
+        let is_rust = has_extension(&real.to_string_lossy(), &["rs"]);
         let project = folder.ancestors().find(|folder| match is_rust {
             true => folder.join("Cargo.toml").is_file(),
             false => is_engine_project(folder),
@@ -96,17 +96,13 @@ impl Target {
     }
 }
 
-fn has_extension(path: &Path, wanted: &str) -> bool {
-    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(wanted))
-}
-
 fn is_project_part(path: &Path) -> bool {
-    PROJECT_PARTS.iter().any(|extension| has_extension(path, extension))
+    has_extension(&path.to_string_lossy(), PROJECT_PARTS)
 }
 
 /// Whether a file stands for the folder that it is in.
 fn is_manifest(path: &Path) -> bool {
-    ["uproject", "uplugin", "sln", "csproj"].iter().any(|extension| has_extension(path, extension))
+    has_extension(&path.to_string_lossy(), &["uproject", "uplugin", "sln", "csproj"])
         || path.ends_with("project.godot")
         || path.ends_with("Cargo.toml")
 }
@@ -115,5 +111,5 @@ fn is_engine_project(folder: &Path) -> bool {
     let mut entries = fs::read_dir(folder).into_iter().flatten().flatten();
     folder.join("project.godot").is_file()
         || folder.join("Assets").is_dir() && folder.join("ProjectSettings").is_dir()
-        || entries.any(|entry| has_extension(&entry.path(), "uproject"))
+        || entries.any(|entry| has_extension(&name_of(&entry.file_name()), &["uproject"]))
 }

@@ -107,7 +107,8 @@ pub const ANNOUNCEMENT: Vocabulary = Vocabulary(
     "music mus bgm ost song theme soundtrack jingle fanfare stinger victory win won winner defeat \
      lose lost loser gameover countdown announce announcer announcement narrator narration round \
      match goal score result ui menu notification chat alarm siren radio intro outro ending \
-     cutscene vote whistle",
+     cutscene vote whistle streak killstreak multikill firstblood voiceover applause cheer crowd \
+     overtime suddendeath gong",
 );
 
 /// A sound named with nothing but these marks a moment of the match. With other words, as in
@@ -139,6 +140,19 @@ pub const ACTION: Vocabulary = Vocabulary(
 /// Sounds that have no one place.
 pub const AMBIENCE: Vocabulary =
     Vocabulary("ambience ambiance ambient amb background bg wind rain thunder weather");
+
+pub const CAMERA: Vocabulary = Vocabulary("camera cam cinemachine vcam look follow xr vr");
+
+/// The engines' names, as they are written, for what turns a collider or a trigger off.
+pub const COLLISION_SWITCH: Vocabulary =
+    Vocabulary("NoCollision SetActorEnableCollision monitoring set_monitoring disabled enabled");
+
+/// Things that one player takes.
+pub const LOOT: Vocabulary =
+    Vocabulary("pickup pick coin gem collect collectible collectable item loot powerup ammo key");
+
+/// Things in flight.
+pub const MISSILE: Vocabulary = Vocabulary("projectile bullet grenade rocket missile shell arrow");
 
 /// Events that act on a sound, and are none.
 pub const CONTROL: Vocabulary = Vocabulary("stop pause resume mute unmute");

@@ -1,15 +1,18 @@
 //! What the engine rules are given, and how they report.
 
-use std::cell::{Ref, RefCell};
+use std::cell::{OnceCell, Ref, RefCell};
 use std::collections::BTreeMap;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::usage::Usage;
+use super::view;
 use crate::code::Expr;
 use crate::files::Place;
 use crate::findings::{Finding, Severity};
 use crate::program::{Program, TypeId};
-use crate::trace::{Cause, Engine, Play, Step, Traced};
+use crate::trace::{Cause, Engine, Play, Role, Step, Traced};
+use crate::words;
 
 /// The most places that one finding points to besides its own.
 const MAX_RELATED: usize = 16;
@@ -25,10 +28,21 @@ pub struct Audit<'a, 't> {
     sites: BTreeMap<Place, Vec<&'t Play>>,
     findings: RefCell<BTreeMap<(Place, &'static str), Finding>>,
     faults: RefCell<FxHashSet<Place>>,
+    /// The sites whose findings rest on a guess, and what that is.
+    guesses: RefCell<FxHashMap<Place, &'static str>>,
+    usage: Usage,
+    /// Whether each class that has been asked about names a replicated one.
+    acquainted: RefCell<FxHashMap<TypeId, bool>>,
+    has_one_screen: OnceCell<bool>,
 }
 
 impl<'a, 't> Audit<'a, 't> {
-    pub fn new(program: &'a Program<'a>, engine: &'t dyn Engine<'a>, traced: &'t Traced) -> Self {
+    pub fn new(
+        program: &'a Program<'a>,
+        engine: &'t dyn Engine<'a>,
+        traced: &'t Traced,
+        usage: Usage,
+    ) -> Self {
         let mut sites: BTreeMap<_, Vec<_>> = BTreeMap::new();
         traced.plays.iter().for_each(|play| sites.entry(play.site().place).or_default().push(play));
         Self {
@@ -40,6 +54,10 @@ impl<'a, 't> Audit<'a, 't> {
             is_multiplayer: engine.is_multiplayer(),
             findings: RefCell::default(),
             faults: RefCell::default(),
+            guesses: RefCell::default(),
+            usage,
+            acquainted: RefCell::default(),
+            has_one_screen: OnceCell::new(),
         }
     }
 
@@ -54,7 +72,25 @@ impl<'a, 't> Audit<'a, 't> {
 
     /// Reports a finding about some plays, and points to every step of theirs. Findings of one rule
     /// at one place become one.
-    pub fn report(&self, plays: &[&Play], mut finding: Finding) {
+    pub fn report(&self, plays: &[&Play], finding: Finding) {
+        self.report_unless(None, plays, finding);
+    }
+
+    /// The same, but only as a note if there is a reason why it may not happen.
+    pub fn report_unless(
+        &self,
+        doubt: Option<&'static str>,
+        plays: &[&Play],
+        mut finding: Finding,
+    ) {
+        let unused = |play: &&Play| self.usage.doubt(self.program, self.engine, play);
+        if finding.severity > Severity::Note
+            && let Some(doubt) = doubt.or_else(|| plays.iter().find_map(unused))
+        {
+            finding.severity = Severity::Note;
+            finding.message += &format!("; this is not certain, as {doubt}");
+            self.guesses.borrow_mut().extend(plays.iter().map(|play| (play.site().place, doubt)));
+        }
         // The editor shows no node's name, so the event or function helps to find it.
         let mut steps = plays.iter().flat_map(|play| &play.steps);
         if let Some(step) = steps.find(|step| step.place == finding.place && step.place.line == 0)
@@ -108,6 +144,40 @@ impl<'a, 't> Audit<'a, 't> {
         self.faults.borrow()
     }
 
+    /// Why a site's finding is only a note, if it would otherwise be a fault.
+    pub fn guess_at(&self, site: Place) -> Option<&'static str> {
+        self.guesses.borrow().get(&site).copied()
+    }
+
+    /// Whether all players seem to look at one picture, as in most 2D games.
+    pub fn has_one_screen(&self) -> bool {
+        let is_replicated =
+            |class| self.engine.is_networked(class) || self.engine.role(class) == Role::Player;
+        *self.has_one_screen.get_or_init(|| {
+            view::is_planar(self.program)
+                || self.usage.is_whole_game()
+                    && !self.engine.follows_player()
+                    && !view::has_own_camera(self.program, is_replicated)
+        })
+    }
+
+    /// Whether a step's class switches a collider, which it need not do on every machine.
+    pub fn switches_collision(&self, step: &Step) -> bool {
+        let mut switches = false;
+        step.class.into_iter().for_each(|class| {
+            self.program[class].visit(&mut |expression| {
+                let word = match expression {
+                    Expr::Assign(assign) => assign.target.word(),
+                    _ => expression
+                        .word()
+                        .filter(|word| word.contains("Collision") || word.contains("monitor")),
+                };
+                switches |= word.is_some_and(|word| words::COLLISION_SWITCH.has(&word));
+            });
+        });
+        switches
+    }
+
     pub fn into_findings(self) -> impl Iterator<Item = Finding> + use<> {
         self.findings.into_inner().into_values()
     }
@@ -120,20 +190,27 @@ impl<'a, 't> Audit<'a, 't> {
     /// Whether a path has to do with the networked game, and not with a menu or a sample.
     pub fn is_in_match(&self, play: &Play) -> bool {
         let mut classes = play.steps.iter().filter_map(|step| step.class);
-        self.is_multiplayer && classes.any(|class| self.meets_the_network(class))
+        self.is_multiplayer
+            && classes.any(|class| self.meets_the_network(class) || self.engine.is_in_play(class))
     }
 
-    fn meets_the_network(&self, class: TypeId) -> bool {
+    /// Whether a class is replicated, or names one that is.
+    pub fn meets_the_network(&self, class: TypeId) -> bool {
+        *self.acquainted.borrow_mut().entry(class).or_insert_with(|| {
+            self.engine.is_networked(class) || self.names_replicated_class(class)
+        })
+    }
+
+    fn names_replicated_class(&self, class: TypeId) -> bool {
         let (program, file) = (self.program, self.program[class].place().file);
         let is_networked =
             |name| program.find(name, file).is_some_and(|other| self.engine.is_networked(other));
         let parameters = program[class].functions().flat_map(|function| &function.parameters);
-        let mut meets = self.engine.is_networked(class)
-            || program[class]
-                .fields()
-                .chain(parameters)
-                .filter_map(|variable| variable.class)
-                .any(is_networked);
+        let mut meets = program[class]
+            .fields()
+            .chain(parameters)
+            .filter_map(|variable| variable.class)
+            .any(is_networked);
         program[class].visit(&mut |expression| {
             meets |= match expression {
                 Expr::Cast(name, _) => is_networked(*name),
@@ -141,7 +218,7 @@ impl<'a, 't> Audit<'a, 't> {
                 _ => false,
             };
         });
-        meets || self.engine.is_in_play(class)
+        meets
     }
 
     /// How a step comes to run on every machine, to end a sentence.

@@ -3,11 +3,14 @@
 mod audit;
 mod projects;
 mod sites;
+mod usage;
+mod view;
 
 use rayon::prelude::*;
 
 pub use self::audit::Audit;
 use self::projects::{Kind, Project};
+use self::usage::Usage;
 use crate::code::{self, Class, Language};
 use crate::files::{FileId, Files};
 use crate::findings::Findings;
@@ -17,40 +20,42 @@ use crate::{godot, rules, unity, unreal};
 
 pub fn audit(files: &Files, findings: &mut Findings) {
     for project in projects::find(files) {
-        let mut classes = read_code(files, &project);
-        let (root, members) = (project.root, project.members.as_slice());
-        let as_written = |locate| Spelling { class: |name| name, function: |name| name, locate };
-        match project.kind {
-            Kind::Unreal => {
-                let mut assets = unreal::assets::read(files, root, members);
-                classes.append(&mut assets.classes);
-                let locate = &|_, path: &str| assets.locate(path);
-                let spelling =
-                    Spelling { class: unreal::bare_class, function: unreal::bare_function, locate };
-                let program = Program::new(files, &classes, &assets.scenes, spelling);
-                check(&project, &program, &unreal::Unreal::new(&program), findings);
-            }
-            Kind::Unity => {
-                let scenes = unity::assets::read(files, root, members);
-                let program = Program::new(files, &classes, &scenes, as_written(&|_, _| None));
-                check(&project, &program, &unity::Unity::new(&program), findings);
-            }
-            Kind::Godot => {
-                list_other_scripts(files, members);
-                let assets = godot::assets::read(files, root, members);
-                let locate = |from, path: &str| assets.locate(files, from, path);
-                let program = Program::new(files, &classes, &assets.scenes, as_written(&locate));
-                check(
-                    &project,
-                    &program,
-                    &godot::Godot::new(&program, &assets.autoloads),
-                    findings,
-                );
-            }
-        }
-        // Freeing a large game's code takes long enough to be worth sharing out.
-        classes.into_par_iter().for_each(drop);
+        files.attempt(project.root.strip_suffix('/').unwrap_or("."), || {
+            audit_project(files, &project, findings);
+            Some(())
+        });
     }
+}
+
+fn audit_project(files: &Files, project: &Project<'_>, findings: &mut Findings) {
+    let mut classes = read_code(files, project);
+    let (root, members) = (project.root, project.members.as_slice());
+    let as_written = |locate| Spelling { class: |name| name, function: |name| name, locate };
+    match project.kind {
+        Kind::Unreal => {
+            let mut assets = unreal::assets::read(files, root, members);
+            classes.append(&mut assets.classes);
+            let locate = &|_, path: &str| assets.locate(path);
+            let spelling =
+                Spelling { class: unreal::bare_class, function: unreal::bare_function, locate };
+            let program = Program::new(files, &classes, &assets.scenes, spelling);
+            check(project, &program, &unreal::Unreal::new(&program), findings);
+        }
+        Kind::Unity => {
+            let scenes = unity::assets::read(files, root, members);
+            let program = Program::new(files, &classes, &scenes, as_written(&|_, _| None));
+            check(project, &program, &unity::Unity::new(&program, root), findings);
+        }
+        Kind::Godot => {
+            list_other_scripts(files, members);
+            let assets = godot::assets::read(files, root, members);
+            let locate = |from, path: &str| assets.locate(files, from, path);
+            let program = Program::new(files, &classes, &assets.scenes, as_written(&locate));
+            check(project, &program, &godot::Godot::new(&program, &assets.autoloads), findings);
+        }
+    }
+    // Freeing a large game's code takes long enough to be worth sharing out.
+    classes.into_par_iter().for_each(drop);
 }
 
 fn read_code(files: &Files, project: &Project<'_>) -> Vec<Class> {
@@ -60,7 +65,8 @@ fn read_code(files: &Files, project: &Project<'_>) -> Vec<Class> {
         Language::of(path) == Some(language) && !project.is_vendored(path)
     };
     let sources = project.members.par_iter().filter(is_source);
-    sources.flat_map_iter(|&file| code::read(files, file, language)).collect()
+    let read = |&file| files.attempt(files.path(file), || Some(code::read(files, file, language)));
+    sources.filter_map(read).flatten_iter().collect()
 }
 
 /// Godot's C# is not traced, so a script that has to do with sound must not pass as clean.
@@ -96,7 +102,7 @@ fn check<'a>(
             project.root.strip_suffix('/').map(|root| format!(" in {root}")).unwrap_or_default();
         findings.subjects.push(format!("the {:?} {what}{place}", project.kind));
     }
-    let audit = Audit::new(program, engine, &traced);
+    let audit = Audit::new(program, engine, &traced, Usage::new(program.files, &project.members));
     rules::ENGINE_RULES.iter().for_each(|(_, check)| check(&audit));
     findings.sites.extend(sites::list(&audit));
     findings.findings.extend(audit.into_findings());

@@ -35,6 +35,8 @@ fn row(audit: &Audit<'_, '_>, plays: &[&Play]) -> Site {
     let is_exact = certain == possible || !possible.meets(Machines::BYSTANDERS);
     let (verdict, remark) =
         plays.iter().map(|play| judge(audit, play)).max().unwrap_or((Verdict::Fine, ""));
+    let guess = audit.guess_at(place).map(|reason| (Verdict::Unverified, reason));
+    let (verdict, remark) = guess.unwrap_or((verdict, remark));
     let is_fault = audit.faults().contains(&place);
     let gates = plays.iter().flat_map(|play| &play.turns).filter_map(|turn| match turn.kind {
         TurnKind::Gate(name, machines) if !possible.meets(!machines) => Some(name.as_str()),
@@ -70,7 +72,7 @@ fn judge(audit: &Audit<'_, '_>, play: &Play) -> (Verdict, &'static str) {
             Intent::Shared(reason) => (Verdict::Fine, reason),
             Intent::Unclear(reason) => (Verdict::Unverified, doubt.unwrap_or(reason)),
             Intent::Personal if doubt.is_none() && placement == Placement::Flat => {
-                (Verdict::Fine, "others hear it flat, as a 2D game may intend")
+                (Verdict::Fine, "others hear it flat, as a game on one screen may intend")
             }
             Intent::Personal => (Verdict::Unverified, doubt.unwrap_or("others may hear it flat")),
         },

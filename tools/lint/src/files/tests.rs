@@ -150,3 +150,19 @@ fn a_name_that_is_not_unicode_is_still_read() {
     let files = Files::list(folder.path());
     assert_eq!(files.text(files.find("caf%E9/a.cs").unwrap()).unwrap(), "class A {}");
 }
+
+#[test]
+fn a_panic_in_one_reader_leaves_its_file_unread_and_the_rest_read() {
+    use rayon::prelude::*;
+
+    let folder = project(&[("a.cs", "1"), ("b.cs", "one"), ("c.cs", "3")]);
+    let files = Files::list(folder.path());
+    let read = |(file, path)| {
+        files.attempt(path, || Some(files.text(file)?.parse::<u8>().expect("a number")))
+    };
+    let numbers: Vec<_> = Vec::from_iter(files.iter()).into_par_iter().filter_map(read).collect();
+    assert_eq!(numbers, [1, 3]);
+    let [(path, reason)] = &files.unread()[..] else { panic!("{:?}", files.unread()) };
+    assert_eq!(path, "b.cs");
+    assert!(reason.starts_with("a bug in the lint stopped it here: a number"), "{reason}");
+}

@@ -202,6 +202,15 @@ impl<'a> Engine<'a> for Godot<'a> {
         scenes.any(|scene| !self.program.files.path(scene).contains("addons/"))
     }
 
+    /// A script's remote functions do not make the engine spawn its scene for other peers.
+    fn appears_everywhere(&self, class: TypeId) -> bool {
+        let scenes = &self.program.scenes;
+        self.program[class].instances.iter().any(|&node| {
+            let is_in_level = scenes.parent(node).is_some();
+            is_in_level || self.network.is_replicated(scenes.file(node))
+        })
+    }
+
     fn entry(&self, id: MethodId) -> Option<Entry> {
         let method = &self.program[id];
         let cause = match method.name.as_str() {
@@ -215,6 +224,13 @@ impl<'a> Engine<'a> for Godot<'a> {
             | "_input_event"
             | "_pressed" => {
                 return Some(Entry::INPUT);
+            }
+            name if name.strip_prefix("set:").is_some_and(|property| {
+                let nodes = self.program[method.owner].instances.iter().copied();
+                self.network.synchronises(nodes, property)
+            }) =>
+            {
+                Cause::Simulation
             }
             _ => {
                 let entry = self.event(self.handlers.get(&(method.owner, method.name))?);

@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
+use crate::Name;
 use crate::code::{Attribute, Expr};
 use crate::files::FileId;
 use crate::program::{MethodId, NodeId, Program, TypeId};
@@ -19,8 +20,8 @@ pub struct Network {
     claimants: FxHashSet<TypeId>,
     /// Scenes that a spawner lists, or that hold a synchronizer.
     replicated: FxHashSet<FileId>,
-    /// Nodes whose `playing` a synchronizer replicates.
-    pub synchronised: FxHashSet<NodeId>,
+    /// The properties that synchronizers replicate.
+    synchronised: FxHashSet<(NodeId, Name)>,
 }
 
 impl Network {
@@ -34,11 +35,14 @@ impl Network {
         for class in program.types() {
             program[class].visit(&mut |expression| {
                 let Expr::Call(call) = expression else { return };
-                if !matches!(
-                    call.callee.word().unwrap_or_default().as_str(),
-                    "set_multiplayer_authority" | "set_network_master"
-                ) {
-                    return;
+                match call.callee.word().unwrap_or_default().as_str() {
+                    "set_multiplayer_authority" | "set_network_master" => {}
+                    "add_spawnable_scene" => {
+                        let path = call.arguments.first().and_then(|given| given.value.word());
+                        let locate = |path: Name| (program.spelling.locate)(call.place.file, &path);
+                        return network.replicated.extend(path.and_then(locate));
+                    }
+                    _ => return,
                 }
                 let mut is_for_input = INPUT.is_in(&program[class].name);
                 call.callee.visit(&mut |part| {
@@ -60,18 +64,20 @@ impl Network {
             if node.class == "MultiplayerSynchronizer" {
                 network.replicated.insert(node.place.file);
             }
-            let playing = list("synced").iter().filter(|record| {
-                record.get("property").and_then(Data::text).is_some_and(|name| name == "playing")
-            });
-            network.synchronised.extend(
-                playing.filter_map(|record| program.scenes.follow(id, record.get("node")?)),
-            );
+            network.synchronised.extend(list("synced").iter().filter_map(|record| {
+                program.scenes.follow(id, record.get("node")?).zip(record.get("property")?.text())
+            }));
         }
         network
     }
 
     pub fn is_replicated(&self, scene: FileId) -> bool {
         self.replicated.contains(&scene)
+    }
+
+    pub fn synchronises(&self, mut nodes: impl Iterator<Item = NodeId>, property: &str) -> bool {
+        let property = Name::from(property);
+        nodes.any(|node| self.synchronised.contains(&(node, property)))
     }
 
     pub fn has(&self, program: &Program<'_>, class: TypeId) -> bool {

@@ -31,6 +31,19 @@ fn is_audio(object: &Value<'_>) -> bool {
             .any(|name| words::AUDIO.is_in(&name) || Vocabulary("wwise ak fmod").is_in(&name))
 }
 
+/// Does something here, or on every machine if a synchronizer carries it to them.
+fn spread<'a, 'w>(
+    walk: &mut Walk<'a, 'w>,
+    is_synchronised: bool,
+    act: impl FnOnce(&mut Walk<'a, 'w>),
+) {
+    if is_synchronised {
+        walk.sent(Route { has_one_sender: true, ..Route::new(Machines::ALL, Machines::ALL) }, act);
+    } else {
+        act(walk);
+    }
+}
+
 impl<'a> Godot<'a> {
     pub(super) fn play(&self, walk: &mut Walk<'a, '_>, call: &Invocation<'a>) -> Option<Value<'a>> {
         let Invocation { receiver, name, arguments, place, .. } = call;
@@ -91,19 +104,23 @@ impl<'a> Godot<'a> {
             (sound.label, sound.depth) =
                 (stream.label.or(sound.label), stream.depth.min(player.depth));
         }
+        let is_moved = ["global_position", "position", "global_transform", "transform"]
+            .iter()
+            .any(|name| walk.ever_set(player, name).is_some());
+        if !is_moved && !nodes.is_empty() && nodes.iter().all(|&node| self.is_adrift(node)) {
+            let remark =
+                "this player's parent is a plain `Node`, so it does not move with its body";
+            sound.placement = Placement::Origin;
+            sound.evidence.iter_mut().for_each(|(_, text)| *text = remark.to_owned());
+        }
         let is_hushed = ["volume_db", "volume_linear"]
             .iter()
             .filter_map(|name| walk.ever_set(player, name))
             .any(|volume| volume.is_suspect);
         let doubt = Doubt { place, reason: "a script may silence this player on some machines" };
+        let is_synchronised = self.network.synchronises(nodes.into_iter(), "playing");
         walk.doubting(is_hushed.then_some(doubt), |walk| {
-            if nodes.iter().any(|node| self.network.synchronised.contains(node)) {
-                let route =
-                    Route { has_one_sender: true, ..Route::new(Machines::ALL, Machines::ALL) };
-                walk.sent(route, |walk| walk.play(sound, place));
-            } else {
-                walk.play(sound, place);
-            }
+            spread(walk, is_synchronised, |walk| walk.play(sound, place));
         });
         Some(())
     }
@@ -126,9 +143,12 @@ impl<'a> Godot<'a> {
             );
         }
         let doubt = Doubt { place: call.place, reason: "which animation this plays is not known" };
-        walk.doubting(wanted.is_none().then_some(doubt), |walk| {
-            walk.one_of(effects, |walk, (target, method)| {
-                self.act(walk, target, method, &Arguments::default(), call.place)
+        let is_synchronised = self.network.synchronises(call.receiver.nodes(), "current_animation");
+        spread(walk, is_synchronised, |walk| {
+            walk.doubting(wanted.is_none().then_some(doubt), |walk| {
+                walk.one_of(effects, |walk, (target, method)| {
+                    self.act(walk, target, method, &Arguments::default(), call.place)
+                });
             });
         });
     }
@@ -170,6 +190,22 @@ impl<'a> Godot<'a> {
         let replicated =
             scenes.nodes().filter(|&node| self.network.is_replicated(scenes.file(node)));
         replicated.filter(|&node| self.autoplays(node)).map(play).collect()
+    }
+
+    /// Whether a 3D player is part of a body, but under a node that hands down no position.
+    fn is_adrift(&self, player: NodeId) -> bool {
+        let scenes = &self.program.scenes;
+        let mut above = scenes.upwards(player).skip(1);
+        let is_steered = || {
+            scenes
+                .all_beside(player)
+                .any(|node| scenes.node(node).class.starts_with("RemoteTransform"))
+        };
+        scenes.node(player).class == "AudioStreamPlayer3D"
+            && scenes.number(player, "attenuation_model") != Some(ATTENUATION_DISABLED)
+            && above.next().is_some_and(|parent| scenes.node(parent).class == "Node")
+            && above.any(|node| scenes.node(node).class.ends_with("Body3D"))
+            && !is_steered()
     }
 
     fn autoplays(&self, node: NodeId) -> bool {

@@ -8,7 +8,7 @@ mod tokens;
 
 use std::io::Read;
 
-use crate::files::{self, FileId, Files};
+use crate::files::{self, FileId, Files, has_extension};
 use crate::findings::Findings;
 use crate::output::plural;
 use crate::rules::{
@@ -56,11 +56,6 @@ fn sniff(files: &Files, file: FileId) -> Vec<u8> {
         opened.take(512).read_to_end(&mut start).ok();
     }
     start
-}
-
-fn has_extension(path: &str, extensions: &[&str]) -> bool {
-    let extension = path.rsplit_once('.').map_or("", |(_, extension)| extension);
-    extensions.iter().any(|known| known.eq_ignore_ascii_case(extension))
 }
 
 /// A path's folder, which is empty at the root, and its name.

@@ -5,10 +5,10 @@ mod visit;
 
 use rustc_hash::FxHashMap;
 
-pub use self::scenes::{NodeId, Scenes};
+pub use self::scenes::{NodeId, Scenes, reached};
 use crate::Name;
 use crate::code::{Attribute, Class, Expr, Function, Stmt, Variable};
-use crate::files::{FileId, Files, Place};
+use crate::files::{FileId, Files, Place, stem};
 use crate::scene::{Data, Scene};
 
 /// No real class has more ancestors, and a cycle of bases ends here.
@@ -357,10 +357,4 @@ impl Expr {
             _ => None,
         }
     }
-}
-
-/// The last part of a path, up to its first dot.
-pub fn stem(path: &str) -> &str {
-    let name = path.rsplit('/').next().unwrap_or(path);
-    name.split('.').next().unwrap_or(name)
 }

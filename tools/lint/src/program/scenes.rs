@@ -1,6 +1,6 @@
 //! Finds one's way among a project's saved objects.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::files::FileId;
 use crate::scene::{Data, Node, Scene};
@@ -51,6 +51,21 @@ impl<'a> Scenes<'a> {
     /// The first node of each scene.
     pub fn roots(&self) -> impl Iterator<Item = NodeId> + use<'a> {
         self.nodes().filter(|id| id.node == 0)
+    }
+
+    /// The files that each scene's nodes refer to, or have as scripts.
+    pub fn references(&self) -> FxHashMap<FileId, FxHashSet<FileId>> {
+        let of = |scene: &Scene| {
+            let mut files: FxHashSet<_> =
+                scene.nodes.iter().filter_map(|node| node.script).collect();
+            for (_, data) in scene.nodes.iter().flat_map(|node| &node.properties) {
+                data.visit(&mut |data| {
+                    files.extend(if let Data::File(file) = data { Some(*file) } else { None })
+                });
+            }
+            (scene.file, files)
+        };
+        self.scenes.iter().map(of).collect()
     }
 
     /// Every node of the scene that holds one.
@@ -122,6 +137,20 @@ impl<'a> Scenes<'a> {
     pub fn is_on(&self, id: NodeId, property: &str) -> bool {
         self.number(id, property).is_some_and(|number| number != 0.0)
     }
+}
+
+/// Some files, and all that they lead to.
+pub fn reached(
+    references: &FxHashMap<FileId, FxHashSet<FileId>>,
+    mut waiting: Vec<FileId>,
+) -> FxHashSet<FileId> {
+    let mut reached = FxHashSet::default();
+    while let Some(file) = waiting.pop() {
+        if reached.insert(file) {
+            waiting.extend(references.get(&file).into_iter().flatten());
+        }
+    }
+    reached
 }
 
 impl Data {

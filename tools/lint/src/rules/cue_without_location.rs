@@ -1,9 +1,10 @@
 //! A positional sound that is given no position.
 
 use super::Rule;
+use super::flat_sound_for_everyone::{Intent, intent};
 use crate::engines::Audit;
 use crate::findings::{Finding, Severity};
-use crate::trace::{Machines, Placement};
+use crate::trace::{Machines, Placement, Play};
 
 pub const RULE: &Rule = &Rule {
     name: "cue-without-location",
@@ -44,27 +45,39 @@ pub fn check(audit: &Audit<'_, '_>) {
                     "set `Location` in the cue's parameters, or have the notify use its target's",
                 )
             },
-            (Placement::Origin, _)
+            (Placement::Origin | Placement::Nowhere, _)
                 if play.machines().meets(Machines::BYSTANDERS) && !play.is_interface() =>
             {
-                Finding {
-                    severity: if play.doubt.is_none() || audit.is_in_match(play) {
-                        Severity::Warning
-                    } else {
-                        Severity::Note
-                    },
-                    ..Finding::new(
-                        RULE,
-                        play.site().place,
-                        format!(
-                            "{name} plays at the world's origin, wherever its cause is: its location is zero"
-                        ),
-                        "give it the location of whatever makes the sound",
-                    )
-                }
+                at_origin(audit, play)
             }
             _ => continue,
         };
         audit.report(&[play], finding);
     }
+}
+
+fn at_origin(audit: &Audit<'_, '_>, play: &Play) -> Finding {
+    let (name, is_flat) = (play.name(), play.sound.placement == Placement::Nowhere);
+    let (message, fix) = if is_flat {
+        (
+            format!(
+                "{name} is heard flat, at any distance: its location is zero, and it has no attenuation"
+            ),
+            "give it the location of whatever makes the sound, and attenuation",
+        )
+    } else {
+        (
+            format!(
+                "{name} plays at the world's origin, wherever its cause is: its location is zero"
+            ),
+            "give it the location of whatever makes the sound",
+        )
+    };
+    // Zero is also a way to ask for a sound with no place.
+    let is_meant =
+        audit.has_one_screen() || is_flat && matches!(intent(audit, play), Intent::Shared(_));
+    let is_wrong =
+        !is_meant && (play.doubt.is_none() && audit.is_multiplayer || audit.is_in_match(play));
+    let severity = if is_wrong { Severity::Warning } else { Severity::Note };
+    Finding { severity, ..Finding::new(RULE, play.site().place, message, fix) }
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::Rule;
 use crate::engines::Audit;
 use crate::findings::{Finding, Severity};
-use crate::trace::{Machines, Play, Turn, TurnKind};
+use crate::trace::{Cause, Machines, Play, Turn, TurnKind};
 use crate::words;
 
 pub const RULE: &Rule = &Rule {
@@ -48,7 +48,10 @@ pub fn check(audit: &Audit<'_, '_>) {
             let fix = format!("skip that machine in `{handler}`, or leave this play out");
             let finding = Finding::new(RULE, first.site().place, text, fix)
                 .with(message.place, "it is also sent from here");
-            audit.report(&[first, again], finding);
+            // Whoever leaves the sender out expects the overlap on the sender's machine alone.
+            let is_relayed = first.source().1 == Cause::Overlap && !twice.meets(Machines::OWNER);
+            let doubt = is_relayed.then_some("only one machine may see the overlap");
+            audit.report_unless(doubt, &[first, again], finding);
         }
     }
 }
@@ -57,10 +60,10 @@ pub fn check(audit: &Audit<'_, '_>) {
 fn heard_twice(first: &Play, again: &Play) -> Machines {
     let shared = first.turns.iter().zip(&again.turns).take_while(|(a, b)| a == b).count();
     let [ours, theirs] = [first, again].map(|play| &play.turns[shared..]);
-    let has = |turns: &[Turn], kind| turns.iter().any(|turn| turn.kind == kind);
+    let is_open = |turn: &Turn| matches!(turn.kind, TurnKind::Open | TurnKind::Flag);
     let is_apart = first.excludes(again)
-        || has(ours, TurnKind::Open) && has(theirs, TurnKind::Open)
-        || has(theirs, TurnKind::Latch);
+        || ours.iter().any(is_open) && theirs.iter().any(is_open)
+        || theirs.iter().any(|turn| turn.kind == TurnKind::Latch);
     // A message to one player may be for another than the one who acted.
     let is_broadcast = again.machines().meets(Machines::OTHERS)
         && again.sends().count() > first.sends().count()

@@ -3,7 +3,8 @@
 use super::Rule;
 use crate::engines::Audit;
 use crate::findings::{Finding, Severity};
-use crate::trace::Machines;
+use crate::trace::{Cause, Machines, Role, Step};
+use crate::words;
 
 pub const RULE: &Rule = &Rule {
     name: "echoed-sound",
@@ -16,6 +17,8 @@ stutters, and does so more with each player who joins.
 
 Play it directly, since this code is already everywhere, or let only one machine send the message.",
 };
+
+const LOCAL: &str = "the object may be on one machine only";
 
 pub fn check(audit: &Audit<'_, '_>) {
     // A count passes one only where every sender is certain, so later doubts do not matter.
@@ -35,6 +38,25 @@ pub fn check(audit: &Audit<'_, '_>) {
         );
         let fix =
             "let only the server or the owner send it, or play the sound here with no message";
-        audit.report(&[play], Finding::new(RULE, sender.place, message, fix));
+        let earlier = play.steps.iter().take_while(|step| !std::ptr::eq(*step, handler));
+        let doubt =
+            earlier.filter(|step| step.cause.is_some()).last().and_then(|step| doubt(audit, step));
+        audit.report_unless(doubt, &[play], Finding::new(RULE, sender.place, message, fix));
+    }
+}
+
+/// Why the step that begins the sending may not run on every machine after all.
+fn doubt(audit: &Audit<'_, '_>, step: &Step) -> Option<&'static str> {
+    let is_everywhere = step.class.is_none_or(|class| audit.engine.appears_everywhere(class));
+    let is_missile =
+        step.class.is_some_and(|class| words::MISSILE.is_in(&audit.program[class].name));
+    match step.cause? {
+        Cause::Overlap if audit.switches_collision(step) => {
+            Some("the collider may be switched on for some machines only")
+        }
+        Cause::Overlap if is_missile && !is_everywhere => Some(LOCAL),
+        Cause::Spawn if step.role == Role::Thing && !is_everywhere => Some(LOCAL),
+        Cause::Despawn => Some("a message from an object that is going may never arrive"),
+        _ => None,
     }
 }

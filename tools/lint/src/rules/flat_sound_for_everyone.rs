@@ -3,7 +3,6 @@
 use super::Rule;
 use crate::engines::Audit;
 use crate::findings::{Finding, Severity};
-use crate::program::Program;
 use crate::trace::{Cause, Placement, Play, Role, TurnKind};
 use crate::words::{self, Vocabulary};
 
@@ -21,8 +20,11 @@ test for the owner first. For both, play it flat for the owner and placed for th
 
 Sounds of the interface and of the match as a whole are left alone, as are those named like music \
 or an announcement. If another is meant for everybody, suppress the finding and say why. In a 2D \
-game, where one screen may show everything, this is only a note.",
+game, or one whose camera follows no player, one screen may show everything and this is only a note.",
 };
+
+/// After more tests of the game's state than this, an object's start is not taken to reach a sound.
+const SURE_TESTS: usize = 2;
 
 /// Who a sound seems to be meant for.
 pub enum Intent {
@@ -34,9 +36,12 @@ pub enum Intent {
 }
 
 pub fn check(audit: &Audit<'_, '_>) {
-    let is_planar = is_planar(audit.program);
     let flat = audit.plays.iter().filter(|play| play.sound.placement == Placement::Flat);
-    for play in flat.filter(|play| audit.is_multiplayer && play.reaches_others()) {
+    let mut heard: Vec<_> =
+        flat.filter(|play| audit.is_multiplayer && play.reaches_others()).collect();
+    // A finding tells of its first path, and a message is the surest.
+    heard.sort_by_key(|play| play.source().1 != Cause::Message);
+    for play in heard {
         let Intent::Personal = intent(audit, play) else { continue };
         let ((source, cause), name) = (play.source(), play.name());
         let (audience, because) = (play.machines().audience(), audit.because(source, cause));
@@ -52,7 +57,7 @@ pub fn check(audit: &Audit<'_, '_>) {
             )
         };
         let mut finding = Finding::new(RULE, play.culprit(), message, fix);
-        if is_planar {
+        if audit.has_one_screen() {
             finding.severity = Severity::Note;
         }
         audit.report(&[play], finding);
@@ -76,8 +81,10 @@ pub fn intent(audit: &Audit<'_, '_>, play: &Play) -> Intent {
         names.map(|name| name.as_str()).chain(files).any(|name| vocabulary.is_in(name))
     };
     let class = site.class.map(|class| audit.program[class].name);
-    let is_action = play.sound.label.is_some_and(|label| words::ACTION.is_in(&label))
-        || class.is_some_and(|class| words::GEAR.is_in(&class));
+    let is_labelled = |words: Vocabulary| play.sound.label.is_some_and(|label| words.is_in(&label));
+    let is_class = |words: Vocabulary| class.is_some_and(|class| words.is_in(&class));
+    let is_action =
+        is_labelled(words::ACTION) || is_class(words::GEAR) && !is_labelled(words::ANNOUNCEMENT);
     let is_moment = play
         .sound
         .label
@@ -100,11 +107,11 @@ pub fn intent(audit: &Audit<'_, '_>, play: &Play) -> Intent {
         return Intent::Unclear("its wrapper may play it flat or placed");
     }
     // Which of a script's objects play as they appear may be a setting of each.
-    if cause == Cause::Spawn
-        && play.sound.blames_evidence
-        && play.turns.iter().any(|turn| turn.kind == TurnKind::Open)
-    {
+    if cause == Cause::Spawn && play.sound.blames_evidence && play.tests() > 0 {
         return Intent::Unclear("only some of its sources are flat");
+    }
+    if cause == Cause::Spawn && play.tests() > SURE_TESTS {
+        return Intent::Unclear("not every object may get this far as it appears");
     }
     if is_per_player(play) && audit.is_replicated(source) {
         return Intent::Personal;
@@ -118,6 +125,18 @@ pub fn intent(audit: &Audit<'_, '_>, play: &Play) -> Intent {
     }
     if cause != Cause::Overlap && is_named(words::AMBIENCE) {
         return Intent::Shared("it is named like ambience");
+    }
+    if cause == Cause::Overlap && site.role == Role::Thing {
+        let entered = source.class.map(|class| audit.program[class].name).unwrap_or_default();
+        if words::MISSILE.is_in(&entered) && !audit.is_replicated(source) {
+            return Intent::Unclear("its object is not known to be on other machines");
+        }
+        let is_taken = is_action || is_labelled(words::LOOT) || is_class(words::LOOT);
+        let is_once = play.turns.iter().any(|turn| turn.kind == TurnKind::Latch)
+            || audit.switches_collision(source);
+        if is_once && !is_taken && !is_class(words::BODY) {
+            return Intent::Unclear("a trigger that fires once may start something for everybody");
+        }
     }
     match (site.role, source.role, cause) {
         (Role::Match, Role::Match, _) if !is_action => {
@@ -137,36 +156,7 @@ pub fn intent(audit: &Audit<'_, '_>, play: &Play) -> Intent {
 /// Whether each player's object starts a copy of its own, and does not restart a shared source.
 fn is_per_player(play: &Play) -> bool {
     let (source, cause) = play.source();
-    let is_shared =
-        !play.sound.evidence.is_empty() && play.steps.iter().any(|step| step.role == Role::Match);
+    let is_shared = play.steps.iter().any(|step| step.role == Role::Match)
+        || play.turns.iter().any(|turn| turn.kind == TurnKind::Latch);
     cause == Cause::Spawn && source.role == Role::Player && !is_shared
-}
-
-/// Whether the game's bodies are mostly two-dimensional.
-fn is_planar(program: &Program<'_>) -> bool {
-    let mut lead = 0;
-    for class in program.types().map(|class| &program[class]) {
-        let parameters = class.functions().flat_map(|function| &function.parameters);
-        let variables = class.fields().chain(parameters).filter_map(|variable| variable.class);
-        for name in variables.chain(class.natives.iter().copied()) {
-            let is_body =
-                ["Body", "body", "Area", "Collider", "Collision", "Node", "Character", "Spatial"]
-                    .iter()
-                    .any(|kind| name.contains(kind));
-            lead += match name.as_str() {
-                _ if !is_body => 0,
-                _ if name.ends_with("2D") => 1,
-                "Rigidbody"
-                | "Collider"
-                | "Collision"
-                | "CharacterController"
-                | "Character"
-                | "Spatial"
-                | "KinematicBody"
-                | "Area" => -1,
-                _ => -i64::from(name.ends_with("3D")),
-            };
-        }
-    }
-    lead > 0
 }

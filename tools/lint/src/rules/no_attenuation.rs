@@ -44,6 +44,8 @@ pub fn check(audit: &Audit<'_, '_>) {
             "give the sound attenuation, or play it flat if that is meant",
         );
         let severity = if is_wrong { Severity::Warning } else { Severity::Note };
-        audit.report(&[play], Finding { severity, ..finding });
+        let doubt = play.doubt.filter(|doubt| !doubt.is_about_entry());
+        let doubt = doubt.map(|_| "only its owner may hear it");
+        audit.report_unless(doubt, &[play], Finding { severity, ..finding });
     }
 }

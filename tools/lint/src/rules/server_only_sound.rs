@@ -6,8 +6,8 @@ use super::Rule;
 use crate::engines::Audit;
 use crate::files::Place;
 use crate::findings::{Finding, Severity};
-use crate::program::NodeId;
-use crate::trace::{Machines, Placement, Play, Role, Sound, Step};
+use crate::program::{NodeId, TypeId};
+use crate::trace::{Machines, Placement, Play, Role, Sound, Step, TurnKind};
 use crate::{Name, words};
 
 pub const RULE: &Rule = &Rule {
@@ -26,6 +26,13 @@ finding if the same sound is played on clients anywhere else in the project.",
 pub fn check(audit: &Audit<'_, '_>) {
     let [on_clients, on_others] =
         [Machines::CLIENTS, Machines::OTHERS].map(|machines| Heard::on(audit, machines));
+    let is_relay = |play: &&Play| {
+        play.machines().meets(Machines::OTHERS)
+            && !play.machines().meets(Machines::HOST)
+            && play.sound.label.is_none_or(|label| !words::ACTION.is_in(&label))
+    };
+    let relays = audit.plays.iter().filter(is_relay);
+    let relays: FxHashSet<_> = relays.map(|play| (play.event, play.site().class)).collect();
     for play in audit.plays {
         let (machines, name) = (play.machines(), play.name());
         // What only the owner does as a host is that player's own business.
@@ -54,8 +61,30 @@ pub fn check(audit: &Audit<'_, '_>) {
         };
         if !play.steps.iter().any(is_alone) && audit.is_in_match(play) {
             let fix = "play it from a message to the clients, or when a replicated value changes";
-            audit.report(&[play], Finding::new(RULE, play.site().place, message, fix));
+            let finding = Finding::new(RULE, play.site().place, message, fix);
+            audit.report_unless(doubt(audit, play, &relays), &[play], finding);
         }
+    }
+}
+
+/// Why clients may hear it after all, or may not be meant to.
+fn doubt(
+    audit: &Audit<'_, '_>,
+    play: &Play,
+    relays: &FxHashSet<((u32, u32), Option<TypeId>)>,
+) -> Option<&'static str> {
+    let is_apart = |step: &Step| {
+        step.role == Role::Match && step.class.is_none_or(|class| !audit.meets_the_network(class))
+    };
+    let is_gated = play.turns.iter().any(|turn| matches!(turn.kind, TurnKind::Gate(..)));
+    if relays.contains(&(play.event, play.site().class)) {
+        Some("its class also tells the clients alone to play a sound")
+    } else if play.machines().meets(Machines::CLIENTS) && play.site().role == Role::Controller {
+        Some("a controller's sound may be for its own player")
+    } else if !is_gated && play.steps.iter().all(is_apart) {
+        Some("this mode shows no sign of having clients")
+    } else {
+        None
     }
 }
 

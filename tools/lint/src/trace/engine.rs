@@ -45,6 +45,21 @@ pub trait Engine<'a>: Sync {
     /// Whether a class that is not replicated is nevertheless a part of the networked game.
     fn is_in_play(&self, class: TypeId) -> bool;
 
+    /// Whether a class can have no object in the game, or only in a sample that came with some art.
+    fn is_unused(&self, _class: TypeId) -> bool {
+        false
+    }
+
+    /// Whether an object of a class, once one machine has made it, appears on the others too.
+    fn appears_everywhere(&self, class: TypeId) -> bool {
+        self.is_networked(class)
+    }
+
+    /// Whether the camera goes with the player though the game's code does nothing about it.
+    fn follows_player(&self) -> bool {
+        false
+    }
+
     /// Whether a sound asset carries attenuation of its own.
     fn has_attenuation(&self, _asset: NodeId) -> bool {
         false

@@ -1,6 +1,7 @@
 //! What the tracer finds: each way in which a sound comes to be played.
 
 use super::machines::{Counts, Machines};
+use super::value::Value;
 use crate::files::Place;
 use crate::program::{NodeId, TypeId};
 use crate::{Name, words};
@@ -49,6 +50,8 @@ pub enum Placement {
     Unplaced,
     /// It plays at the world's origin.
     Origin,
+    /// It is given the origin and has no attenuation, which makes it flat.
+    Nowhere,
     /// It plays at the location of a cue that was given none.
     CueOrigin,
     Flat,
@@ -65,6 +68,12 @@ const UNCALLED: &str = "nothing that could be read calls this";
 const UNSYNCHRONISED: &str = "each machine decides for itself when this runs";
 
 impl Doubt {
+    /// Set if a game works out for each listener how loud a flat sound is.
+    pub fn of_volume(volume: Option<&Value<'_>>, place: Place) -> Option<Self> {
+        let reason = "its volume may differ between machines";
+        volume.filter(|volume| volume.is_suspect).map(|_| Self { place, reason })
+    }
+
     /// Whether it is only about who enters the code, and no test on the way has added to it.
     pub fn is_about_entry(self) -> bool {
         [UNCALLED, UNSYNCHRONISED].contains(&self.reason)
@@ -110,7 +119,9 @@ pub enum TurnKind {
     Gate(Name, Machines),
     Check,
     Latch,
-    /// It depends on the game.
+    /// It depends on a field that code changes, which machines need not agree on.
+    Flag,
+    /// It depends on the game in some other way.
     Open,
 }
 
@@ -220,6 +231,14 @@ impl Play {
         let is_opposite = |a: &Turn, b: &Turn| a.branch == b.branch && a.arm != b.arm;
         let mut choices = self.turns.iter().filter(|turn| !matches!(turn.kind, TurnKind::Gate(..)));
         self.event == other.event && choices.any(|a| other.turns.iter().any(|b| is_opposite(a, b)))
+    }
+
+    /// How many tests of the game's state lie on the way.
+    pub fn tests(&self) -> usize {
+        self.turns
+            .iter()
+            .filter(|turn| matches!(turn.kind, TurnKind::Open | TurnKind::Flag))
+            .count()
     }
 
     /// Each step that sends a message.

@@ -117,6 +117,7 @@ impl<'a> Walk<'a, '_> {
             Some(name) if is_narrowed => TurnKind::Gate(name, machines),
             _ if test.is_latch => TurnKind::Latch,
             _ if test.is_check || test.truth.is_settled() => TurnKind::Check,
+            _ if test.is_flag => TurnKind::Flag,
             _ => TurnKind::Open,
         };
         self.turns.push(Turn { branch, arm: arm.into(), kind });

@@ -278,7 +278,7 @@ impl Datum<'_> {
             ["sound", "sfx", "audio", "clip"].iter().any(|word| list.to_lowercase().contains(word))
         };
         match *self {
-            Self::Text(text) => Some(crate::program::stem(&text).into()),
+            Self::Text(text) => Some(crate::files::stem(&text).into()),
             Self::Symbol(list, name) if is_of_sounds(list) => Some(name),
             _ => None,
         }

@@ -292,9 +292,12 @@ impl<'a, 'w> Walk<'a, 'w> {
     pub(super) fn open_turns(&self) -> usize {
         let begun = self.frames.iter().rfind(|frame| frame.step.cause.is_some());
         let turns = self.turns.iter().skip(begun.map_or(0, |frame| frame.turns));
+        let is_message = begun.is_some_and(|frame| frame.step.cause == Some(Cause::Message));
         let weight = |turn: &Turn| match turn.kind {
+            // Those who handle one message have seen the same ones before it.
+            TurnKind::Flag if is_message => 1,
             TurnKind::Open => 1,
-            TurnKind::Latch => usize::from(u8::MAX),
+            TurnKind::Flag | TurnKind::Latch => usize::from(u8::MAX),
             _ => 0,
         };
         turns.map(weight).sum()

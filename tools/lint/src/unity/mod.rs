@@ -25,7 +25,9 @@ pub struct Unity<'a> {
     /// Functions that the interface's events call.
     button_handlers: FxHashSet<(TypeId, Name)>,
     animation_events: FxHashSet<Name>,
-    unused: FxHashSet<TypeId>,
+    /// Functions that a library's component calls, at a time of its own.
+    callbacks: FxHashSet<(TypeId, Name)>,
+    usage: usage::Usage,
     /// Replicated game objects whose animations are replicated too.
     animated: FxHashSet<NodeId>,
     /// Who has Fusion's state authority, if the game is only ever started in one mode.
@@ -33,7 +35,7 @@ pub struct Unity<'a> {
 }
 
 impl<'a> Unity<'a> {
-    pub fn new(program: &'a Program<'a>) -> Self {
+    pub fn new(program: &'a Program<'a>, root: &str) -> Self {
         let scenes = &program.scenes;
         let mut unity = Self {
             program,
@@ -43,7 +45,8 @@ impl<'a> Unity<'a> {
             button_handlers: FxHashSet::default(),
             animation_events: FxHashSet::default(),
             animated: FxHashSet::default(),
-            unused: usage::unused(program),
+            callbacks: FxHashSet::default(),
+            usage: usage::Usage::new(program, root),
             state_authority: network::state_authority(program),
         };
         for id in scenes.nodes() {
@@ -66,15 +69,17 @@ impl<'a> Unity<'a> {
                         unity.referrers.entry(id.beside(target)).or_default().push(*field);
                     }
                 });
-                if matches!(
-                    field.as_str(),
-                    "m_OnClick" | "onValueChanged" | "m_OnValueChanged" | "m_Delegates"
-                ) {
-                    let calls = objects::persistent_calls(id, data).into_iter();
-                    unity.button_handlers.extend(
-                        calls.filter_map(|(target, name)| Some((program.type_of(target)?, name))),
-                    );
-                }
+                let handlers = match field.as_str() {
+                    "m_OnClick" | "onValueChanged" | "m_OnValueChanged" | "m_Delegates" => {
+                        &mut unity.button_handlers
+                    }
+                    _ if program.type_of(id).is_none() => &mut unity.callbacks,
+                    _ => continue,
+                };
+                let calls = objects::persistent_calls(id, data).into_iter();
+                handlers.extend(
+                    calls.filter_map(|(target, name)| Some((program.type_of(target)?, name))),
+                );
             }
         }
         let animators = scenes.nodes().filter(|&id| network::is_network_animator(scenes.node(id)));
@@ -173,6 +178,14 @@ impl<'a> Engine<'a> for Unity<'a> {
         self.program[class].instances.iter().any(is_level)
     }
 
+    /// A singleton often makes its own object when it is first asked for.
+    fn is_unused(&self, class: TypeId) -> bool {
+        let mut lineage = self.program[class].lineage.iter();
+        self.usage.unused.contains(&class)
+            && self.program[class].natives.iter().any(|base| base.contains("Behaviour"))
+            && !lineage.any(|&base| self.program[base].name.contains("Singleton"))
+    }
+
     fn presence(&self, method: MethodId) -> Machines {
         network::presence(&self.program[method])
     }
@@ -180,7 +193,7 @@ impl<'a> Engine<'a> for Unity<'a> {
     fn entry(&self, id: MethodId) -> Option<Entry> {
         let method = &self.program[id];
         let class = &self.program[method.owner];
-        if self.unused.contains(&method.owner) {
+        if self.usage.unused.contains(&method.owner) {
             return None;
         }
         if let Some(entry) = network::entry(self.program, method) {
@@ -222,6 +235,7 @@ impl<'a> Engine<'a> for Unity<'a> {
                     Cause::Simulation
                 }
             }
+            _ if self.callbacks.contains(&(method.owner, method.name)) => Cause::Simulation,
             _ => return None,
         };
         Some(Entry::everywhere(cause))

@@ -89,7 +89,10 @@ impl<'a> Unity<'a> {
         let scenes = &self.program.scenes;
         let mut nodes: Vec<NodeId> =
             source.nodes().filter(|&node| scenes.node(node).class == "AudioSource").collect();
-        // A script's other prefabs may be for a single-player mode.
+        // A script's other prefabs may be old copies, or for a single-player mode.
+        if nodes.iter().any(|&node| self.usage.has(self.program, node)) {
+            nodes.retain(|&node| self.usage.has(self.program, node));
+        }
         if nodes.iter().any(|&node| self.networked_root(node).is_some()) {
             nodes.retain(|&node| self.networked_root(node).is_some());
         }
@@ -122,7 +125,9 @@ impl<'a> Unity<'a> {
             place: call.place,
             reason: "a script may silence this source on some machines",
         };
-        walk.doubting(is_hushed.then_some(doubt), |walk| walk.play(sound, call.place));
+        let volume = call.arguments.get(1, "volumeScale");
+        let doubt = is_hushed.then_some(doubt).or(Doubt::of_volume(volume, call.place));
+        walk.doubting(doubt, |walk| walk.play(sound, call.place));
     }
 
     /// Plays the sources that start with an object. A replicated one starts on every machine.
@@ -153,7 +158,8 @@ impl<'a> Unity<'a> {
             // Each prefab is judged in its own file, and not again in every scene.
             let is_spawned =
                 prefab == scenes.file(root) && self.program.files.path(prefab).ends_with(".prefab");
-            (is_spawned && seen.insert(place)).then_some(())?;
+            (is_spawned && self.usage.has(self.program, root) && seen.insert(place))
+                .then_some(())?;
             let is_touched = scenes
                 .upwards(source)
                 .take_while(|&node| node != root)

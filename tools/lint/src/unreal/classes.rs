@@ -11,6 +11,8 @@ pub struct Profile {
     pub role: Role,
     pub presence: Machines,
     pub is_replicated: bool,
+    /// It has a remote call of its own.
+    pub sends: bool,
     /// Its code changes a sound's attenuation after starting it.
     pub adjusts_attenuation: bool,
 }
@@ -53,6 +55,7 @@ impl Classes {
             Profile {
                 role: role(program, id),
                 presence,
+                sends: settings[&id].sends,
                 is_replicated: is("Pawn Character GameplayAbility")
                     || inherited.clone().any(|own| own.replicates),
                 adjusts_attenuation: inherited.any(|settings| settings.adjusts_attenuation),

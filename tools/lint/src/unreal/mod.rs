@@ -4,7 +4,12 @@ pub mod assets;
 mod classes;
 mod cues;
 mod network;
+mod samples;
 mod sounds;
+
+use std::sync::OnceLock;
+
+use rustc_hash::FxHashSet;
 
 use self::classes::Classes;
 use self::cues::Cues;
@@ -18,6 +23,7 @@ pub struct Unreal<'a> {
     program: &'a Program<'a>,
     classes: Classes,
     cues: Cues,
+    samples: OnceLock<FxHashSet<TypeId>>,
 }
 
 /// A class's name without the letter that C++ puts before it.
@@ -34,7 +40,12 @@ pub fn bare_function(name: &str) -> &str {
 
 impl<'a> Unreal<'a> {
     pub fn new(program: &'a Program<'a>) -> Self {
-        Self { program, classes: Classes::new(program), cues: Cues::new(program) }
+        Self {
+            program,
+            classes: Classes::new(program),
+            cues: Cues::new(program),
+            samples: OnceLock::new(),
+        }
     }
 
     /// Delegates, timers, input bindings and interfaces.
@@ -86,6 +97,14 @@ impl<'a> Engine<'a> for Unreal<'a> {
     fn is_in_play(&self, class: TypeId) -> bool {
         let place = self.program[class].place();
         place.line > 0 && !self.program.files.path(place.file).contains("Plugins/")
+    }
+
+    fn is_unused(&self, class: TypeId) -> bool {
+        self.samples.get_or_init(|| samples::find(self.program, &self.classes)).contains(&class)
+    }
+
+    fn follows_player(&self) -> bool {
+        true
     }
 
     fn has_attenuation(&self, asset: NodeId) -> bool {

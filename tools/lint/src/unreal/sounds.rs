@@ -68,7 +68,20 @@ impl<'a> Unreal<'a> {
             _ => return None,
         };
         if !value.is_null() {
-            walk.play(sound(self.program, &value, placement), *place);
+            let mut sound = sound(self.program, &value, placement);
+            if placement == Placement::Origin
+                && self.falloff(walk, call, 6) == Placement::Unattenuated
+                && !sound.assets.is_empty()
+                && sound
+                    .assets
+                    .iter()
+                    .all(|&asset| is_attenuated(self.program, asset) == Some(false))
+            {
+                sound.placement = Placement::Nowhere;
+            }
+            let volume =
+                arguments.get(2, "VolumeMultiplier").filter(|_| placement == Placement::Flat);
+            walk.doubting(Doubt::of_volume(volume, *place), |walk| walk.play(sound, *place));
         }
         Some(Value { is_check: true, ..Value::default() })
     }
@@ -134,7 +147,7 @@ fn is_origin(location: &Value<'_>, depth: u16) -> bool {
 pub fn sound(program: &Program<'_>, value: &Value<'_>, placement: Placement) -> Sound {
     let located = value.texts().into_iter().filter_map(|(path, _)| asset(program, &path));
     let assets: Vec<NodeId> = value.nodes().chain(located).collect();
-    let label = value.text().map(|path| crate::program::stem(&path).into()).or(value.label);
+    let label = value.text().map(|path| crate::files::stem(&path).into()).or(value.label);
     Sound { label, depth: value.depth, ..saved_sound(program, assets, placement) }
 }
 

@@ -1,7 +1,7 @@
 use crate::{check, row};
 
 /// A player's scene with a flat node `Flat` and placed ones, and its script with these members.
-fn player(members: &str) -> String {
+pub fn player(members: &str) -> String {
     format!(
         r#"=== project.godot
 [autoload]

@@ -5,6 +5,7 @@
 //! get any.
 
 mod godot;
+mod guesses;
 mod limits;
 mod unity;
 mod unreal;

@@ -1,7 +1,7 @@
 use crate::{check, row};
 
 /// A player's prefab with a flat source `ui` and a 3D one `world`, and its script with these members.
-fn player(members: &str) -> String {
+pub fn player(members: &str) -> String {
     format!(
         "=== ProjectSettings/ProjectVersion.txt
 === Assets/Fighter.cs.meta
@@ -17,7 +17,7 @@ public class Fighter : NetworkBehaviour {{
     )
 }
 
-fn prefab(name: &str, blend: u8, mark: &str) -> String {
+pub fn prefab(name: &str, blend: u8, mark: &str) -> String {
     let source = |id: i32, blend: u8, mark: &str| {
         format!(
             "--- !u!82 &{id}{mark}\nAudioSource:\n  m_GameObject: {{fileID: 1}}\n  m_Enabled: 1\n  Spatialize: {}\n  \

@@ -1,7 +1,7 @@
 use crate::{check, row};
 
 /// A pawn with a call of each kind, and the given definitions.
-fn pawn(source: &str) -> String {
+pub fn pawn(source: &str) -> String {
     format!(
         "=== Game.uproject
 === Source/Soldier.h

@@ -56,6 +56,7 @@ pub fn read(files: &Files, root: &str, members: &[FileId]) -> Assets {
         }
         _ => None,
     };
+    let document = |file: &FileId| files.attempt(files.path(*file), || document(file));
     let documents = members.par_iter().filter_map(document).collect();
     let project = Project { files, paths: &paths, documents, budget: Budget::new(files) };
     let trees = flatten::all(&project, members);
@@ -63,6 +64,7 @@ pub fn read(files: &Files, root: &str, members: &[FileId]) -> Assets {
         Some(tree) => link::scene(&project, file, tree),
         None => clip_settings(files, file),
     };
+    let scene = |file: &FileId| files.attempt(files.path(*file), || scene(file));
     let scenes = members.par_iter().filter_map(scene).collect();
     Assets { scenes, autoloads: autoloads(files, root, &paths).unwrap_or_default(), paths }
 }

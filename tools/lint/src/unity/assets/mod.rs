@@ -17,7 +17,7 @@ mod yaml;
 
 use rayon::prelude::*;
 
-use crate::files::{FileId, Files, extension};
+use crate::files::{FileId, Files, extension, stem};
 use crate::scene::{Budget, Scene};
 use flatten::Prefabs;
 use meta::Guids;
@@ -51,12 +51,8 @@ pub fn read(files: &Files, root: &str, members: &[FileId]) -> Vec<Scene> {
         "meta" => meta::import_settings(files, file),
         _ => None,
     };
+    let scene = |file: &FileId| files.attempt(files.path(*file), || scene(file));
     let mut scenes: Vec<Scene> = members.par_iter().filter(is_own).filter_map(scene).collect();
     scenes.sort_by_key(|scene| scene.file);
     scenes
-}
-
-fn stem(path: &str) -> &str {
-    let name = path.rsplit('/').next().unwrap_or(path);
-    name.rsplit_once('.').map_or(name, |(stem, _)| stem)
 }

@@ -45,8 +45,9 @@ pub fn read(files: &Files, root: &str, members: &[FileId]) -> Assets {
     // Every redirector must be known before any reference is resolved, so headers are read first.
     let packages =
         members.par_iter().filter(|&&file| mounts::package_stem(files.path(file)).is_some());
-    let surveyed: Vec<_> =
-        packages.filter_map(|&file| Some((file, survey(files, file)?))).collect();
+    let surveyed: Vec<_> = packages
+        .filter_map(|&file| files.attempt(files.path(file), || Some((file, survey(files, file)?))))
+        .collect();
     let mut wanted = Vec::new();
     for (file, destination) in surveyed {
         match destination {
@@ -62,9 +63,11 @@ pub fn read(files: &Files, root: &str, members: &[FileId]) -> Assets {
     let (scenes, classes): (Vec<_>, Vec<_>) = wanted
         .par_iter()
         .filter_map(|&file| {
-            let (mut package, contents) = open(files, file)?;
-            let unread = &mut |error| files.mark_unread(file, error);
-            Some(read_package(&mut package, contents, file, &project, unread))
+            files.attempt(files.path(file), || {
+                let (mut package, contents) = open(files, file)?;
+                let unread = &mut |error| files.mark_unread(file, error);
+                Some(read_package(&mut package, contents, file, &project, unread))
+            })
         })
         .unzip();
     let mut scenes: Vec<Scene> = scenes.into_iter().flatten().collect();
