@@ -21,7 +21,7 @@ mod text;
 pub use bank::{Load, pack, pack_file, read_bank, read_bank_rules};
 pub use error::Error;
 pub use level::{Meshes, read_level, read_level_document};
-pub use mesh::{looks_too_large, read_mesh};
+pub use mesh::{decode_mesh, looks_too_large, read_mesh};
 #[cfg(feature = "sofa")]
 pub use sofa::{Sofa, read_sofa};
 #[cfg(feature = "decode")]

@@ -1,5 +1,6 @@
 //! Benchmarks beside peers. Each is a module whose `run` returns [`report::Row`]s.
 
+mod acoustics;
 #[cfg(feature = "lint")]
 mod lint;
 mod measure;
@@ -19,6 +20,7 @@ type Benchmark = fn(bool) -> Result<Vec<Row>>;
 const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("mixer", mixer::run),
     ("server", server::run),
+    ("acoustics", acoustics::run),
     #[cfg(feature = "lint")]
     ("lint", lint::run),
 ];

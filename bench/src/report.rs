@@ -12,6 +12,18 @@ pub struct Row {
     pub peers: BTreeMap<&'static str, f64>,
 }
 
+impl Row {
+    /// One with a single peer, or none.
+    pub fn new(
+        workload: &str,
+        unit: &'static str,
+        ours: f64,
+        peer: Option<(&'static str, f64)>,
+    ) -> Self {
+        Self { workload: workload.into(), unit, ours, peers: peer.into_iter().collect() }
+    }
+}
+
 pub fn print_table(rows: &[Row]) {
     println!("{:<22} {:>8} {:>8} {:>8}  peer and unit", "workload", "ours", "peer", "speed-up");
     for Row { workload, unit, ours, peers } in rows {

@@ -122,4 +122,6 @@ mod manual {
     struct WhoHearsWhat;
     #[doc = include_str!("../../docs/mixing.md")]
     struct Mixing;
+    #[doc = include_str!("../../docs/level.md")]
+    struct Level;
 }

@@ -12,6 +12,7 @@ use glam::DVec3;
 use rustc_hash::FxHashMap;
 
 use crate::sounds::Sound;
+use crate::survey::exit_m;
 
 /// One world's level.
 pub struct Loaded {
@@ -70,8 +71,11 @@ impl Levels {
     }
 
     /// Notes which rooms a sound is in, which is news if they have changed.
-    pub fn place(&self, sound: &mut Sound) {
-        let level = self.worlds.get(&sound.origin.world).filter(|_| sound.cue.occlusion);
+    pub fn place(&mut self, sound: &mut Sound) {
+        let mut level = self.worlds.get_mut(&sound.origin.world).filter(|_| sound.cue.occlusion);
+        if let (Some(level), Some(_)) = (&mut level, sound.origin.position) {
+            level.gaps.look_as_far_as(exit_m(&sound.cue));
+        }
         let placed = level.map(|level| &*level.site.layout).zip(sound.origin.position);
         let whereabouts = placed.map_or(Whereabouts::ANYWHERE, |(layout, position)| {
             Whereabouts::of(layout, Origin { position, shape: sound.shape.as_ref() })

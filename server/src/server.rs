@@ -280,7 +280,12 @@ impl Server {
         }
         let changes = context.stage.take_changes();
         self.calls.sounds.wake(&changes);
-        self.survey.take(now_s, &mut self.calls.sounds, (&context.stage, &changes), &self.levels);
+        self.survey.take(
+            now_s,
+            &mut self.calls.sounds,
+            (&context.stage, &changes),
+            &mut self.levels,
+        );
         if self.settings.replays {
             self.history.record(now_s, &self.calls.sounds, &context.stage);
         }

@@ -90,7 +90,7 @@ impl Survey {
         now_s: f64,
         sounds: &mut Sounds,
         (stage, changes): (&Stage, &Changes),
-        levels: &Levels,
+        levels: &mut Levels,
     ) {
         self.readings.resize(sounds.slots.extent(), Odometer::default());
         self.seen_by.resize(sounds.slots.extent(), 0);

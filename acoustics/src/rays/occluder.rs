@@ -110,7 +110,7 @@ impl Occluder {
         let (urgent, rest) = queue.split_at(queue.partition_point(|turn| turn.is_urgent));
         let allowance = if rest.is_empty() { budget } else { budget - budget / 4 };
         let mut caster = Caster::new(obstacles, allowance);
-        self.answer_urgent(&mut caster, urgent, revision);
+        self.answer_urgent(&mut caster, urgent, revision, 0);
         let mut caster = Caster::new(obstacles, budget - allowance + caster.left());
         self.refresh(&mut caster, rest, revision);
         self.queue = queue;
@@ -127,6 +127,27 @@ impl Occluder {
             }
             voice.last_update == update
         });
+        budget - caster.left()
+    }
+
+    /// Answers the legs of a voice that starts between updates, and leaves the others as they are.
+    /// Casts at most `budget` rays, and returns how many. No way round is looked for once only
+    /// `reserve` are left, which are for finding the walls of voices that start later.
+    pub fn admit(
+        &mut self,
+        obstacles: &dyn Obstacles,
+        [budget, reserve]: [usize; 2],
+        legs: &[Leg],
+    ) -> usize {
+        let revision = obstacles.revision();
+        self.enqueue(legs, revision);
+        let (queue, mut caster) = (std::mem::take(&mut self.queue), Caster::new(obstacles, budget));
+        self.answer_urgent(&mut caster, &queue, revision, reserve);
+        for turn in &queue {
+            let voice = self.voices.get_mut(&turn.id).expect("queued voices exist");
+            voice.eased = voice.answer.map_or(Shadow::NONE, |answer| answer.shadow);
+        }
+        self.queue = queue;
         budget - caster.left()
     }
 
@@ -186,7 +207,13 @@ impl Occluder {
     }
 
     /// Finds every new voice's walls, which is cheap, before any one's way round them.
-    fn answer_urgent(&mut self, caster: &mut Caster, turns: &[Turn], revision: Option<u64>) {
+    fn answer_urgent(
+        &mut self,
+        caster: &mut Caster,
+        turns: &[Turn],
+        revision: Option<u64>,
+        reserve: usize,
+    ) {
         let mut blocked = Vec::new();
         for turn in turns {
             let voice = self.voices.get_mut(&turn.id).expect("queued voices exist");
@@ -203,6 +230,9 @@ impl Occluder {
             voice.answer = Some(answer);
         }
         for (id, barrier) in blocked {
+            if caster.left() <= reserve {
+                return;
+            }
             let voice = self.voices.get_mut(&id).expect("queued voices exist");
             let answer = voice.answer.as_mut().expect("it was just answered");
             answer.detour = detour::find(caster, &barrier, None, Some(0));

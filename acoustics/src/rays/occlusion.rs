@@ -16,13 +16,12 @@ const PENUMBRA_M: f64 = 0.4;
 /// How a sound arrives at the end of a straight leg.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Occlusion {
-    /// Factors on the amplitude of bass, middle and treble.
+    /// Factors on the amplitude of bass, middle and treble, against the straight line through open
+    /// air. As in Maekawa's curve, they include what the longer way round costs.
     pub band_gains: [f32; 3],
     /// Where it seems to come from: the source, the edge that it bends round, or in between if
     /// it also comes through the wall.
     pub apparent: DVec3,
-    /// How far it travels.
-    pub length_m: f32,
     /// The part in its way, if the obstacles name one.
     pub part: Option<u32>,
 }
@@ -42,13 +41,11 @@ pub(super) struct Shadow {
     /// The share of the sound that comes round `edge`.
     bent: f32,
     edge: DVec3,
-    extra_m: f32,
     part: Option<u32>,
 }
 
 impl Shadow {
-    pub const NONE: Self =
-        Self { loudness: [1.0; 3], bent: 0.0, edge: DVec3::ZERO, extra_m: 0.0, part: None };
+    pub const NONE: Self = Self { loudness: [1.0; 3], bent: 0.0, edge: DVec3::ZERO, part: None };
 
     /// Adds the energy that goes round a barrier to what goes through it.
     pub fn new(ends: [DVec3; 2], barrier: &Barrier, detour: Option<&Detour>) -> Self {
@@ -77,7 +74,6 @@ impl Shadow {
             loudness: loudness(energy.map(|energy| energy.min(1.0).sqrt())),
             bent,
             edge: detour.bends[0],
-            extra_m: bent * extra_m,
             part,
         }
     }
@@ -93,12 +89,10 @@ impl Shadow {
             loudness: from_fn(|band| towards(self.loudness[band], target.loudness[band])),
             bent,
             edge: self.edge.lerp(target.edge, pull.into()),
-            extra_m: towards(self.extra_m, target.extra_m),
             part: target.part.or(self.part),
         };
         if (0..3).all(|band| is_near(self.loudness[band], target.loudness[band]))
             && is_near(self.bent, target.bent)
-            && is_near(self.extra_m, target.extra_m)
             && (target.bent == 0.0 || self.edge.distance_squared(target.edge) < 1e-4)
         {
             *self = *target;
@@ -117,7 +111,6 @@ impl Shadow {
         Occlusion {
             band_gains: self.loudness.map(|loudness| loudness.powi(4)),
             apparent,
-            length_m: straight_m as f32 + self.extra_m,
             part: self.part,
         }
     }

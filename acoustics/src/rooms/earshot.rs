@@ -79,13 +79,16 @@ struct Reach {
     gaps_m: FxHashMap<RoomId, f32>,
     /// The least gap to any room that is joined to it and not listed.
     beyond_m: f32,
-    /// Rooms have the same number if any chain of portals joins them.
-    islands: Arc<[RoomId]>,
+    /// If the search gave up: for each room, a number that it shares with all that it is joined to.
+    islands: Option<Arc<[RoomId]>>,
 }
 
 impl Reach {
     fn gap_m(&self, to: RoomId) -> f32 {
-        let is_joined = self.islands[usize::from(to.0)] == self.islands[usize::from(self.room.0)];
+        let is_joined = self
+            .islands
+            .as_ref()
+            .is_none_or(|islands| islands[usize::from(to.0)] == islands[usize::from(self.room.0)]);
         let unlisted_m = if is_joined { self.beyond_m } else { f32::INFINITY };
         self.gaps_m.get(&to).copied().unwrap_or(unlisted_m)
     }
@@ -96,15 +99,29 @@ impl Reach {
 pub struct Gaps {
     reaches: FxHashMap<RoomId, Arc<Reach>>,
     islands: Option<Arc<[RoomId]>>,
+    /// No search goes farther. Whatever a longer range is asked about may be sent.
+    horizon_m: f32,
 }
 
 impl Gaps {
+    /// Makes the searches long enough to withhold sounds of this range.
+    pub fn look_as_far_as(&mut self, range_m: f64) {
+        if range_m as f32 > self.horizon_m {
+            self.horizon_m = range_m as f32;
+            self.reaches.clear();
+        }
+    }
+
     /// Opens or shuts a portal of the site that it searches.
     pub fn set_open(&mut self, site: &mut Site, portal: usize, open: f32) {
         let passed = site.passes(portal);
         site.set_open(portal, Some(open));
         if site.passes(portal) != passed {
-            *self = Self::default();
+            let rooms = site.layout.portals[portal].rooms;
+            self.islands = None;
+            self.reaches.retain(|_, reach| {
+                reach.islands.is_none() && !rooms.iter().any(|room| reach.gaps_m.contains_key(room))
+            });
         }
     }
 
@@ -112,10 +129,13 @@ impl Gaps {
         if self.reaches.len() > MAX_KEPT {
             self.reaches.clear();
         }
-        let islands = self.islands.get_or_insert_with(|| islands(site));
-        self.reaches
-            .entry(room)
-            .or_insert_with(|| Arc::new(search(site, room, Arc::clone(islands))))
+        self.reaches.entry(room).or_insert_with(|| {
+            let mut reach = search(site, room, self.horizon_m);
+            if reach.beyond_m <= self.horizon_m {
+                reach.islands = Some(Arc::clone(self.islands.get_or_insert_with(|| islands(site))));
+            }
+            Arc::new(reach)
+        })
     }
 }
 
@@ -176,13 +196,13 @@ fn islands(site: &Site) -> Arc<[RoomId]> {
 }
 
 /// Dijkstra's search from every portal of a room at once, edge to edge.
-fn search(site: &Site, room: RoomId, islands: Arc<[RoomId]>) -> Reach {
+fn search(site: &Site, room: RoomId, horizon_m: f32) -> Reach {
     let layout = &site.layout;
     let mut reach = Reach {
         room,
         gaps_m: [(room, 0.0)].into_iter().collect(),
         beyond_m: f32::INFINITY,
-        islands,
+        islands: None,
     };
     let exits = |room: RoomId| {
         let portals = layout.room(room).portals.iter().filter(|&&it| site.passes(it));
@@ -193,7 +213,7 @@ fn search(site: &Site, room: RoomId, islands: Arc<[RoomId]>) -> Reach {
     let (mut seen, mut steps) = (FxHashSet::default(), 0);
     while let Some(Reverse((gap, (portal, into)))) = open.pop() {
         let gap_m = f32::from_bits(gap);
-        if steps > MAX_STEPS {
+        if steps > MAX_STEPS || gap_m > horizon_m {
             reach.beyond_m = gap_m;
             break;
         } else if into == room || !seen.insert((portal, into)) {

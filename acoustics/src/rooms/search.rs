@@ -73,9 +73,9 @@ impl Router {
         within_m: f64,
     ) -> SmallVec<[Chain; MAX_CHAINS]> {
         let layout = &*site.layout;
-        // The room with fewer portals has fewer to search from.
-        let is_reversed =
-            layout.room(ends[1].0).portals.len() < layout.room(ends[0].0).portals.len();
+        // Searches from the listener's room serve every sound, if it has few enough to try them all.
+        let [at_sound, at_ear] = ends.map(|(room, _)| layout.room(room).portals.len());
+        let is_reversed = at_ear <= at_sound.max(MAX_ROOTS);
         ends.rotate_left(usize::from(is_reversed));
         let [(home, from), (goal, to)] = ends;
         let least_m = |portal: usize| {

@@ -174,6 +174,7 @@ fn the_server_never_withholds_what_a_client_would_hear() {
             };
             let ([position, told_position], [ear, own_ear]) = (place(), place());
             let range_m = 5.0 + 45.0 * roll() as f32;
+            gaps.look_as_far_as(f64::from(range_m).min(seed as f64));
             earshot.update(Some((&server, &mut gaps)), [ear].into_iter());
             let whereabouts = Whereabouts::of(&server.layout, Origin { position, shape: None });
             let is_sent = earshot.reaches(&whereabouts, range_m.into());
@@ -188,4 +189,26 @@ fn the_server_never_withholds_what_a_client_would_hear() {
         heard > 3000 && withheld > 3000,
         "{heard} heard from another room, {withheld} withheld"
     );
+}
+
+#[test]
+fn a_sealed_house_is_withheld_in_a_city_too_large_to_search() {
+    let mut level = Level::default();
+    for house in 0..2000 {
+        let (name, x) = (house.to_string(), 6.0 * f64::from(house));
+        level.add_room(&name, room([x, 0.0, 0.0], [x + 4.0, 3.0, 4.0], 0.0)).unwrap();
+        let door = level::Portal::new([&name, OUTDOORS], [x + 2.0, 1.0, 0.0], [1.0, 2.0]);
+        level.add_portal(&name, door).unwrap();
+    }
+    let (mut site, mut gaps, mut earshot) = (site(&level), Gaps::default(), Earshot::default());
+    gaps.look_as_far_as(1000.0);
+    let door = site.layout.find_portal(NameId::of("100")).unwrap();
+    let origin = Origin { position: DVec3::new(602.0, 1.0, 2.0), shape: None };
+    let sound = Whereabouts::of(&site.layout, origin);
+    let sent = [1.0, 0.0, 1.0].map(|open| {
+        gaps.set_open(&mut site, door, open);
+        earshot.update(Some((&site, &mut gaps)), [DVec3::new(2.0, 1.0, 3.0)].into_iter());
+        earshot.reaches(&sound, 1000.0)
+    });
+    assert_eq!(sent, [true, false, true]);
 }

@@ -19,10 +19,19 @@ const MAX_BINARY_MIB: u64 = 1024;
 /// Reads an `.obj`, `.gltf` or `.glb` file. Material libraries and textures are never opened.
 pub fn read_mesh(path: impl AsRef<Path>) -> Result<Mesh, Error> {
     let path = path.as_ref();
-    let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
-    match extension.as_str() {
-        "obj" => obj::read(&Text::read(path)?),
-        "gltf" | "glb" => gltf::read(path, &file::read(path, MAX_BINARY_MIB)?),
+    let most_mib = if is_obj(path)? { Text::MAX_MIB } else { MAX_BINARY_MIB };
+    decode_mesh(path, &file::read(path, most_mib)?)
+}
+
+/// The same for bytes that are already in memory. Errors and relative paths refer to `path`.
+pub fn decode_mesh(path: &Path, bytes: &[u8]) -> Result<Mesh, Error> {
+    if is_obj(path)? { obj::read(&Text::decode(path, bytes)?) } else { gltf::read(path, bytes) }
+}
+
+fn is_obj(path: &Path) -> Result<bool, Error> {
+    match path.extension().unwrap_or_default().to_string_lossy().to_lowercase().as_str() {
+        "obj" => Ok(true),
+        "gltf" | "glb" => Ok(false),
         _ => Err(Error::new(path, "is not a kind of mesh file that can be read")
             .with_help("export it as .obj, .gltf or .glb".to_owned())),
     }

@@ -5,6 +5,7 @@ use std::f64::consts::{PI, TAU};
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
+use cuecast::level::{Level, Portal, Room};
 use cuecast::{Bank, Cue, Cuecast, Emitter, EmitterId, Peer, PlayerId, Pose, Setup, Spatial};
 use cuecast_shared::bank::{self, Kind, Take};
 use cuecast_shared::hash::{self, combine, unit};
@@ -18,6 +19,7 @@ const SIDE_M: f64 = 720.0;
 const RANGE_M: f64 = 44.0;
 const LOOPS_A_PLAYER: u64 = 10;
 const SHOTS_A_PLAYER_S: u64 = 5;
+const ROOM_M: f64 = 12.0;
 const SHOT_S: f64 = 0.3;
 /// Each player runs round a circle of this radius at 6 m/s.
 const LAP_RADIUS_M: f64 = 20.0;
@@ -31,12 +33,15 @@ pub enum Variant {
     EveryPair,
     /// With a filter of the game's own, which lets everything through.
     Filtered,
+    /// In a grid of soundproof rooms, where one door opens or shuts at every tick.
+    Walled,
 }
 
 pub struct Crowd {
     server: Cuecast,
     shot: Cue<Spatial>,
     side_m: f64,
+    doors: Vec<String>,
     remotes: Vec<Remote>,
     tick: u64,
     incoming: Mail,
@@ -58,7 +63,12 @@ impl Crowd {
             server.set_filter(|query| query.player != PlayerId(u64::MAX));
         }
         let side_m = SIDE_M * (players as f64 / 1000.0).sqrt();
+        let doors = match variant {
+            Variant::Walled => build_rooms(&mut server, side_m)?,
+            _ => Vec::new(),
+        };
         let mut crowd = Self {
+            doors,
             server,
             shot: bank.spatial("shot")?,
             side_m,
@@ -138,6 +148,10 @@ impl Crowd {
         for shot in shots {
             self.server.play(self.shot.on(EmitterId(hash::mix(shot) % players)));
         }
+        if !self.doors.is_empty() {
+            let door = &self.doors[hash::mix(self.tick) as usize % self.doors.len()][..];
+            self.server.open_portal(door, 1.0 - self.server.opening(door).unwrap_or(0.0));
+        }
         self.server.update(now);
         while let Some((Peer::Player(player), datagram)) = self.server.poll_datagram() {
             self.outgoing.push(player, &datagram);
@@ -164,4 +178,26 @@ impl Crowd {
             (TAU * unit(combine(player, 3)) + now_s * SPEED_M_S / LAP_RADIUS_M).sin_cos();
         Pose::at([x + LAP_RADIUS_M * cos, y, z + LAP_RADIUS_M * sin])
     }
+}
+
+/// Fills the world with rooms, with a door in every wall and half of them open. Gives their names.
+fn build_rooms(server: &mut Cuecast, side_m: f64) -> Result<Vec<String>> {
+    let (mut level, mut doors, count) = (Level::new(), Vec::new(), (side_m / ROOM_M) as u32);
+    let name = |x: u32, z: u32| format!("{x} {z}");
+    for (i, k) in (0..count).flat_map(|i| (0..count).map(move |k| (i, k))) {
+        let [x, z] = [i, k].map(|it| f64::from(it) * ROOM_M);
+        let mut room = Room::cuboid([x, 0.0, z], [x + ROOM_M, 4.0, z + ROOM_M]);
+        room.transmission = [0.0; 3];
+        level.add_room(&name(i, k), room)?;
+        let west = i.checked_sub(1).map(|i| (name(i, k), [x, 1.0, z + ROOM_M / 2.0]));
+        let north = k.checked_sub(1).map(|k| (name(i, k), [x + ROOM_M / 2.0, 1.0, z]));
+        for (other, position) in west.into_iter().chain(north) {
+            let mut portal = Portal::new([&name(i, k), &other], position, [1.0, 2.0]);
+            portal.open = (hash::mix(doors.len() as u64) % 2) as f32;
+            doors.push(doors.len().to_string());
+            level.add_portal(&doors[doors.len() - 1], portal)?;
+        }
+    }
+    server.set_level(&level)?;
+    Ok(doors)
 }

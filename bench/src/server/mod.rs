@@ -1,6 +1,6 @@
 //! The cost of a server's tick in a crowded world, and how it grows with the world.
 
-mod crowd;
+pub mod crowd;
 mod mail;
 mod remote;
 
@@ -42,9 +42,7 @@ pub fn run(quick: bool) -> Result<Vec<Row>> {
 
     let [ours, all_pairs, filtered_ms, large_ms] = fastest_ms;
     let [small_kb, large_kb] = [indexed, large].map(|crowd| crowd.into_server_bytes() as f64 / 1e3);
-    let row = |workload: &str, unit: &'static str, ours: f64, peer: Option<(&'static str, f64)>| {
-        Row { workload: workload.into(), unit, ours, peers: peer.into_iter().collect() }
-    };
+    let row = Row::new;
     Ok(vec![
         row("1000-players", "ms per tick", ours, Some(("all pairs", all_pairs))),
         row("filter", "ms per tick", filtered_ms, Some(("no filter", ours))),

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use cuecast_assets::suggest;
 use cuecast_playback::Scenery;
-use cuecast_shared::bank::{Kind, Trigger};
+use cuecast_shared::bank::Trigger;
 use cuecast_shared::call::{Action, Call, Target};
 use cuecast_shared::level::{Ambience, LevelError, NameId};
 use cuecast_shared::{CueId, hash};
@@ -163,7 +163,7 @@ impl Cuecast {
             return if self.server.is_some() { Err(missing) } else { Ok(None) };
         };
         let (position, shape) = level.contents.place_of(sound).unzip();
-        let kind = if position.is_some() { Kind::Spatial } else { Kind::Global };
+        let kind = sound.kind();
         if cue.kind != kind || !cue.looped {
             return Err(fault(format!("names `{wanted}`, and needs a {kind} cue that loops")));
         }

@@ -1,3 +1,4 @@
+use cuecast_shared::Pose;
 use cuecast_shared::command::{BusId, Command, Parameter, Start};
 
 use crate::rig::*;
@@ -97,4 +98,26 @@ fn buses_feed_any_other_in_the_same_chunk_but_never_themselves() {
     rig.start(Start { bus: BusId(1), ..level(0.5) });
     assert_eq!(rig.left(0.01), [0.75; 480]);
     assert_eq!(rig.engine.counters().refused, 2);
+}
+
+#[test]
+fn an_aimed_bus_leans_at_constant_power_and_follows_the_head_without_a_click() {
+    let aim = |direction| Command::BusAim { bus: BusId(1), direction };
+    let mut rig = Rig::new();
+    rig.send(Command::Listener(Some(Pose::at([0, 0, 0]))));
+    rig.send(aim([1.0, 0.0, 0.0]));
+    rig.start(Start { bus: BusId(1), ..level(0.5) });
+    let [mut left, right] = rig.render(0.05);
+    assert!(right[0] > 6.0 * left[0], "a bus that was silent has nothing to glide from");
+    assert_near(left[0].hypot(right[0]), 0.5f32.hypot(0.5), 1e-4);
+
+    rig.send(Command::Listener(Some(Pose::at([0, 0, 0]).with_yaw_degrees(180.0))));
+    left.extend(rig.left(0.6));
+    assert_near(left[left.len() - 1], right[0], 1e-4);
+    rig.send(aim([f32::NAN; 3]));
+    left.extend(rig.left(0.1));
+    assert_near(left[left.len() - 1], right[0], 1e-4);
+    rig.send(aim([0.0; 3]));
+    left.extend(rig.left(0.6));
+    assert!(left.last() == Some(&0.5) && largest_step(&left) < 0.001);
 }

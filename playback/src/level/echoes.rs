@@ -71,7 +71,7 @@ impl Acoustics {
             );
         }
         if let Some(obstacles) = self.scenery.obstacles() {
-            let rays = RAYS.min(self.rays_for_starts);
+            let rays = RAYS.min(self.rays_for_starts.saturating_sub(self.rays_for_walls()));
             self.rays_for_starts -= rays;
             for tap in reflections(obstacles, source, ear.position, rays) {
                 let [_, middle, treble] = tap.band_gains;

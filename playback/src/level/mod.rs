@@ -103,13 +103,11 @@ impl Acoustics {
             return;
         }
         self.place_ears();
-        let others = self.legs.len();
+        self.legs.clear();
         self.find_ways(voice);
-        if self.legs.len() > others
-            && let Some(obstacles) = self.scenery.obstacles()
-        {
-            self.rays_for_starts -=
-                self.occluder.update(self.now_s, obstacles, self.rays_for_starts, &self.legs);
+        if let Some(obstacles) = self.scenery.obstacles() {
+            let rays = [self.rays_for_starts, self.rays_for_walls()];
+            self.rays_for_starts -= self.occluder.admit(obstacles, rays, &self.legs);
         }
         if let Some(passage) = &mut voice.passage {
             passage.settle(&voice.cue, voice.id, &self.occluder);
@@ -183,6 +181,12 @@ impl Acoustics {
             }
             _ => (self.probe.surroundings(), room),
         }
+    }
+
+    /// The last of the rays for sounds that start go only on finding their walls. An echo or a way
+    /// round costs ten times as many, and is missed far less.
+    fn rays_for_walls(&self) -> usize {
+        self.rays_per_update / 9
     }
 
     /// Whether a voice needs more than the mixer does by itself.

@@ -254,9 +254,7 @@ impl Passage {
             if self.shape.is_some() { cue.attenuation.min_distance_m / 2.0 } else { 0.0 };
         let spread_m = f64::from(cue.radiation.spread_m.max(least_spread_m));
         let arrive = |way: &Way, gains: Bands, towards: DVec3, occlusion: Option<Occlusion>| {
-            let leg_m = way.last().distance(ear);
-            let length_m = way.length_m
-                + occlusion.map_or(0.0, |it| (f64::from(it.length_m) - leg_m).max(0.0));
+            let length_m = way.length_m;
             let towards = occlusion.map_or(towards, |it| (it.apparent - ear).normalize_or_zero());
             Arrival {
                 gains,

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use glam::DVec3;
 
 use super::{Material, Mesh};
+use crate::bank::Kind;
 use crate::{Pose, Shape, is_in_world, to_position};
 
 /// A key, and what its value should have been.
@@ -242,6 +243,11 @@ impl Ambience {
     /// A spatial cue that is even all over a room, and is heard from its portals outside.
     pub fn filling(cue: &str, room: &str) -> Self {
         Self { room: Some(room.to_owned()), ..Self::everywhere(cue) }
+    }
+
+    /// The kind of cue that it needs.
+    pub fn kind(&self) -> Kind {
+        if self.position.is_some() || self.room.is_some() { Kind::Spatial } else { Kind::Global }
     }
 
     pub(super) fn fault(&self) -> Option<Fault> {

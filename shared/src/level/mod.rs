@@ -69,7 +69,6 @@ pub struct LevelError {
 /// Everything in a level, checked. Each kind of thing is kept in order of name, so that the order
 /// of a file changes nothing.
 #[derive(Clone, Debug, Default)]
-#[non_exhaustive]
 pub struct Level {
     /// The rooms, each with the solid that it fills.
     pub rooms: BTreeMap<String, (Room, Hull)>,
@@ -83,6 +82,8 @@ pub struct Level {
     pub parts: BTreeMap<String, Part>,
     /// The standing sounds.
     pub sounds: BTreeMap<String, Ambience>,
+    /// In all of `parts`.
+    triangles: usize,
 }
 
 impl Level {
@@ -137,11 +138,12 @@ impl Level {
     pub fn add_part(&mut self, name: &str, part: Part) -> Result<(), LevelError> {
         let entry = Entry { what: "mesh", name };
         entry.check(&self.parts, Self::MAX_ROOMS, part.fault())?;
-        let triangles = self.parts.values().chain([&part]).map(|it| it.mesh.triangles().len());
-        if triangles.sum::<usize>() > Self::MAX_TRIANGLES {
+        let triangles = self.triangles + part.mesh.triangles().len();
+        if triangles > Self::MAX_TRIANGLES {
             let problem = format!("takes the level past {} triangles", Self::MAX_TRIANGLES);
             return Err(entry.fault("file", problem));
         }
+        self.triangles = triangles;
         self.parts.insert(name.to_owned(), part);
         Ok(())
     }

@@ -28,12 +28,17 @@ fn reflections_in_a_box_arrive_when_their_images_would() {
     let (level, source) = (boxed([-9, -3, -23], [15, 6, 30]), [0.0, 0.0, -4.0]);
     assert!(delays_s(&shot_in(&level, CueSpec::spatial(click()), source)).is_empty());
     let heard = delays_s(&shot_in(&level, CueSpec::spatial(click()).reflections(), source));
-    // The floor, the ceiling and the two side walls.
-    for image_m in [6.0, 12.0, 18.0, 30.0].map(|across: f64| across.hypot(4.0)) {
-        let expected_s = (image_m - 4.0) / 343.0;
-        let is_there = heard.iter().any(|at_s| (at_s - expected_s).abs() < 0.001);
-        assert!(is_there || image_m > 30.0 && heard.len() >= 5, "{expected_s} in {heard:?}");
-    }
+    // The eight nearest images, by how far they lie to the side and above.
+    let images = [[0, -6], [0, 12], [0, -18], [0, 18], [-18, 0], [-18, -6], [-18, 12], [30, 0]];
+    let expected = images.map(|[x, y]| (f64::from(x * x + y * y + 16).sqrt() - 4.0) / 343.0);
+    // One that follows another within 4 ms runs into it.
+    let mut distinct = expected.to_vec();
+    distinct.dedup_by(|later, earlier| *later - *earlier < 0.004);
+    assert_eq!(heard.len(), distinct.len(), "{heard:?} for {distinct:?}");
+    let errors_s = heard.iter().zip(distinct).map(|(heard, expected)| (heard - expected).abs());
+    let worst_ms = 1000.0 * errors_s.fold(0.0, f64::max);
+    println!("physics: a reflection is at worst {worst_ms:.2} ms off");
+    within(worst_ms, 0.0..1.0);
 }
 
 #[test]

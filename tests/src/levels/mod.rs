@@ -1,6 +1,7 @@
 //! Sound that knows the level.
 
 mod ambience;
+mod culling;
 mod echoes;
 mod files;
 mod portals;

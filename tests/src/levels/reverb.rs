@@ -66,7 +66,9 @@ fn a_room_decays_as_sabine_s_formula_says() {
         let [early, late] = [0.1, 0.6]
             .map(|share| 0.25 + share * expected_s)
             .map(|at_s| rms(&tape, at_s, at_s + 0.2 * expected_s));
-        within(60.0 * 0.5 / db(early / late), 0.85..1.15);
+        let share = 60.0 * 0.5 / db(early / late);
+        println!("physics: a decay is {share:.2} times Sabine's {expected_s:.2} s");
+        within(share, 0.85..1.15);
     }
 }
 

@@ -39,6 +39,61 @@ fn a_wall_muffles_a_shot_from_its_first_sample() {
 }
 
 #[test]
+fn a_volley_is_muffled_from_its_start_however_many_other_sounds_want_rays() {
+    let (mut bank, hum) = bank_of(drone(1000.0).volume_db(-60.0));
+    let shot = bank.add("shot", CueSpec::spatial(beep(500.0)).trigger(Trigger::Each)).unwrap();
+    let mut sim = game_in(&endless_wall(), &bank, &[EAST]);
+    for z in 0..200 {
+        sim.server().play(hum.at([-3.0, 0.0, 0.1 * f64::from(z)]));
+    }
+    for frame in 0..90 {
+        sim.stand(A, [3.0, 0.0, 0.1 * f64::from(frame)]);
+        sim.run_for(1.0 / 60.0);
+    }
+    let before = sim.commands(A).len();
+    for z in 0..40 {
+        sim.client(A).play(shot.at([-3.0, 0.0, 0.1 * f64::from(z)]));
+    }
+    let is_muffled = |(_, it): &&(f64, command::Command)| matches!(it, command::Command::Start(_, start) if start.path.is_some_and(|it| it.band_gains[1] < 0.15));
+    assert_eq!(sim.commands(A)[before..].iter().filter(is_muffled).count(), 40);
+}
+
+#[test]
+fn loss_behind_a_screen_is_within_4_db_of_maekawa_s_curve() {
+    let mut bank = Bank::new();
+    let tones = [125.0, 250.0, 500.0, 1000.0, 2000.0, 4000.0, 8000.0];
+    let cues = tones.map(|hz| {
+        let spec = CueSpec::spatial(Sound::tone(hz as f32, 1.0)).looped().volume_db(-6.0);
+        bank.add(&hz.to_string(), spec).unwrap()
+    });
+    let heard = |level: &Level| {
+        let mut sim = game_in(level, &bank, &[[5.0, 0.0, 0.0]]);
+        for cue in cues {
+            sim.server().play(cue.at([-5, 0, 0]));
+        }
+        let tape = sim.tape(A, 1.0);
+        tones.map(|hz| tape.level(hz, 0.6, 1.0))
+    };
+    let (open, mut worst_db) = (heard(&Level::new()), 0f64);
+    for height_m in [0.5, 1.0, 2.0, 4.0, 6.0] {
+        let screen = Mesh::cuboid([-0.01, -500.0, -500.0], [0.01, height_m, 500.0]).unwrap();
+        let mut level = Level::new();
+        level
+            .add_part("screen", Part::new(screen, Material::named("soundproof").unwrap()))
+            .unwrap();
+        let extra_m = 2.0 * f64::hypot(5.0, height_m) - 10.0;
+        for ((hz, open), screened) in tones.into_iter().zip(open).zip(heard(&level)) {
+            // Kurze and Anderson's fit, which is not the formula that the product uses.
+            let root = (std::f64::consts::TAU * 2.0 * extra_m * hz / 343.0).sqrt();
+            let error_db = db(open / screened) - (5.0 + db(root / root.tanh()));
+            assert!(error_db.abs() < 4.0, "{error_db} dB off at {hz} Hz behind {height_m} m");
+            worst_db = worst_db.max(error_db.abs());
+        }
+    }
+    println!("physics: loss behind a screen is at worst {worst_db:.1} dB off");
+}
+
+#[test]
 fn a_part_that_moves_or_goes_clears_the_way() {
     let (bank, hum) = bank_of(drone(1000.0));
     let mut sim = game_in(&endless_wall(), &bank, &[EAST]);

@@ -14,6 +14,8 @@ pub struct Arguments {
 enum Format {
     /// A bank of cues
     Bank,
+    /// A level: rooms, portals and geometry
+    Level,
     /// A scenario for `cuecast simulate`
     Scenario,
     /// cuecast-lint.toml
@@ -25,6 +27,7 @@ enum Format {
 pub fn run(Arguments { format }: Arguments) -> Outcome {
     print(match format {
         Format::Bank => include_str!("../../../schemas/bank.schema.json"),
+        Format::Level => include_str!("../../../schemas/level.schema.json"),
         Format::Scenario => include_str!("../../../schemas/scenario.schema.json"),
         Format::Lint => include_str!("../../../schemas/lint.schema.json"),
         Format::Serve => include_str!("../../../schemas/serve.schema.json"),

@@ -69,6 +69,14 @@ impl Project {
 }
 
 #[test]
+fn the_example_with_a_door_holds() {
+    let project = Project::new();
+    let scenario = concat!(env!("CARGO_MANIFEST_DIR"), "/../../examples/door/scenario.toml");
+    let (status, printed) = project.run(&["simulate", scenario, "--out", "out"]);
+    assert_eq!((status, &project.heard("Guard")[0]["called_at"]), (0, &2.5.into()), "{printed}");
+}
+
+#[test]
 fn the_example_holds_and_its_samples_agree_with_its_result() {
     let project = Project::new();
     let (status, printed) = project.run(&SIMULATE);

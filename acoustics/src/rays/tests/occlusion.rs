@@ -89,9 +89,7 @@ fn a_sound_in_plain_view_is_untouched_even_on_a_floor_or_a_wall() {
     ] {
         for other in [[-9.0, 0.0, 0.0], [-9.0, 1.7, 5.0], [19.7, 1.7, -30.0], source] {
             for (from, to) in [(source, other), (other, source)] {
-                let length_m = DVec3::from(from).distance(to.into()) as f32;
-                let clear =
-                    Occlusion { band_gains: [1.0; 3], apparent: from.into(), length_m, part: None };
+                let clear = Occlusion { band_gains: [1.0; 3], apparent: from.into(), part: None };
                 assert_eq!(heard(&geometry, from, to), clear, "{from:?} to {to:?}");
             }
         }
@@ -128,11 +126,7 @@ fn loss_behind_a_screen_follows_maekawa_from_any_angle_and_anywhere_in_the_world
         let heard = heard(&geometry, placed(source).into(), placed(listener).into());
         let error_db = gap_db(heard.band_gains, maekawa(extra_m));
         assert!(error_db < 4.0, "seed {seed}: {error_db} dB off");
-        let straight_m = source.distance(listener);
-        assert!(
-            (f64::from(heard.length_m) - straight_m - extra_m).abs() < 0.1 + 0.15 * extra_m,
-            "{seed}"
-        );
+
         let [seems, is] = [heard.apparent, placed(edge)].map(|point| point - placed(listener));
         assert!(seems.angle_between(is).to_degrees() < 20.0, "seed {seed}: {seems} for {is}");
         (worst_db, cases) = (worst_db.max(error_db), cases + 1);
@@ -150,9 +144,7 @@ fn a_building_s_corner_is_one_edge_and_its_roof_is_two() {
     assert!(gap_db(corner.band_gains, maekawa(extra_m)) < 1.5, "{corner:?}");
 
     let roof = heard(&geometry, [12.0, 1.0, 30.0], [-4.0, 1.0, 30.0]);
-    assert!(
-        (roof.length_m - 18.0).abs() < 0.2 && roof.apparent.distance(dvec3(0.0, 4.0, 30.0)) < 0.2
-    );
+    assert!(roof.apparent.distance(dvec3(0.0, 4.0, 30.0)) < 0.2);
     let further_db = decibels(maekawa(2.0))[2] - decibels(roof.band_gains)[2];
     assert!((4.0..6.0).contains(&further_db), "{further_db}");
 }
@@ -322,6 +314,6 @@ fn nonsense_from_a_game_s_cast_never_reaches_the_mixer() {
             shares.chain([probe.surroundings().enclosure]).all(|it| (0.0..=1.0).contains(&it)),
             "{seed}"
         );
-        assert!(heard.apparent.is_finite() && heard.length_m.is_finite(), "seed {seed}");
+        assert!(heard.apparent.is_finite(), "seed {seed}");
     }
 }

@@ -6,7 +6,7 @@ use std::fs;
 use std::path::Path;
 
 use cuecast_assets::document::Document;
-use cuecast_assets::read_bank_rules;
+use cuecast_assets::{Meshes, read_bank_rules, read_level};
 use cuecast_sim::Scenario;
 use serde_json::{Value, json};
 
@@ -17,6 +17,7 @@ type Read = fn(&Path) -> Result<String, Box<dyn Error>>;
 
 const FORMATS: &[(&str, Read)] = &[
     ("bank", |path| Ok(format!("{:?}", read_bank_rules(&Document::read(path)?)?))),
+    ("level", |path| Ok(format!("{:?}", read_level(path, Meshes::Read)?.0))),
     ("scenario", |path| Ok(format!("{:?}", Scenario::read(path)?))),
     ("lint", |path| {
         let options = cuecast_lint::Options { config: Some(path.into()), baseline: None };

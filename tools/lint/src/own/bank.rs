@@ -8,7 +8,7 @@ use cuecast_shared::bank::{Cue, Mixing};
 use cuecast_shared::{CueId, bank};
 use rustc_hash::FxHashMap;
 
-use super::{has_extension, sniff, split};
+use super::{has_extension, has_lines, sniff, split};
 use crate::files::{FileId, Files, Place};
 use crate::findings::Findings;
 use crate::rules::bad_bank;
@@ -51,9 +51,10 @@ impl Declared {
     }
 }
 
-pub fn read_all(files: &Files, alone: bool, findings: &mut Findings) -> Shelf {
+/// A file that is `alone` is taken for a bank unless it is one of `levels`.
+pub fn read_all(files: &Files, alone: bool, levels: &[FileId], findings: &mut Findings) -> Shelf {
     let mut shelf = Shelf::default();
-    for (file, path) in files.iter() {
+    for (file, path) in files.iter().filter(|(file, _)| !levels.contains(file)) {
         let is_packed = (alone || has_extension(path, &["pack"]))
             && sniff(files, file).starts_with(PACKED_MARK);
         let loaded = if is_packed {
@@ -79,8 +80,7 @@ fn is_bank(files: &Files, file: FileId) -> bool {
     let Some(text) = files.peek(file) else {
         return split(files.path(file)).1.to_lowercase().contains("bank");
     };
-    let lines = || text.lines().map(|line| line.replace([' ', '\t', '"', '\''], ""));
-    let has = |starts: &[&str]| lines().any(|line| starts.iter().any(|s| line.starts_with(s)));
+    let has = |starts: &[&str]| has_lines(&text, starts);
     has(&["[cue.", "[cue]", "[[cue]]", "cue.", "cue={", "[attenuation."])
         && has(&["format=", "kind=", "sounds="])
 }
@@ -125,10 +125,10 @@ fn read_written(files: &Files, file: FileId) -> Result<Bank, Error> {
     Ok(Bank { file, is_audited: true, cues: cues.collect(), mixing, responses })
 }
 
-fn children(table: Value<'_>) -> impl Iterator<Item = Value<'_>> {
+pub(super) fn children(table: Value<'_>) -> impl Iterator<Item = Value<'_>> {
     table.entries().into_iter().flatten()
 }
 
-fn child<'a>(table: Value<'a>, key: &str) -> Option<Value<'a>> {
+pub(super) fn child<'a>(table: Value<'a>, key: &str) -> Option<Value<'a>> {
     children(table).find(|value| value.key() == key)
 }

@@ -1,6 +1,7 @@
 //! One file for each rule.
 
 pub mod bad_bank;
+pub mod bad_level;
 pub mod bad_suppression;
 pub mod borrowed_cue;
 pub mod clipping;
@@ -11,13 +12,16 @@ pub mod echoed_sound;
 pub mod first_person_sound;
 pub mod flat_sound_for_everyone;
 pub mod flat_sound_on_host;
+pub mod level_too_large;
 pub mod loop_clicks;
 pub mod missing_sound_file;
 pub mod no_attenuation;
 pub mod origin_pileup;
 pub mod owner_only_world_sound;
 pub mod owner_triggered_global_cue;
+pub mod portal_joins_nothing;
 pub mod range_cuts_audibly;
+pub mod rooms_overlap;
 pub mod server_only_sound;
 pub mod stereo_on_positional;
 pub mod unknown_cue;
@@ -66,7 +70,7 @@ pub(crate) const ENGINE_RULES: &[(&Rule, Check)] = &[
     (borrowed_cue::RULE, borrowed_cue::check),
 ];
 
-/// The rules for Cuecast's banks, call sites and traces, and for suppressions.
+/// The rules for Cuecast's banks, levels, call sites and traces, and for suppressions.
 const OWN_RULES: &[&Rule] = &[
     bad_bank::RULE,
     missing_sound_file::RULE,
@@ -75,6 +79,10 @@ const OWN_RULES: &[&Rule] = &[
     loop_clicks::RULE,
     clipping::RULE,
     owner_triggered_global_cue::RULE,
+    bad_level::RULE,
+    portal_joins_nothing::RULE,
+    rooms_overlap::RULE,
+    level_too_large::RULE,
     unknown_cue::RULE,
     wrong_cue_kind::RULE,
     unused_cue::RULE,

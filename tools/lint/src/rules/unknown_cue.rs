@@ -9,10 +9,10 @@ use crate::own::calls::{Catalogue, Lookup};
 pub const RULE: &Rule = &Rule {
     name: "unknown-cue",
     severity: Severity::Error,
-    summary: "Rust code looks up a cue that no bank declares",
+    summary: "Rust code or a level names a cue that no bank declares",
     explanation: "\
 `bank.local`, `bank.spatial` and `bank.global` return an error for a name that the bank lacks, \
-which a game finds out only when that line runs.
+which a game finds out only when that line runs. So does `set_level`, for a standing sound.
 
 Correct the name, or declare the cue. Every bank in the audited folder counts, as does each \
 `bank.add` in its code. A lookup whose failure is handled, as with `.ok()` or `if let`, is not \
