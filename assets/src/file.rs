@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use crate::{Error, suggest};
 
 /// Reads a file of at most `max_mib` mebibytes. A larger one is refused before it is read.
-pub(crate) fn read(path: &Path, max_mib: u64) -> Result<Vec<u8>, Error> {
+pub fn read(path: &Path, max_mib: u64) -> Result<Vec<u8>, Error> {
     let unreadable = |error: io::Error| match error.kind() {
         io::ErrorKind::NotFound => Error::new(path, "no such file").with_help(near_miss(path)),
         _ => Error::new(path, format!("cannot be read: {error}")),
@@ -29,7 +29,7 @@ pub(crate) fn read(path: &Path, max_mib: u64) -> Result<Vec<u8>, Error> {
 }
 
 /// Replaces a file in one step, so that a failure leaves the earlier one as it was.
-pub(crate) fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
+pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
     static DRAFTS: AtomicU64 = AtomicU64::new(0);
     let number = DRAFTS.fetch_add(1, Ordering::Relaxed);
     let draft = path.with_file_name(format!(".cuecast-{}-{number}.tmp", process::id()));

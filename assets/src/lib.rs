@@ -20,6 +20,7 @@ mod text;
 
 pub use bank::{Load, pack, pack_file, read_bank, read_bank_rules};
 pub use error::Error;
+pub use file::{read as read_bytes, write_atomically};
 pub use level::{Meshes, read_level, read_level_document};
 pub use mesh::{decode_mesh, looks_too_large, read_mesh};
 #[cfg(feature = "sofa")]

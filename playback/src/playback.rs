@@ -31,6 +31,8 @@ const JOIN_FADE_S: f32 = 0.02;
 const GIVE_WAY_S: f32 = 0.02;
 /// How often loops that a limit holds are given another chance.
 const REVIEW_S: f64 = 0.1;
+/// How often the trace looks at the ways of lasting sounds.
+const ROUTES_S: f64 = 0.5;
 
 /// How many of the latest voices are remembered, since the mixer may speak of one that is over.
 const MAX_RECENT: usize = 1024;
@@ -153,6 +155,12 @@ impl Playback {
             self.review_s = now_s + REVIEW_S;
             self.review(context);
         }
+        if context.trace.enabled && (now_s / ROUTES_S).floor() != (last_s / ROUTES_S).floor() {
+            let lasting = self.voices.iter().filter(|(_, it)| it.pick.duration_s > LASTING_S);
+            let mut lasting: Vec<_> = lasting.collect();
+            lasting.sort_unstable_by_key(|&(play, _)| play);
+            lasting.into_iter().for_each(|(&play, voice)| self.trace_route(context, play, voice));
+        }
     }
 
     /// Traces what the mixer has done with a voice.
@@ -193,9 +201,22 @@ impl Playback {
         if context.trace.enabled {
             let played = voice.played(at_s, offset_s, &self.desk, self.listener.as_ref());
             context.record(play, &voice.cue.name, played);
+            self.trace_route(context, play, voice);
         } else {
             // Nobody wants to know how loud it is.
             context.trace.counters.played += 1;
+        }
+    }
+
+    /// Traces a voice's way through the level, if that is news.
+    fn trace_route(&self, context: &mut Context, play: PlayId, voice: &Voice) {
+        let Some(passage) = voice.passage.as_ref().filter(|_| context.trace.enabled) else {
+            return;
+        };
+        let route = self.acoustics.route(voice).unwrap_or_default();
+        if passage.is_news(&route) {
+            let routed = Decision::Routed { player: None, route: Box::new(route) };
+            context.record(play, &voice.cue.name, routed);
         }
     }
 
@@ -379,6 +400,7 @@ impl Playback {
                 &voice.cue.name,
                 Decision::Dropped { by: Side::Client, reason: Reason::Sealed },
             );
+            self.trace_route(context, play, &voice);
             if duration_s <= LASTING_S {
                 return;
             }

@@ -1,9 +1,12 @@
 //! What a trace's writer is shown of a machine.
 
+use std::collections::BTreeMap;
+
 use cuecast_shared::Context;
 use cuecast_shared::trace::Fact;
 
 use super::Cuecast;
+use crate::{Level, WorldId};
 
 impl Cuecast {
     pub(crate) fn context(&self) -> &Context {
@@ -15,8 +18,16 @@ impl Cuecast {
         Some(self.epoch?.as_secs_f64() + self.context.now_s)
     }
 
+    pub(crate) fn levels(&self) -> &BTreeMap<WorldId, Level> {
+        &self.levels
+    }
+
+    pub(crate) fn serves(&self) -> bool {
+        self.server.is_some()
+    }
+
     pub(crate) fn role(&self) -> Fact {
-        Fact::Role { player: self.player(), serves: self.server.is_some() }
+        Fact::Role { player: self.player(), serves: self.serves() }
     }
 
     /// How busy it is, and how each of its connections stands.

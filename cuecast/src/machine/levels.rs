@@ -129,6 +129,8 @@ impl Cuecast {
         for (_, id) in self.standing.extract_if(.., |(its, _)| *its == world) {
             self.context.stage.despawn(id).ok();
         }
+        self.levels.remove(&world);
+        self.levels.extend(level.map(|level| (world, level.clone())));
         if let Some(server) = &mut self.server {
             server.set_level(world, level.map(|level| Arc::clone(level.layout())));
         }

@@ -12,6 +12,7 @@ mod listening;
 mod network;
 mod world;
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::time::Duration;
 
@@ -26,7 +27,7 @@ pub use world::Bleed;
 
 use self::layers::Layers;
 use crate::output::Outlet;
-use crate::{Bank, EmitterId, Outcome, PlayerId, Setup, WorldId};
+use crate::{Bank, EmitterId, Level, Outcome, PlayerId, Setup, WorldId};
 
 /// The audio of one machine: a solo game, a listen host, a client or a dedicated server.
 ///
@@ -39,6 +40,7 @@ pub struct Cuecast {
     server: Option<Server>,
     seat: Option<Seat>,
     layers: Layers,
+    levels: BTreeMap<WorldId, Level>,
     /// The emitters of each world's standing sounds.
     standing: Vec<(WorldId, EmitterId)>,
     /// The first time that the caller gave. Inside, time counts from here, so that calls made
@@ -100,6 +102,7 @@ impl Cuecast {
             server,
             seat,
             layers: Layers::new(setup.bank),
+            levels: BTreeMap::new(),
             standing: Vec::new(),
             epoch: None,
         }

@@ -18,6 +18,7 @@
 //! a [`Ticket`] joins a play on one machine to the same play on another. The server's reasons never
 //! go to a client.
 
+mod floor_plan;
 mod observer;
 mod writer;
 

@@ -1,12 +1,17 @@
 //! Looks at a machine now and then, and gives the facts that are new.
 
 use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
 
 use cuecast_shared::bank::{Cue, Kind};
-use cuecast_shared::trace::{Decision, Fact, LOAD_INTERVAL_S, PLACE_INTERVAL_S, Record, Verb};
+use cuecast_shared::level::Level;
+use cuecast_shared::trace::{
+    Decision, Fact, FloorPlan, LOAD_INTERVAL_S, PLACE_INTERVAL_S, Record, Verb,
+};
 use cuecast_shared::{Context, CueId, Pose};
 
-use crate::{Cuecast, EmitterId, PlayerId};
+use super::floor_plan;
+use crate::{Cuecast, EmitterId, PlayerId, WorldId};
 
 /// A sound this long can move far enough to be worth following on a map.
 const LONG_S: f64 = 2.0;
@@ -22,9 +27,17 @@ pub(super) struct Observer {
     listeners: BTreeMap<PlayerId, Fact>,
     /// The emitters that are being followed, each with where it was last said to be, and until when.
     emitters: BTreeMap<EmitterId, (Option<[f64; 3]>, f64)>,
+    /// Each world's level, and how far open each of its portals was last said to be.
+    levels: BTreeMap<WorldId, (Arc<Level>, Vec<f32>)>,
+    /// In a simulation, where the server's trace has them.
+    skips_levels_on_clients: bool,
 }
 
 impl Observer {
+    pub fn new(is_simulated: bool) -> Self {
+        Self { skips_levels_on_clients: is_simulated, ..Self::default() }
+    }
+
     pub fn read(&mut self, record: &Record) {
         let emitter = match record.decision {
             Decision::Called { verb: Verb::Play, emitter, .. }
@@ -55,6 +68,9 @@ impl Observer {
         if is_due(&mut self.placed_at_s, now_s, PLACE_INTERVAL_S) {
             self.look_at_listeners(context, audio, &mut facts);
             self.look_at_emitters(context, now_s, &mut facts);
+            if audio.serves() || !self.skips_levels_on_clients {
+                self.look_at_levels(audio, &mut facts);
+            }
         }
         if is_due(&mut self.loaded_at_s, now_s, LOAD_INTERVAL_S) {
             facts.extend(audio.load());
@@ -64,7 +80,7 @@ impl Observer {
 
     fn look_at_listeners(&mut self, context: &Context, audio: &Cuecast, facts: &mut Vec<Fact>) {
         // What a client knows of other players decides nothing that they hear.
-        let serves = matches!(audio.role(), Fact::Role { serves: true, .. });
+        let serves = audio.serves();
         let players = context.stage.players().map(|(id, _)| id);
         let mut players: Vec<_> =
             players.filter(|&id| serves || Some(id) == audio.player()).collect();
@@ -83,6 +99,27 @@ impl Observer {
             if self.listeners.get(&player) != Some(&fact) {
                 self.listeners.insert(player, fact.clone());
                 facts.push(fact);
+            }
+        }
+    }
+
+    fn look_at_levels(&mut self, audio: &Cuecast, facts: &mut Vec<Fact>) {
+        let is_loaded = |contents: &Arc<Level>, world: &WorldId| {
+            audio.levels().get(world).is_some_and(|level| Arc::ptr_eq(contents, &level.contents))
+        };
+        let gone = self.levels.extract_if(.., |world, (contents, _)| !is_loaded(contents, world));
+        facts.extend(gone.map(|(world, _)| Fact::Level { world, plan: FloorPlan::default() }));
+        for (&world, level) in audio.levels() {
+            let (contents, said) = self.levels.entry(world).or_insert_with(|| {
+                let plan = floor_plan::draw(&level.contents, level.layout());
+                facts.push(Fact::Level { world, plan });
+                (Arc::clone(&level.contents), level.portals().map(|(_, it)| it.open).collect())
+            });
+            for (name, said) in contents.portals.keys().zip(said) {
+                let open = audio.opening((world, &name[..])).unwrap_or(*said);
+                if std::mem::replace(said, open) != open {
+                    facts.push(Fact::Portal { world, name: name.clone(), open });
+                }
             }
         }
     }
@@ -110,7 +147,7 @@ fn is_due(last_s: &mut Option<f64>, now_s: f64, interval_s: f64) -> bool {
 
 fn describe(cue: &Cue) -> Fact {
     let range_m = (cue.kind == Kind::Spatial).then_some(cue.attenuation.max_distance_m);
-    Fact::Cue { name: cue.name.clone(), kind: cue.kind, range_m }
+    Fact::Cue { name: cue.name.clone(), kind: cue.kind, range_m, trigger: cue.trigger }
 }
 
 fn ear(pose: &Pose) -> [f64; 4] {

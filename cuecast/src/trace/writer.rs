@@ -50,7 +50,7 @@ impl Writer {
             path,
             file: (!simulated).then_some(file),
             unwritten: Vec::new(),
-            observer: Observer::default(),
+            observer: Observer::new(simulated),
             origin_s,
             now_s: origin_s,
             is_finished: false,

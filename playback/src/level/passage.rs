@@ -1,12 +1,14 @@
 //! One voice's ways to the listener, and the single path that stands for them all in the mixer.
 
+use std::sync::atomic::{AtomicU64, Ordering};
+
 use cuecast_acoustics::rays::{Leg, Occluder, Occlusion};
 use cuecast_acoustics::rooms::{Bands, CLEAR, Origin, RoomId, Way, Ways, loudest, product};
-use cuecast_shared::Shape;
 use cuecast_shared::bank::Cue;
 use cuecast_shared::command::{Path, VoiceId};
 use cuecast_shared::level::{Landmark, Route};
 use cuecast_shared::shape::Form;
+use cuecast_shared::{Shape, hash};
 use glam::{DVec3, Vec3};
 use smallvec::SmallVec;
 
@@ -48,6 +50,8 @@ pub(crate) struct Passage {
     /// `None` while it comes straight through open air.
     pub path: Option<Path>,
     told: Option<Path>,
+    /// A hash of the route that was last traced.
+    traced: AtomicU64,
 }
 
 impl Passage {
@@ -65,6 +69,7 @@ impl Passage {
             last_portal: position,
             path: None,
             told: None,
+            traced: AtomicU64::new(0),
         }
     }
 
@@ -81,6 +86,21 @@ impl Passage {
     /// The path, if the mixer has yet to be told it.
     pub fn news(&mut self) -> Option<Option<Path>> {
         (std::mem::replace(&mut self.told, self.path) != self.path).then_some(self.path)
+    }
+
+    /// Whether a route passes other things, or turns elsewhere, than the last that was asked about.
+    pub fn is_news(&self, route: &Route) -> bool {
+        let names = route.past.iter().map(|landmark| match landmark {
+            Landmark::Portal { name, open } => {
+                hash::bytes(name.as_bytes()) ^ u64::from(*open > 0.0)
+            }
+            Landmark::Wall(name) | Landmark::Part(name) => !hash::bytes(name.as_bytes()),
+            _ => 0,
+        });
+        let turns = route.points.iter().skip(1).rev().skip(1).flatten();
+        let hash =
+            names.chain(turns.map(|metres| (metres / 2.0) as i64 as u64)).fold(0, hash::combine);
+        self.traced.swap(hash, Ordering::Relaxed) != hash
     }
 
     /// `own` is the nearest listener, and `is_within` says whether the level applies.

@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use cuecast_acoustics::rooms::Earshot;
+use cuecast_acoustics::rooms::{Earshot, Site};
 use cuecast_shared::hearing::{Hearer, View, nearest_m};
+use cuecast_shared::level::Route;
 use cuecast_shared::playhead::importance;
 use cuecast_shared::trace::{Decision, Reason, Side, Ticket, Trace};
 use cuecast_shared::wire::down::Fix;
@@ -88,6 +89,8 @@ pub struct Audit<'a> {
     pub live: Hearer<'a>,
     /// What the level's walls let through to them.
     pub earshot: Option<&'a Earshot>,
+    /// That level, while the trace wants to name its walls.
+    pub site: Option<&'a Site>,
     /// The subject of their replay, and where that player's ears were.
     pub replay: Option<(Hearer<'a>, &'a [Pose])>,
     /// The earliest play that it may be sent as an event. `None` while it is not answering, and
@@ -213,6 +216,20 @@ impl Audit<'_> {
             distance_m: distance_m.map(|metres| metres as f32),
         };
         self.trace.record(self.now_s, sound.play, &sound.cue.name, decision);
+        if let Some(route) = (reason == Reason::Sealed).then(|| self.barrier(sound)).flatten() {
+            let routed = Decision::Routed { player: Some(self.player), route: Box::new(route) };
+            self.trace.record(self.now_s, sound.play, &sound.cue.name, routed);
+        }
+    }
+
+    /// What keeps a sound from this player.
+    fn barrier(&self, sound: &Sound) -> Option<Route> {
+        let (site, ends) =
+            (self.site?, [sound.origin.position?, self.live.ears().first()?.position().into()]);
+        let mut route = Route::default();
+        route.past.extend(site.barrier(ends.map(|end| site.layout.locate(end))));
+        (route.points, route.bands_db) = (ends.map(Into::into).into(), [-120.0; 3]);
+        Some(route)
     }
 
     /// Passes on a known sound's news. `None` if the client no longer hears it, or hears it in

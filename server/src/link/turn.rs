@@ -124,6 +124,7 @@ impl Link {
             session: self.session,
             live,
             earshot: self.surroundings.as_ref().map(|it| &it.earshot),
+            site: trace.enabled.then(|| tick.levels.of(live.world())).flatten().map(|it| &it.site),
             replay: subject.map(|subject| (subject, replay_ears.as_slice())),
             first_event: (now_s - self.heard_at_s < UNANSWERED_S).then_some(self.first_play),
             sounds: &tick.calls.sounds,

@@ -3,7 +3,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::bank::Kind;
+use super::FloorPlan;
+use crate::bank::{Kind, Trigger};
 use crate::{EmitterId, PlayerId, TeamId, WorldId};
 
 /// The newest format of trace file.
@@ -68,6 +69,24 @@ pub enum Fact {
         kind: Kind,
         /// Beyond this a spatial cue is silent.
         range_m: Option<f32>,
+        /// Whose call makes others hear it.
+        trigger: Trigger,
+    },
+    /// A world has been given a level, or with an empty plan has lost it.
+    Level {
+        /// The world.
+        world: WorldId,
+        /// What it looks like from above.
+        plan: FloorPlan,
+    },
+    /// A portal has moved, as this machine has it.
+    Portal {
+        /// Its world.
+        world: WorldId,
+        /// Its name.
+        name: String,
+        /// How far open it is, from 0 to 1.
+        open: f32,
     },
     /// Where a player hears from.
     Listener {

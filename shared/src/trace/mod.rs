@@ -1,16 +1,19 @@
 //! Every decision and its reason. Counters are always on; records cost nothing until asked for.
 
 mod fact;
+mod floor_plan;
 mod join;
 
 use std::collections::VecDeque;
 use std::fmt;
 
 pub use fact::{FORMAT, Fact, Header, LOAD_INTERVAL_S, Note, PLACE_INTERVAL_S};
+pub use floor_plan::{Doorway, FloorPlan, Outline};
 pub use join::{CallNumber, Join};
 use serde::{Deserialize, Serialize};
 
 use crate::call::Action;
+use crate::level::Route;
 use crate::{EmitterId, PlayId, PlayerId};
 
 /// Declares [`Reason`] once, so that each variant's documentation is also its message.
@@ -19,7 +22,8 @@ macro_rules! reasons {
         /// Why a call was refused, or a sound was not sent, not played or cut short.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
         #[serde(rename_all = "snake_case")]
-            pub enum Reason {
+        #[non_exhaustive]
+        pub enum Reason {
             $(#[doc = $text] $name,)*
         }
 
@@ -189,6 +193,15 @@ pub enum Decision {
         length_s: Option<f32>,
         /// Where it sounds from, or `None` if it is flat.
         position: Option<[f64; 3]>,
+    },
+    /// The level stands between it and a listener. This follows `Played`, and a `Withheld` or a
+    /// `Dropped` for [`Reason::Sealed`], and comes again when a lasting sound's way changes.
+    Routed {
+        /// Whose listener, on a server.
+        player: Option<PlayerId>,
+        /// The way that it takes, or what stops it. With no points and nothing passed, it has come
+        /// into the open.
+        route: Box<Route>,
     },
     /// Its voice was ended early: it was stopped or paused, or it left earshot.
     Silenced {

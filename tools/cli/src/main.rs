@@ -2,6 +2,8 @@
 
 mod completions;
 #[cfg(feature = "full")]
+mod explain;
+#[cfg(feature = "full")]
 mod init;
 #[cfg(feature = "full")]
 mod keygen;
@@ -10,6 +12,8 @@ mod lint;
 mod pack;
 #[cfg(feature = "full")]
 mod play;
+#[cfg(feature = "full")]
+mod report;
 mod schema;
 #[cfg(feature = "full")]
 mod serve;
@@ -45,6 +49,12 @@ enum Command {
     /// Run a scenario through a real server, clients and mixers, and report who heard what
     #[cfg(feature = "full")]
     Simulate(simulate::Arguments),
+    /// Tell from traces who triggered each sound, who heard it, and who did not and why
+    #[cfg(feature = "full")]
+    Explain(explain::Arguments),
+    /// Turn traces, or a simulation's folder, into one HTML page with a map, tables and sound
+    #[cfg(feature = "full")]
+    Report(report::Arguments),
     /// Compile a bank into one file, so that a server needs no sound files
     #[cfg(feature = "full")]
     Pack(pack::Arguments),
@@ -90,6 +100,10 @@ fn main() -> ExitCode {
         Command::Lint(arguments) => lint::run(arguments),
         #[cfg(feature = "full")]
         Command::Simulate(arguments) => simulate::run(arguments),
+        #[cfg(feature = "full")]
+        Command::Explain(arguments) => explain::run(arguments),
+        #[cfg(feature = "full")]
+        Command::Report(arguments) => report::run(arguments),
         #[cfg(feature = "full")]
         Command::Pack(arguments) => pack::run(arguments),
         #[cfg(feature = "full")]

@@ -126,9 +126,9 @@ impl Server {
         if let Some(authority) = &mut self.authority {
             authority.update(&mut self.world, now);
         }
-        if let Some(trace) = &mut self.trace
-            && let Err(error) = trace.write(&mut self.world.audio, now, is_last)
-        {
+        let written = self.trace.as_mut().map_or(Ok(()), |it| it.write(&mut self.world.audio, now));
+        let finish = |()| self.trace.take_if(|_| is_last).map_or(Ok(()), TraceFile::finish);
+        if let Err(error) = written.and_then(finish) {
             tracing::error!("the trace has stopped: {error}");
             self.world.audio.set_trace(false);
             self.trace = None;

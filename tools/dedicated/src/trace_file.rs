@@ -9,15 +9,15 @@ use cuecast::trace::Writer;
 
 use crate::Error;
 
-/// A crash loses no more of the trace than this.
-const FLUSH_INTERVAL: Duration = Duration::from_secs(1);
+/// How often the file is measured.
+const CHECK_INTERVAL: Duration = Duration::from_secs(1);
 /// Past this the trace stops, and the server goes on.
 const MAX_BYTES: u64 = 1 << 30;
 
 pub(crate) struct TraceFile {
     path: PathBuf,
     writer: Writer,
-    flushed_at: Duration,
+    checked_at: Duration,
 }
 
 impl TraceFile {
@@ -25,29 +25,25 @@ impl TraceFile {
     /// is moved to the first free name of `NAME.1.EXT`, `NAME.2.EXT` and so on.
     pub fn create(path: &Path) -> Result<Self, Error> {
         keep_earlier(path).map_err(|cause| format!("{}: {cause}", path.display()))?;
-        let mut writer = Writer::create(path, "server")?;
-        writer.flush()?;
-        Ok(Self { path: path.to_owned(), writer, flushed_at: Duration::ZERO })
+        let writer = Writer::create(path, "server")?;
+        Ok(Self { path: path.to_owned(), writer, checked_at: Duration::ZERO })
     }
 
     /// Writes the records that are waiting. After an error, write no more.
-    pub fn write(
-        &mut self,
-        audio: &mut Cuecast,
-        now: Duration,
-        is_last: bool,
-    ) -> Result<(), Error> {
-        while let Some(record) = audio.poll_trace() {
-            self.writer.write(&record)?;
-        }
-        if is_last || now - self.flushed_at >= FLUSH_INTERVAL {
-            self.flushed_at = now;
-            self.writer.flush()?;
+    pub fn write(&mut self, audio: &mut Cuecast, now: Duration) -> Result<(), Error> {
+        self.writer.save(audio)?;
+        if now - self.checked_at >= CHECK_INTERVAL {
+            self.checked_at = now;
             if fs::metadata(&self.path).is_ok_and(|file| file.len() > MAX_BYTES) {
                 return Err(format!("{} has reached 1 GiB", self.path.display()).into());
             }
         }
         Ok(())
+    }
+
+    /// Marks it as whole.
+    pub fn finish(self) -> Result<(), Error> {
+        Ok(self.writer.finish()?)
     }
 }
 

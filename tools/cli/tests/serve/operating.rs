@@ -173,5 +173,6 @@ fn a_server_set_up_as_in_a_container_logs_only_json_and_answers_its_probes() {
     let left_out: u64 = with("left out").map(|it| it["lines"].as_u64().unwrap()).sum();
     assert!(left_out > 0 && left_out + with("was refused").count() as u64 == 200, "{log}");
     assert_eq!(with("player 5 joined").count(), 1);
-    cuecast::trace::Saved::read(folder.path().join("etc/server.trace")).unwrap();
+    let trace = cuecast_report::Match::read(&[folder.path().join("etc/server.trace")]).unwrap();
+    assert_eq!(trace.warnings().count(), 0);
 }

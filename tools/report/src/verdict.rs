@@ -1,0 +1,92 @@
+//! Whether one player heard one sound, and the reason in plain words.
+
+use std::fmt;
+
+use cuecast_shared::PlayerId;
+use cuecast_shared::level::{Landmark, Route};
+use cuecast_shared::trace::Reason;
+
+use crate::Match;
+use crate::plays::{Fate, Play, Voice};
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Verdict {
+    Heard,
+    /// The server sent it, and their own trace is not here to say more.
+    Sent,
+    Withheld(Reason),
+    Dropped(Reason),
+    Refused(Reason),
+    NeverArrived,
+    /// It came, and was paused or stopped before it could sound.
+    NeverBegan,
+}
+
+impl fmt::Display for Verdict {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Heard => write!(formatter, "heard"),
+            Self::Sent => write!(formatter, "sent"),
+            Self::Withheld(reason) => write!(formatter, "not sent: {reason}"),
+            Self::Dropped(reason) => write!(formatter, "not played: {reason}"),
+            Self::Refused(reason) => write!(formatter, "refused by the server: {reason}"),
+            Self::NeverArrived => write!(formatter, "sent, but it never arrived"),
+            Self::NeverBegan => write!(formatter, "stopped or paused before it began"),
+        }
+    }
+}
+
+impl Match {
+    pub(crate) fn verdict(&self, play: &Play, player: PlayerId, fate: &Fate) -> Verdict {
+        let is_traced = || self.machines.iter().any(|machine| machine.player == Some(player));
+        match (fate.dropped.first(), fate.withheld, play.refusal) {
+            _ if fate.first_voice().is_some() => Verdict::Heard,
+            (Some(&(_, reason)), ..) => Verdict::Dropped(reason),
+            _ if fate.is_received => Verdict::NeverBegan,
+            (_, Some((Reason::OverBudget, _)), _) => Verdict::Withheld(Reason::OverBudget),
+            _ if fate.is_sent && is_traced() => Verdict::NeverArrived,
+            _ if fate.is_sent => Verdict::Sent,
+            (_, Some((reason, _)), _) => Verdict::Withheld(reason),
+            (.., Some(reason)) => Verdict::Refused(reason),
+            _ if is_traced() => Verdict::NeverBegan,
+            _ => Verdict::Sent,
+        }
+    }
+}
+
+impl Fate {
+    /// The first voice that sounded. The mixer may have found one too late to start.
+    pub fn first_voice(&self) -> Option<&Voice> {
+        let is_stale = self.dropped.iter().any(|&(_, reason)| reason == Reason::Stale);
+        let sounded = |voice: &&Voice| voice.until_s() > voice.at_s;
+        self.voices.iter().skip(usize::from(is_stale)).find(sounded)
+    }
+
+    /// Why it was cut short once it had begun.
+    pub fn interruption(&self) -> Option<(f64, Reason)> {
+        // A voice is traced a little ahead of its time, and can be dropped in between.
+        let began_s = self.first_voice()?.at_s - 0.25;
+        let is_later =
+            |&&(at_s, reason): &&(f64, Reason)| at_s >= began_s && reason != Reason::Sealed;
+        self.dropped.iter().find(is_later).copied()
+    }
+}
+
+/// What a sound passes or is stopped by, such as "through the portal `door`".
+pub fn describe(route: &Route) -> String {
+    let is_sealed = route.bands_db.iter().all(|&db| db <= -120.0);
+    let is_bent = route.points.len() > 2;
+    let each = route.past.iter().map(|landmark| match landmark {
+        Landmark::Wall(room) if is_sealed => format!("behind the walls of `{room}`"),
+        Landmark::Wall(room) => format!("through the walls of `{room}`"),
+        Landmark::Portal { name, open: 0.0 } => format!("with `{name}` shut"),
+        Landmark::Portal { name, open: 1.0 } => format!("through `{name}`"),
+        Landmark::Portal { name, open } => format!("through `{name}` ({:.0}% open)", 100.0 * open),
+        Landmark::Part(name) => {
+            let part = if name.is_empty() { "an obstacle".into() } else { format!("`{name}`") };
+            format!("{} {part}", if is_bent { "round" } else { "through" })
+        }
+        _ => "past something".to_owned(),
+    });
+    each.collect::<Vec<_>>().join(", ")
+}
