@@ -5,7 +5,7 @@
 
 use std::time::Duration;
 
-use cuecast::{Change, Cuecast, Emitter, EmitterId, Peer, PlayerId, Settings, TeamId};
+use cuecast::{Change, Cuecast, Emitter, EmitterId, Level, Peer, PlayerId, Settings, TeamId};
 use glam::Vec2;
 
 use crate::cues::Cues;
@@ -36,7 +36,8 @@ pub struct Audio {
 
 impl Audio {
     /// Takes over a machine in any role.
-    pub fn new(cuecast: Cuecast, cues: Cues) -> Self {
+    pub fn new(mut cuecast: Cuecast, cues: Cues, level: &Level) -> Self {
+        cuecast.set_level(level).expect("the level has no standing sounds that could be missing");
         Self { cuecast, cues, before: World::default() }
     }
 
@@ -100,6 +101,7 @@ impl Audio {
             Event::Killed { victim, .. } => audio.play(cues.death.on(body(victim))),
             Event::Bounced { at } => audio.play(cues.bounce.at(place(at))),
             Event::Exploded { at } => audio.play(cues.explosion.at(place(at))),
+            Event::Slid { at } => audio.play(cues.slide.at(place(at))),
             Event::DriverChanged => audio.play(cues.door.on(JEEP)),
         };
     }
@@ -119,6 +121,11 @@ impl Audio {
             audio.follow(id, player.ears);
             if audio.player() == Some(id) {
                 audio.set_mix(self.cues.dead, !player.is_alive() && player.ears.is_none());
+            }
+        }
+        for (index, door) in arena::DOORS.iter().enumerate() {
+            if world.doors[index] != self.before.doors[index] {
+                audio.open_portal(door.name, world.doors[index]);
             }
         }
         if world.round.number != self.before.round.number {

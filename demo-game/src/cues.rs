@@ -7,11 +7,12 @@ use std::collections::HashMap;
 
 use cuecast::effect::{Ducker, Effect};
 use cuecast::{
-    Audience, Bank, ControlSpec, Cue, CueSpec, Error, Global, Group, GroupSpec, Limit, Local, Mix,
-    MixSpec, Rolloff, Sound, Spatial, Trigger, WhenFull,
+    Audience, Bank, ControlSpec, Cue, CueSpec, Error, Global, Group, GroupSpec, Level, Limit,
+    Local, Mix, MixSpec, Rolloff, Sound, Spatial, Trigger, WhenFull,
 };
 
 use crate::game::{Announcement, Callout, Harm, Team, Weapon};
+use crate::level;
 use crate::synth::{self, SAMPLE_RATE};
 
 /// The bank, and what the game knows about it.
@@ -20,6 +21,8 @@ pub struct Sounds {
     pub bank: Bank,
     /// The handles to its cues.
     pub cues: Cues,
+    /// What is in their way.
+    pub level: Level,
     /// How far each spatial cue carries, by name, for the overlay.
     pub ranges_m: HashMap<&'static str, f32>,
 }
@@ -40,6 +43,7 @@ pub struct Cues {
     pub(crate) respawn: Cue<Spatial>,
     pub(crate) engine: Cue<Spatial>,
     pub(crate) door: Cue<Spatial>,
+    pub(crate) slide: Cue<Spatial>,
     pub(crate) horn: Cue<Spatial>,
     pub(crate) generator: Cue<Spatial>,
     pub(crate) hit_marker: Cue<Local>,
@@ -139,6 +143,7 @@ impl Sounds {
             respawn: add("respawn", 22.0, -12.0, placed(synth::respawn()))?,
             engine: add("engine", 32.0, -12.0, engine.looped().doppler(1.0))?,
             door: add("jeep_door", 24.0, -5.0, placed(synth::door()))?,
+            slide: add("slide", 16.0, -12.0, placed(synth::throw()).pitch(0.45, 0.5))?,
             horn: add("horn", 50.0, -7.0, handled(synth::horn()))?,
             generator: add(
                 "generator",
@@ -159,7 +164,8 @@ impl Sounds {
             music,
             dead,
         };
-        Ok(Self { bank, cues, ranges_m })
+        let level = level::build().expect("the arena is a valid level");
+        Ok(Self { bank, cues, level, ranges_m })
     }
 }
 

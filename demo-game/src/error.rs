@@ -10,6 +10,9 @@ pub enum Error {
     /// A cue could not be declared, or a trace written.
     #[error(transparent)]
     Audio(#[from] cuecast::Error),
+    /// The report could not be made.
+    #[error(transparent)]
+    Report(#[from] cuecast_report::Error),
     /// A recording could not be saved.
     #[error("cannot write to {}: {cause}", path.display())]
     Unwritable {

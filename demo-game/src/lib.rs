@@ -1,12 +1,13 @@
 //! A small arena shooter, written only against the public API of `cuecast`.
 //!
-//! Start with `audio.rs`, which has every audio call, and `cues.rs`, which declares the sounds.
-//! Only [`window`] needs a display.
+//! Start with `audio.rs`, which has every audio call, `cues.rs`, which declares the sounds, and
+//! `level.rs`, which says what is in their way. Only [`window`] needs a display.
 
 pub mod audio;
 pub mod cues;
 mod error;
 pub mod game;
+mod level;
 pub mod net;
 mod random;
 pub mod recorder;

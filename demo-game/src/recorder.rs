@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use cuecast::{Output, PlayerId, Renderer, trace};
+use cuecast_report::Match;
 use hound::{SampleFormat, WavSpec, WavWriter};
 
 use crate::audio::{GENERATOR, JEEP, body};
@@ -84,7 +85,9 @@ impl Recorder {
                 say!("wrote {}", path.display());
             }
         }
-        say!("wrote {}", self.folder.display());
+        let report = self.folder.join("report.html");
+        Match::read(&[&self.folder])?.write_report(&report)?;
+        say!("wrote {}", report.display());
         Ok(())
     }
 }

@@ -30,24 +30,31 @@ pub struct Building {
     pub min: Vec2,
     /// The bottom right corner of its outside.
     pub max: Vec2,
-    /// The two corners of each gap in its walls. They are too narrow for the jeep.
-    pub doorways: [[Vec2; 2]; 2],
+}
+
+/// A door that slides open for whatever comes near. It is too narrow for the jeep.
+#[derive(Clone, Copy, Debug)]
+pub struct Door {
+    /// What it is called.
+    pub name: &'static str,
+    /// Its place among [`BUILDINGS`].
+    pub building: usize,
+    /// What it fills while it is shut.
+    pub gap: Wall,
 }
 
 /// The buildings.
 pub const BUILDINGS: [Building; 2] = [
-    Building {
-        name: "generator room",
-        min: vec2(-20.0, -16.0),
-        max: vec2(-7.0, -7.0),
-        doorways: [[vec2(-17.2, -7.6), vec2(-14.8, -7.0)], [vec2(-7.6, -13.2), vec2(-7.0, -10.8)]],
-    },
-    Building {
-        name: "store",
-        min: vec2(7.0, 7.0),
-        max: vec2(20.0, 16.0),
-        doorways: [[vec2(14.8, 7.0), vec2(17.2, 7.6)], [vec2(7.0, 10.8), vec2(7.6, 13.2)]],
-    },
+    Building { name: "generator room", min: vec2(-20.0, -16.0), max: vec2(-7.0, -7.0) },
+    Building { name: "store", min: vec2(7.0, 7.0), max: vec2(20.0, 16.0) },
+];
+
+/// The doors.
+pub const DOORS: [Door; 4] = [
+    Door { name: "generator front door", building: 0, gap: wall(-17.2, -7.6, -14.8, -7.0) },
+    Door { name: "generator side door", building: 0, gap: wall(-7.6, -13.2, -7.0, -10.8) },
+    Door { name: "store front door", building: 1, gap: wall(14.8, 7.0, 17.2, 7.6) },
+    Door { name: "store side door", building: 1, gap: wall(7.0, 10.8, 7.6, 13.2) },
 ];
 
 const fn wall(left: f32, top: f32, right: f32, bottom: f32) -> Wall {
@@ -96,9 +103,21 @@ pub const WALLS: &[Wall] = &[
     cargo(-2.0, 5.5, 2.0, 7.0),
 ];
 
+impl Door {
+    /// The middle of its gap.
+    pub fn middle(&self) -> Vec2 {
+        (self.gap.min + self.gap.max) / 2.0
+    }
+}
+
 impl Wall {
+    /// Whether it is a crate, and lower than a wall.
+    pub fn is_cargo(&self) -> bool {
+        self.height_m < 3.0
+    }
+
     /// How far along a ray it is, if the ray meets it.
-    fn along(&self, from: Vec2, direction: Vec2) -> Option<f32> {
+    pub fn along(&self, from: Vec2, direction: Vec2) -> Option<f32> {
         let (a, b) = ((self.min - from) / direction, (self.max - from) / direction);
         let (enters, leaves) = (a.min(b).max_element(), a.max(b).min_element());
         (enters <= leaves && leaves >= 0.0).then_some(enters.max(0.0))

@@ -21,6 +21,7 @@ impl World {
     ) -> impl Iterator<Item = (Vec2, Option<PlayerId>)> {
         let (from, range_m) = (shooter.position, weapon.specification().range_m);
         weapon.pellets(shooter.facing, tick).map(move |way| {
+            let range_m = self.reach_past_doors(from, way, range_m);
             let mut nearest = (arena::reach(from, way, range_m), None);
             for enemy in self.enemies_of(shooter) {
                 let offset = enemy.position - from;

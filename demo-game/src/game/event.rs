@@ -32,6 +32,8 @@ pub enum Event {
     Bounced { at: Vec2 },
     /// A grenade went off.
     Exploded { at: Vec2 },
+    /// A door began to open or to shut.
+    Slid { at: Vec2 },
     /// Somebody got into or out of the jeep.
     DriverChanged,
 }

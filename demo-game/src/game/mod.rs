@@ -6,6 +6,7 @@
 pub mod arena;
 mod bot;
 mod combat;
+mod doors;
 mod event;
 mod grenade;
 mod input;

@@ -19,6 +19,8 @@ pub struct World {
     pub grenades: Vec<Grenade>,
     /// The jeep.
     pub jeep: Jeep,
+    /// How far open each of the arena's doors is.
+    pub doors: [f32; arena::DOORS.len()],
 }
 
 impl World {
@@ -101,6 +103,7 @@ impl World {
         self.run_round(events);
         self.run_grenades(events);
         self.run_jeep(events);
+        self.run_doors(events);
         self.run_recovery(events);
     }
 

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use cuecast::trace::Record;
-use cuecast::{Cuecast, PlayerId};
+use cuecast::{Cuecast, Level, PlayerId};
 
 use crate::audio::Audio;
 use crate::cues::Cues;
@@ -26,14 +26,14 @@ pub struct Machine {
 }
 
 impl Machine {
-    pub(super) fn new(name: &str, cuecast: Cuecast, cues: Cues) -> Self {
+    pub(super) fn new(name: &str, cuecast: Cuecast, (cues, level): &(Cues, Level)) -> Self {
         Self {
             name: name.to_owned(),
             player: cuecast.player(),
             world: World::default(),
             events: Vec::new(),
             records: Vec::new(),
-            audio: Audio::new(cuecast, cues),
+            audio: Audio::new(cuecast, *cues, level),
         }
     }
 

@@ -6,7 +6,7 @@ use std::net::SocketAddr;
 use std::ops::Range;
 use std::time::Duration;
 
-use cuecast::{Output, PlayerId, Setup};
+use cuecast::{Level, Output, PlayerId, Setup};
 
 use super::line::Line;
 use super::udp::{Dialer, Listener, Word};
@@ -33,7 +33,7 @@ pub struct Session {
     /// The lag and loss that are added.
     pub conditions: Conditions,
     setup: Setup,
-    cues: Cues,
+    sounds: (Cues, Level),
     server: Option<Server>,
     clients: Vec<Client>,
     bots: BTreeMap<PlayerId, Bot>,
@@ -55,7 +55,7 @@ impl Session {
         Self {
             conditions: Conditions::default(),
             setup: Setup::new(&sounds.bank).trace(true),
-            cues: sounds.cues,
+            sounds: (sounds.cues, sounds.level.clone()),
             server: None,
             clients: Vec::new(),
             bots: BTreeMap::new(),
@@ -70,7 +70,8 @@ impl Session {
     /// A server with no player of its own.
     pub fn dedicated(sounds: &Sounds) -> Self {
         let mut session = Self::new(sounds);
-        let machine = Machine::new(Self::SERVER, session.setup.clone().dedicated(), sounds.cues);
+        let machine =
+            Machine::new(Self::SERVER, session.setup.clone().dedicated(), &session.sounds);
         session.server = Some(Server::new(machine));
         session
     }
@@ -79,7 +80,8 @@ impl Session {
     pub fn host(sounds: &Sounds, output: Output) -> (Self, PlayerId) {
         let (mut session, me) = (Self::new(sounds), PlayerId(1));
         let cuecast = session.setup.clone().output(output).host(me);
-        session.server = Some(Server::new(Machine::new(Player::NAMES[0], cuecast, sounds.cues)));
+        session.server =
+            Some(Server::new(Machine::new(Player::NAMES[0], cuecast, &session.sounds)));
         (session, me)
     }
 
@@ -115,7 +117,7 @@ impl Session {
 
     fn add_client(&mut self, name: &str, id: PlayerId, output: Output) {
         let cuecast = self.setup.clone().output(output).client(id);
-        self.clients.push(Client::new(id, Machine::new(name, cuecast, self.cues)));
+        self.clients.push(Client::new(id, Machine::new(name, cuecast, &self.sounds)));
     }
 
     /// The server, if it is in this process.

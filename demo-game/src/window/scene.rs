@@ -4,7 +4,7 @@ use cuecast::PlayerId;
 use macroquad::prelude::*;
 
 use super::paint::{self, FIRE, SHIELD, TEXT, block, disc, line, ring, shade};
-use crate::game::arena::{BUILDINGS, GENERATOR, HALF_SIZE, SPAWNS, WALLS, Wall};
+use crate::game::arena::{BUILDINGS, DOORS, GENERATOR, HALF_SIZE, SPAWNS, WALLS, Wall};
 use crate::game::{Grenade, Jeep, Player, Team, Weapon, World};
 
 const FLOOR: Color = Color::from_hex(0x1b222e);
@@ -36,10 +36,8 @@ pub fn draw_floor() {
     }
     for building in BUILDINGS {
         block(building.min, building.max - building.min, INDOORS);
-        for [min, max] in building.doorways {
-            block(min, max - min, FIRE.with_alpha(0.22));
-        }
     }
+    DOORS.iter().for_each(|it| block(it.gap.min, it.gap.max - it.gap.min, FIRE.with_alpha(0.22)));
     disc(GENERATOR, 1.5, paint::GOOD.with_alpha(0.05 + 0.02 * (get_time() as f32 * 9.0).sin()));
     block(GENERATOR - 0.9, Vec2::splat(1.8), shade(CONCRETE, 0.6));
     disc(GENERATOR, 0.75, paint::NIGHT);
@@ -58,12 +56,17 @@ pub fn draw_things(world: &World, me: PlayerId) {
         draw_player(player, player.id == me);
     }
     WALLS.iter().for_each(draw_wall);
+    for (door, open) in DOORS.iter().zip(world.doors) {
+        let size = door.gap.max - door.gap.min;
+        let slid = if size.x > size.y { Vec2::X } else { Vec2::Y } * size * open;
+        block(door.gap.min, size - slid, shade(FIRE, 0.7));
+    }
     world.grenades.iter().for_each(draw_grenade);
 }
 
 fn draw_wall(wall: &Wall) {
-    let (size, is_cargo) = (wall.max - wall.min, wall.height_m < 3.0);
-    if !is_cargo {
+    let size = wall.max - wall.min;
+    if !wall.is_cargo() {
         return block(wall.min, size, CONCRETE);
     }
     block(wall.min, size, shade(CARGO, 0.62));

@@ -1,5 +1,6 @@
 //! What each player hears, from their mixer's samples and their machine's trace.
 
+use cuecast::level::Landmark;
 use cuecast_demo_game::game::{Action, Callout, Event, Input, Weapon};
 use cuecast_demo_game::net::Pilot;
 use cuecast_demo_game::recorder::OUTPUT;
@@ -186,4 +187,20 @@ fn a_late_joiner_comes_in_part_way_through_the_music() {
     // It began with the round, and every machine plays it a fifth of a second behind the server.
     assert!((music.at_s - music.offset_s - 0.2).abs() < 0.05, "{music:?}");
     assert!(heard[&late].plays("fight").is_empty());
+}
+
+#[test]
+fn the_generator_is_sent_only_while_its_door_is_open_and_is_heard_from_the_door() {
+    // Well within its range, behind its room's wall.
+    let mut rig = Rig::new(PERFECT, &[vec2(-11.0, -18.0), vec2(20.0, -3.0)]);
+    assert!(rig.idle(1.0)[&RED].is_silent());
+
+    rig.player(RED).position = vec2(-21.5, -4.0);
+    rig.player(BLUE).position = vec2(-16.0, -5.0);
+    assert_eq!(rig.idle(2.5)[&RED].plays("generator").len(), 1);
+    let [left, right] = rig.idle(1.0)[&RED].energy();
+    assert!(right > 1.5 * left && left > 0.0, "{left} and {right}");
+    let routes: Vec<_> = rig.session.machine(RED).audio.inspect().routes().collect();
+    let door = Landmark::Portal { name: "generator front door".into(), open: 1.0 };
+    assert!(routes.iter().any(|(cue, it)| *cue == "generator" && it.past.contains(&door)));
 }

@@ -25,6 +25,8 @@ fn with_no_display_it_records_a_bot_match() {
     }
     let trace = std::fs::read_to_string(out.join("server.trace.jsonl")).unwrap();
     assert!(trace.contains("not_in_audience"));
+    let report = std::fs::read_to_string(out.join("report.html")).unwrap();
+    assert!(report.contains("generator room") && report.contains("id=\"recording-5\""));
 }
 
 #[test]

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use cuecast::Reason;
+use cuecast::level::Route;
 use macroquad::prelude::*;
 
 use super::marks::{Fate, Mark};
@@ -24,6 +25,15 @@ fn colour_of(sent: Result<(), Reason>) -> Color {
         Ok(()) => GOOD,
         Err(Reason::OutOfRange) => DIM,
         Err(_) => FIRE,
+    }
+}
+
+/// The way that a sound takes, and the fainter the more that it loses on the way.
+fn draw_route(route: &Route, camera: &Camera) {
+    let on_screen = |[x, _, z]: [f64; 3]| camera.to_screen(vec2(x as f32, z as f32));
+    let strength = (0.7 + route.bands_db[1] / 60.0).max(0.0);
+    for leg in route.points.windows(2) {
+        paint::line(on_screen(leg[0]), on_screen(leg[1]), 1.5, paint::SHIELD.with_alpha(strength));
     }
 }
 
@@ -68,6 +78,7 @@ impl Overlay {
                 ring(camera.to_screen(place), 3.0 + 22.0 * age_s, 1.0, colour);
             }
         }
+        self.routes.iter().for_each(|route| draw_route(route, camera));
         let mut labels = Vec::new();
         newest.iter().for_each(|mark| _ = self.draw_mark(mark, world, camera, &mut labels));
         ring(
@@ -135,7 +146,7 @@ impl Overlay {
         }
         let legend: &[_] = match players {
             [] => &[("The server's reasons never cross the network.", DIM)],
-            _ => &[("sent", GOOD), ("out of range", DIM), ("not in its audience", FIRE)],
+            _ => &[("sent", GOOD), ("out of range", DIM), ("walls or audience", FIRE)],
         };
         legend.iter().fold(cell(ROWS as f32 + 1.3, 0), |at, &(words, colour)| {
             text(words, at, 16, colour) + Vec2::X * 21.0

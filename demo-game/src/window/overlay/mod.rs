@@ -6,6 +6,7 @@ mod marks;
 use std::collections::HashMap;
 
 use cuecast::PlayerId;
+use cuecast::level::Route;
 
 use self::marks::Marks;
 use crate::cues::Sounds;
@@ -41,17 +42,23 @@ impl Show {
 
 pub struct Overlay {
     pub show: Show,
+    me: PlayerId,
     marks: Marks,
+    /// The way of each sound that the level is bending or muffling.
+    routes: Vec<Route>,
     ranges_m: HashMap<&'static str, f32>,
 }
 
 impl Overlay {
     pub fn new(sounds: &Sounds, me: PlayerId) -> Self {
-        Self { show: Show::Near, marks: Marks::new(sounds, me), ranges_m: sounds.ranges_m.clone() }
+        let (marks, ranges_m) = (Marks::new(sounds, me), sounds.ranges_m.clone());
+        Self { show: Show::Near, me, marks, routes: Vec::new(), ranges_m }
     }
 
     /// After each tick.
     pub fn watch(&mut self, session: &mut Session) {
         self.marks.watch(session);
+        let routes = session.machine(self.me).audio.inspect().routes();
+        self.routes = routes.map(|(_, route)| route).collect();
     }
 }
