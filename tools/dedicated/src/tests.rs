@@ -198,6 +198,9 @@ fn a_shut_door_keeps_a_standing_sound_in_until_the_authority_opens_it() {
         (|it| it.clear_level(COPY), &[]),
     ];
     let mut game = Match::start();
+    for (audio, _) in &mut game.players {
+        audio.set_listener(AT_THE_DOOR);
+    }
     for (number, (order, hearers)) in steps.into_iter().enumerate() {
         order(game.authority());
         assert_eq!(game.run(1.0), hearers, "step {number}");

@@ -1,5 +1,5 @@
 // Works the report's controls, and leaves what it finds in the page.
-{
+addEventListener("DOMContentLoaded", () => {
   const rows = (id) => [...element(id).rows].map((row) => [...row.cells].map((it) => it.textContent));
   const pixels = (id, matches) => {
     const { width, height } = element(id);
@@ -33,4 +33,4 @@
   };
   const textContent = JSON.stringify(found).replaceAll("<", "\\u003c");
   document.body.append(Object.assign(document.createElement("script"), { id: "found", type: "text/plain", textContent }));
-}
+});

@@ -13,6 +13,9 @@ pub const RATE_HZ: u32 = 48_000;
 pub const BLOCK_FRAMES: usize = 2400;
 const TONE_BLOCKS: usize = 4;
 const LEVEL: f32 = 0.125;
+/// A sound that is beside a listener is 16 dB down in the far ear.
+pub const ON_THE_LEFT: [f32; 2] = [0.988, 0.157];
+pub const ON_THE_RIGHT: [f32; 2] = [0.157, 0.988];
 
 /// Each cue's name, frequency and rules.
 pub const CUES: [(&str, f32, &str); 6] = [
@@ -100,6 +103,6 @@ impl Recording {
 
 #[track_caller]
 pub fn assert_near(heard: [f32; 2], expected: [f32; 2], what: &str) {
-    let is_near = (0..2).all(|ear| (heard[ear] - expected[ear]).abs() < 0.15);
+    let is_near = (0..2).all(|ear| (heard[ear] - expected[ear]).abs() < 0.1);
     assert!(is_near, "{what}: heard {heard:?}, and expected {expected:?}");
 }

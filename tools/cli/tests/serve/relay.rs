@@ -4,7 +4,7 @@ use std::fs;
 use std::net::{SocketAddr, UdpSocket};
 use std::path::Path;
 
-use crate::game::{Recording, assert_near, game_folder, server_folder};
+use crate::game::{ON_THE_LEFT, ON_THE_RIGHT, Recording, assert_near, game_folder, server_folder};
 use crate::player::be_a_player;
 use crate::process::{Process, all_say, cuecast, role};
 
@@ -56,7 +56,7 @@ fn a_players_sounds_reach_another_once_and_both_come_back_after_a_restart() {
     all_say(&mut players, "connected: [engine]");
 
     for (mut player, (name, side)) in
-        players.into_iter().zip([("1.wav", [1.0, 0.0]), ("2.wav", [0.0, 1.0])])
+        players.into_iter().zip([("1.wav", ON_THE_LEFT), ("2.wav", ON_THE_RIGHT)])
     {
         player.tell("quit");
         player.finish(0);
@@ -85,7 +85,7 @@ fn a_levels_standing_sound_is_heard_only_on_its_side_of_a_wall() {
     server.signal("TERM");
     all_say(&mut players, "the server has shut down: []");
 
-    let expected = [("1.wav", [0.0, 1.0], [0.0; 2]), ("2.wav", [0.0; 2], [1.0, 0.0])];
+    let expected = [("1.wav", ON_THE_RIGHT, [0.0; 2]), ("2.wav", [0.0; 2], ON_THE_LEFT)];
     for (mut player, (name, river, engine)) in players.into_iter().zip(expected) {
         player.tell("quit");
         player.finish(0);

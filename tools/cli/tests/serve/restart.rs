@@ -9,7 +9,9 @@ use std::{env, fs, thread};
 use cuecast::authority::{Authority, Event};
 use cuecast::{Bank, Emitter, PlayerId};
 
-use crate::game::{Recording, assert_near, game_folder, is_audible, server_folder};
+use crate::game::{
+    ON_THE_LEFT, ON_THE_RIGHT, Recording, assert_near, game_folder, is_audible, server_folder,
+};
 use crate::player::{GUN, GUN_AT, place};
 use crate::process::{Process, all_say, cuecast, orders, role, run};
 use crate::relay::player;
@@ -116,7 +118,7 @@ fn a_match_outlives_its_server_and_its_authority() {
     }
 
     for (mut player, (name, side)) in
-        players.into_iter().zip([("1.wav", [1.0, 0.0]), ("2.wav", [0.0, 1.0])])
+        players.into_iter().zip([("1.wav", ON_THE_LEFT), ("2.wav", ON_THE_RIGHT)])
     {
         player.tell("quit");
         player.finish(0);

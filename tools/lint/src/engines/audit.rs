@@ -234,6 +234,7 @@ impl<'a, 't> Audit<'a, 't> {
             Cause::Animation => {
                 format!("every machine plays the animation that calls `{function}`")
             }
+            Cause::Input => format!("the engine replicates what `{function}` starts"),
             Cause::Prediction => format!("`{function}` is predicted, so the server runs it too"),
             _ => format!("it is played from `{function}`, which they all receive"),
         }

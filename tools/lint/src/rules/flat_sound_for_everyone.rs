@@ -147,6 +147,9 @@ pub fn intent(audit: &Audit<'_, '_>, play: &Play) -> Intent {
             Intent::Unclear("it may be meant for everybody")
         }
         (.., Cause::Message) => Intent::Personal,
+        (.., Cause::Input) if play.reaches_others() && audit.is_replicated(source) => {
+            Intent::Personal
+        }
         (.., Cause::Spawn | Cause::Despawn) if audit.is_replicated(source) => Intent::Personal,
         (.., Cause::Overlap | Cause::Animation) if audit.is_in_match(play) => Intent::Personal,
         _ => Intent::Unclear("its object is not known to be on other machines"),

@@ -166,10 +166,10 @@ fn a_flag_that_each_machine_keeps_stops_an_echo() {
 fn an_overlap_that_is_relayed_to_the_others_may_be_seen_once() {
     check(&godot::player(
         r#"func touched(body):
-	$AudioStreamPlayer.play() #~ note:doubled-sound
+	$Planar.play() #~ note:doubled-sound
 	if is_multiplayer_authority(): bump.rpc()
 @rpc func bump():
-	$AudioStreamPlayer.play()"#,
+	$Planar.play()"#,
     ));
 }
 
@@ -178,7 +178,8 @@ fn a_server_that_also_tells_its_clients_to_play_may_be_heard() {
     let game = |tell: &str, mark: &str| {
         unity::player(&format!(
             "void Update() {{ if (IsOwner) Ask(); }}
-            [ServerRpc] void Ask() {{ world.PlayOneShot(creak); {tell} }} //~ {mark}
+            [ServerRpc] void Ask() {{ world.PlayOneShot(creak); //~ {mark}
+                {tell} }}
             [Rpc(SendTo.NotServer)] void Tell(int index) => world.PlayOneShot(clips[index]);"
         ))
     };
@@ -202,7 +203,7 @@ fn a_mode_with_no_sign_of_clients_is_a_note() {
     let game = |field: &str, mark: &str| {
         unreal::pawn(&format!(
             "=== Source/Mode.h
-class ATitle : public AGameModeBase {{
+class AArena : public AGameModeBase {{
     {field}
     void BeginPlay() override {{ UGameplayStatics::PlaySound2D(this, Hum); }} //~ {mark}
 }};"

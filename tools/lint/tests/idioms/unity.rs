@@ -299,7 +299,9 @@ fn a_handler_that_despawns_its_object_runs_once() {
 #[test]
 fn a_script_that_no_scene_leads_to_raises_no_alarm() {
     let game = |mark: &str, spawns: &str| {
-        let fighter = player(&format!("void OnTriggerEnter(Collider other) => flat.Play();{mark}"));
+        let fighter = player(&format!(
+            "Camera view; void OnTriggerEnter(Collider other) => flat.Play();{mark}"
+        ));
         format!(
             "{fighter}\n=== Assets/Player.prefab.meta\nguid: bb23456789abcdef0123456789abcdef
 === Assets/Level.unity\n%YAML 1.1\n--- !u!1 &1\nGameObject:\n  m_Name: Network\n--- !u!114 &2\nMonoBehaviour:
