@@ -197,6 +197,10 @@ impl<'a> Engine<'a> for Unreal<'a> {
             "Object" if receiver.saved.is_some() && receiver.ty.is_none() => Some(receiver.clone()),
             "ThisClass" => Some(walk.this()),
             "Location" => cues::location(walk, receiver),
+            // Until 4.24 an actor's role was a public field. A game's own field hides it.
+            "Role" if receiver.ty.is_some_and(|ty| self.program.field(ty, name).is_none()) => {
+                network::test(name, &Arguments::default())
+            }
             "Controller"
             | "MyHUD"
             | "InputComponent"

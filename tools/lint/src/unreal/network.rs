@@ -77,7 +77,7 @@ pub fn test<'a>(name: Name, arguments: &Arguments<'a>) -> Option<Value<'a>> {
             Value::gate(name, NET_MODES.iter().find(|(case, _)| mode.is_called(case))?.1)
         }
         "GetNetMode" => varying(NET_MODES),
-        "GetLocalRole" | "GetOwnerRole" => varying(ROLES),
+        "Role" | "GetLocalRole" | "GetOwnerRole" => varying(ROLES),
         "Controller"
         | "GetController"
         | "GetInstigatorController"

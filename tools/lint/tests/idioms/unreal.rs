@@ -325,3 +325,16 @@ fn the_editors_preview_is_not_the_game() {
         }",
     ));
 }
+
+#[test]
+fn the_old_role_field_is_a_gate_unless_the_game_has_its_own() {
+    let game = |mark: &str| {
+        pawn(&format!(
+            "void ASoldier::BeginPlay() {{
+                if (Role == ROLE_Authority) UGameplayStatics::PlaySoundAtLocation(this, Shot, At);{mark}
+            }}"
+        ))
+    };
+    check(&game(" //~ server-only-sound"));
+    check(&game("").replace("bool bMine;", "EJob Role;"));
+}
