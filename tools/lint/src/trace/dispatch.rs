@@ -118,13 +118,14 @@ impl<'a> Walk<'a, '_> {
         let parameters = &self.program[method].declaration.parameters;
         let required = parameters.iter().filter(|parameter| parameter.value.is_none()).count();
         let has_arity = (required..=parameters.len()).contains(&arguments.0.len());
+        let bare = self.program.spelling.class;
         let clashes = parameters.iter().zip(arguments.values()).filter(|(parameter, given)| {
             let wants_object = parameter.class.is_some_and(|class| is_object(&class));
             wants_object && matches!(given.datum, Datum::Text(_) | Datum::Number(_))
                 || parameter
                     .class
                     .zip(given.class)
-                    .is_some_and(|(wanted, own)| wanted != own && given.ty.is_none())
+                    .is_some_and(|(wanted, own)| bare(&wanted) != bare(&own) && given.ty.is_none())
                 || parameter.class.is_some() && !wants_object && given.class.is_some()
         });
         let is_running = self.frames.iter().any(|frame| frame.method == Some(method));

@@ -7,6 +7,8 @@
 mod godot;
 mod guesses;
 mod limits;
+#[path = "../packages/mod.rs"]
+mod packages;
 mod unity;
 mod unreal;
 
@@ -14,11 +16,18 @@ use std::collections::BTreeSet;
 use std::fs;
 
 use cuecast_lint::{Format, Options};
+use packages::{Asset, Layout};
 use serde_json::Value;
 
 /// Lints a project, and gives the report.
 fn lint(project: &str) -> (Value, BTreeSet<String>) {
+    lint_with(project, &[])
+}
+
+/// The same, with some Unreal packages added.
+fn lint_with(project: &str, assets: &[Asset]) -> (Value, BTreeSet<String>) {
     let folder = tempfile::tempdir().unwrap();
+    assets.iter().for_each(|asset| asset.save(folder.path(), Layout::ALL[0]));
     let mut expected = BTreeSet::new();
     for file in project.split("=== ").skip(1) {
         let (path, text) = file.split_once('\n').unwrap();
@@ -40,7 +49,12 @@ fn lint(project: &str) -> (Value, BTreeSet<String>) {
 
 #[track_caller]
 fn check(project: &str) -> Value {
-    let (report, expected) = lint(project);
+    check_with(project, &[])
+}
+
+#[track_caller]
+fn check_with(project: &str, assets: &[Asset]) -> Value {
+    let (report, expected) = lint_with(project, assets);
     let describe = |finding: &Value| {
         let note = if finding["severity"] == "note" { "note:" } else { "" };
         let (path, rule) = (finding["path"].as_str().unwrap(), finding["rule"].as_str().unwrap());

@@ -1,4 +1,5 @@
-use crate::{check, row};
+use crate::packages::{Asset, event, play_2d};
+use crate::{check, check_with, row};
 
 /// A pawn with a call of each kind, and the given definitions.
 pub fn pawn(source: &str) -> String {
@@ -337,4 +338,20 @@ fn the_old_role_field_is_a_gate_unless_the_game_has_its_own() {
     };
     check(&game(" //~ server-only-sound"));
     check(&game("").replace("bool bMine;", "EJob Role;"));
+}
+
+#[test]
+fn a_blueprint_overrides_an_event_whose_parameter_it_spells_without_the_prefix() {
+    let taken = event("Taken").gives_object("Taker", "Actor");
+    let medal = Asset::blueprint("/Game/BP_Medal", "/Script/Game.Prize")
+        .event(taken.then([play_2d("/Game/S_Chime")]));
+    let prize = pawn(
+        "=== Source/Prize.h
+class APrize : public AActor {
+    UFUNCTION(BlueprintImplementableEvent) void Taken(AActor* Taker);
+    UFUNCTION(Client) void Award(AActor* Winner) { Taken(Winner); }
+};",
+    );
+    let report = check_with(&prize, &[medal, Asset::sound("/Game/S_Chime", None)]);
+    assert_eq!(row(&report, "S_Chime")[0], "the owner");
 }

@@ -13,7 +13,7 @@ pub struct Node {
     /// The execution input by which a list of steps enters it.
     pub(super) entrance: String,
     pub(super) label: Option<String>,
-    /// The struct that its outputs have.
+    /// The struct or class that its outputs have.
     pub(super) makes: Option<String>,
 }
 
@@ -76,6 +76,11 @@ impl Node {
     pub fn gives(mut self, pin: &str) -> Self {
         self.outputs.push(pin.into());
         self
+    }
+
+    /// An output that has one of the engine's classes.
+    pub fn gives_object(self, pin: &str, class: &str) -> Self {
+        Self { makes: Some(class.into()), ..self.gives(pin) }
     }
 
     /// What follows one of its execution outputs.
