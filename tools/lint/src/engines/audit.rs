@@ -151,10 +151,11 @@ impl<'a, 't> Audit<'a, 't> {
 
     /// Whether all players seem to look at one picture, as in most 2D games.
     pub fn has_one_screen(&self) -> bool {
-        let is_replicated =
-            |class| self.engine.is_networked(class) || self.engine.role(class) == Role::Player;
+        let is_player = |class| self.engine.role(class) == Role::Player;
+        let is_replicated = |class| self.engine.is_networked(class) || is_player(class);
         *self.has_one_screen.get_or_init(|| {
             view::is_planar(self.program)
+                || view::has_shared_camera(self.program, is_player)
                 || self.usage.is_whole_game()
                     && !self.engine.follows_player()
                     && !view::has_own_camera(self.program, is_replicated)
@@ -167,7 +168,11 @@ impl<'a, 't> Audit<'a, 't> {
         step.class.into_iter().for_each(|class| {
             self.program[class].visit(&mut |expression| {
                 let word = match expression {
-                    Expr::Assign(assign) => assign.target.word(),
+                    Expr::Assign(assign) => match assign.target {
+                        // A script's own flag is not the engine's, whatever it is called.
+                        Expr::Name(name) if self.program.field(class, name).is_some() => None,
+                        _ => assign.target.word(),
+                    },
                     _ => expression
                         .word()
                         .filter(|word| word.contains("Collision") || word.contains("monitor")),

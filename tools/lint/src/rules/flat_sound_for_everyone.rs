@@ -3,7 +3,7 @@
 use super::Rule;
 use crate::engines::Audit;
 use crate::findings::{Finding, Severity};
-use crate::trace::{Cause, Placement, Play, Role, TurnKind};
+use crate::trace::{Cause, Machines, Placement, Play, Role, TurnKind};
 use crate::words::{self, Vocabulary};
 
 pub const RULE: &Rule = &Rule {
@@ -20,7 +20,8 @@ test for the owner first. For both, play it flat for the owner and placed for th
 
 Sounds of the interface and of the match as a whole are left alone, as are those named like music \
 or an announcement. If another is meant for everybody, suppress the finding and say why. In a 2D \
-game, or one whose camera follows no player, one screen may show everything and this is only a note.",
+game, or one whose camera follows no player or several at once, one screen may show everything and \
+this is only a note.",
 };
 
 /// After more tests of the game's state than this, an object's start is not taken to reach a sound.
@@ -126,6 +127,12 @@ pub fn intent(audit: &Audit<'_, '_>, play: &Play) -> Intent {
     if cause != Cause::Overlap && is_named(words::AMBIENCE) {
         return Intent::Shared("it is named like ambience");
     }
+    if cause == Cause::Overlap && is_relayed(audit, play) {
+        return Intent::Unclear("only one machine may see the overlap");
+    }
+    if site.role == Role::Thing && !is_action && !is_class(words::BODY) && is_unprompted(play) {
+        return Intent::Unclear("no player sets it off, so it may be an event for everybody");
+    }
     if cause == Cause::Overlap && site.role == Role::Thing {
         let entered = source.class.map(|class| audit.program[class].name).unwrap_or_default();
         if words::MISSILE.is_in(&entered) && !audit.is_replicated(source) {
@@ -154,6 +161,22 @@ pub fn intent(audit: &Audit<'_, '_>, play: &Play) -> Intent {
         (.., Cause::Overlap | Cause::Animation) if audit.is_in_match(play) => Intent::Personal,
         _ => Intent::Unclear("its object is not known to be on other machines"),
     }
+}
+
+/// Whether the same event also sends the sound on to other machines, and not to its sender's.
+fn is_relayed(audit: &Audit<'_, '_>, play: &Play) -> bool {
+    audit.plays_at(play.site().place).iter().any(|other| {
+        other.event == play.event
+            && other.sends().next().is_some()
+            && !other.machines().meets(Machines::OWNER)
+    })
+}
+
+/// Whether an object announces it of its own accord, some time after it appears.
+fn is_unprompted(play: &Play) -> bool {
+    play.source().1 == Cause::Message
+        && play.steps[0].cause == Some(Cause::Spawn)
+        && play.steps.iter().all(|step| matches!(step.role, Role::Thing | Role::Match))
 }
 
 /// Whether each player's object starts a copy of its own, and does not restart a shared source.

@@ -246,3 +246,69 @@ fn a_player_under_a_plain_node_stays_at_the_origin() {
     check(&game("Node3D", ""));
     check(&game("Node", " #~ cue-without-location"));
 }
+
+#[test]
+fn a_camera_that_holds_several_players_shows_one_screen() {
+    let game = |held: &str, mark: &str| {
+        actor("StageCamera", held)
+            + "\n=== Source/Moves.cpp\nvoid ASoldier::Tell_Implementation(bool bSkipOwner) {\n"
+            + &format!("UGameplayStatics::PlaySound2D(this, Shot); }} //~ {mark}")
+    };
+    check(&game("", "flat-sound-for-everyone"));
+    check(&game("ASoldier* Rival;", "note:flat-sound-for-everyone"));
+    let own = "UCameraComponent* Eyes;";
+    check(&game("ASoldier* Rival;", "flat-sound-for-everyone").replace("bool bMine;", own));
+}
+
+#[test]
+fn a_sound_that_no_player_sets_off_may_be_for_everybody() {
+    let game = |callback: &str, mark: &str| {
+        actor(
+            "Geyser",
+            &format!(
+                "void {callback} override {{ if (HasAuthority()) Erupt(); }}
+                UFUNCTION(NetMulticast) void Erupt() {{ UGameplayStatics::PlaySound2D(this, Roar); }}{mark}"
+            ),
+        )
+    };
+    assert_eq!(row(&check(&game("BeginPlay()", "")), "Roar")[2], "unverified");
+    check(&game("NotifyActorBeginOverlap(AActor* Other)", " //~ flat-sound-for-everyone"));
+}
+
+#[test]
+fn a_flat_sound_whose_overlap_is_relayed_may_be_seen_once() {
+    let game = |relay: &str, mark: &str| {
+        unreal::pawn(&format!(
+            "=== Source/Coin.h
+class ACoin : public AActor {{
+    ACoinManager* Purse;
+    void NotifyActorBeginOverlap(AActor* Other) override {{ Ring(); {relay} }}
+    void Ring() {{ UGameplayStatics::PlaySound2D(this, Clink); }} //~ {mark}
+}};
+class ACoinManager : public AActor {{
+    UFUNCTION(NetMulticast) void Taken(ACoin* Coin) {{ if (!IsLocallyControlled()) Coin->Ring(); }}
+}};"
+        ))
+    };
+    let relay = "if (HasAuthority()) Purse->Taken(this);";
+    check(&game("", "flat-sound-for-everyone"));
+    check(&game(relay, "note:doubled-sound"));
+}
+
+#[test]
+fn a_scripts_own_flag_switches_no_collider() {
+    let game = |field: &str, mark: &str| {
+        actor(
+            "Cave",
+            &format!(
+                "{field}
+                void Wake() {{ enabled = true; }}
+                void NotifyActorBeginOverlap(AActor* Other) override {{
+                    UGameplayStatics::PlaySound2D(this, Rumble);{mark}
+                }}"
+            ),
+        )
+    };
+    check(&game("", ""));
+    check(&game("bool enabled;", " //~ flat-sound-for-everyone"));
+}
