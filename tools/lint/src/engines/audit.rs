@@ -11,6 +11,7 @@ use crate::code::Expr;
 use crate::files::Place;
 use crate::findings::{Finding, Severity};
 use crate::program::{Program, TypeId};
+use crate::rules::Rule;
 use crate::trace::{Cause, Engine, Play, Role, Step, Traced};
 use crate::words;
 
@@ -142,6 +143,12 @@ impl<'a, 't> Audit<'a, 't> {
     /// The sites that have a warning or an error so far.
     pub fn faults(&self) -> Ref<'_, FxHashSet<Place>> {
         self.faults.borrow()
+    }
+
+    /// Whether an earlier rule has given a warning or an error at a place.
+    pub fn has_warning(&self, place: Place, rule: &Rule) -> bool {
+        let findings = self.findings.borrow();
+        findings.get(&(place, rule.name)).is_some_and(|found| found.severity > Severity::Note)
     }
 
     /// Why a site's finding is only a note, if it would otherwise be a fault.

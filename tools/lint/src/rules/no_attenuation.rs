@@ -1,10 +1,10 @@
 //! A placed sound that does not fall off.
 
-use super::Rule;
 use super::flat_sound_for_everyone::{Intent, intent};
+use super::{Rule, server_only_sound};
 use crate::engines::Audit;
 use crate::findings::{Finding, Severity};
-use crate::trace::{Machines, Placement};
+use crate::trace::{Cause, Machines, Placement, Play};
 use crate::words;
 
 pub const RULE: &Rule = &Rule {
@@ -16,9 +16,10 @@ Giving a sound a position does not make it fall off. In Unreal, a sound with att
 the call nor the asset is not even panned: it is flat, for everyone who plays it. Give the asset attenuation settings, which \
 puts right every call that plays it.
 
-This is a note where no other player is known to hear the sound. It is also a note for a Godot player \
-with attenuation disabled, and for a Unity source whose minimum distance spans the level, since \
-somebody chose those.",
+This is a note where no other player is known to hear the sound, where the play is already a \
+`server-only-sound`, and in a game on one screen. It is also a note for a Godot player with \
+attenuation disabled, and for a Unity source whose minimum distance spans the level, since somebody \
+chose those.",
 };
 
 pub fn check(audit: &Audit<'_, '_>) {
@@ -31,6 +32,7 @@ pub fn check(audit: &Audit<'_, '_>) {
         let is_heard = play.machines().meets(Machines::BYSTANDERS) && audit.is_in_match(play);
         // A source attenuates unless somebody has chosen otherwise.
         let is_wrong = is_heard
+            && !audit.has_one_screen()
             && !play.sound.blames_evidence
             && !matches!(intent(audit, play), Intent::Shared(_));
         let message = format!(
@@ -44,8 +46,19 @@ pub fn check(audit: &Audit<'_, '_>) {
             "give the sound attenuation, or play it flat if that is meant",
         );
         let severity = if is_wrong { Severity::Warning } else { Severity::Note };
-        let doubt = play.doubt.filter(|doubt| !doubt.is_about_entry());
-        let doubt = doubt.map(|_| "only its owner may hear it");
-        audit.report_unless(doubt, &[play], Finding { severity, ..finding });
+        audit.report_unless(doubt(audit, play), &[play], Finding { severity, ..finding });
+    }
+}
+
+/// Why no player may hear it from afar.
+fn doubt(audit: &Audit<'_, '_>, play: &Play) -> Option<&'static str> {
+    if play.doubt.is_some_and(|doubt| !doubt.is_about_entry()) {
+        Some("only its owner may hear it")
+    } else if play.doubt.is_some() && play.source().1 == Cause::Unknown {
+        Some("nothing that could be read calls this")
+    } else if audit.has_warning(play.site().place, server_only_sound::RULE) {
+        Some("it may be for one player, once it is played on the right machines")
+    } else {
+        None
     }
 }

@@ -1,6 +1,7 @@
 //! What the lint can only guess at is no warning. Each case stands beside a twin that is traced.
 
-use crate::{check, godot, row, unity, unreal};
+use crate::packages::{Asset, Value};
+use crate::{check, check_with, godot, row, unity, unreal};
 
 /// A Unity level that spawns the player's prefab, with this after its header.
 fn level(path: &str, spawns: &str) -> String {
@@ -311,4 +312,28 @@ fn a_scripts_own_flag_switches_no_collider() {
     };
     check(&game("", ""));
     check(&game("bool enabled;", " //~ flat-sound-for-everyone"));
+}
+
+/// A door with these members, whose `Creak` has no attenuation.
+fn check_door(members: &str) {
+    let sound = "/Game/S_Creak";
+    let door = Asset::blueprint("/Game/BP_Door", "/Script/Game.Door");
+    let assets = [door.set("Creak", Value::sound(sound)), Asset::sound(sound, None)];
+    check_with(&actor("Door", &format!("USoundBase* Creak;\n{members}")), &assets);
+}
+
+const CREAK: &str = "UGameplayStatics::PlaySoundAtLocation(this, Creak, GetActorLocation());";
+
+#[test]
+fn missing_attenuation_is_a_note_where_nothing_calls_the_play() {
+    let open = format!("void Open() {{ {CREAK} }} //~");
+    check_door(&format!("{open} note:no-attenuation"));
+    check_door(&format!("{open} no-attenuation\nvoid Destroyed() override {{ Open(); }}"));
+}
+
+#[test]
+fn a_server_only_sound_gets_one_warning() {
+    let open = |kind: &str| format!("UFUNCTION({kind}) void Open() {{ {CREAK} }} //~");
+    check_door(&format!("{} no-attenuation", open("NetMulticast")));
+    check_door(&format!("{} server-only-sound note:no-attenuation", open("Server")));
 }
