@@ -28,6 +28,7 @@ struct Details {
     excerpt: Option<Excerpt>,
     help: Option<String>,
     choices: Vec<String>,
+    named_file: Option<PathBuf>,
 }
 
 /// The part of a line that an error shows.
@@ -43,7 +44,8 @@ impl Error {
     /// An error about a file as a whole. [`Text::error`](crate::Text::error) points at a line.
     pub fn new(path: impl Into<PathBuf>, message: impl Into<String>) -> Self {
         let (path, message) = (path.into(), message.into());
-        Self(Box::new(Details { path, message, excerpt: None, help: None, choices: Vec::new() }))
+        let (excerpt, help, choices, named_file) = Default::default();
+        Self(Box::new(Details { path, message, excerpt, help, choices, named_file }))
     }
 
     /// Shows line number `line`, with the bytes `culprit` of its text underlined.
@@ -67,6 +69,17 @@ impl Error {
             after: head(&text[end..]),
         });
         self
+    }
+
+    /// Notes that the fault is in another file, which the line names.
+    pub(crate) fn naming(mut self, file: &Path) -> Self {
+        self.0.named_file = Some(file.to_owned());
+        self
+    }
+
+    /// That other file.
+    pub fn named_file(&self) -> Option<&Path> {
+        self.0.named_file.as_deref()
     }
 
     /// Adds advice on the fix, such as a [`suggest`](crate::suggest)ion.

@@ -15,10 +15,11 @@ mod mesh;
 mod sofa;
 #[cfg(feature = "decode")]
 mod sound;
+mod subtitles;
 mod suggest;
 mod text;
 
-pub use bank::{Load, pack, pack_file, read_bank, read_bank_rules};
+pub use bank::{Load, pack, pack_file, parse_bank, read_bank, read_bank_rules};
 pub use error::Error;
 pub use file::{read as read_bytes, write_atomically};
 pub use level::{Meshes, read_level, read_level_document};
@@ -27,5 +28,6 @@ pub use mesh::{decode_mesh, looks_too_large, read_mesh};
 pub use sofa::{Sofa, read_sofa};
 #[cfg(feature = "decode")]
 pub use sound::{StreamReader, read_clip, read_recording, read_stream, read_take};
+pub use subtitles::{read_subtitles, subtitle_path};
 pub use suggest::suggest;
 pub use text::Text;

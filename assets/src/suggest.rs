@@ -1,11 +1,11 @@
 //! Guesses what a mistyped name was meant to be.
 
-/// Advice for a name that is none of `known`: the nearest one, or else all of them if they are few.
+/// Advice for a name that is none of `known`: the first of the nearest, or else all of them if they are few.
 pub fn suggest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Option<String> {
     const MOST_LISTED: usize = 16;
     let known: Vec<&str> = known.into_iter().collect();
-    let nearest = known.iter().filter_map(|name| Some((distance(typed, name)?, name))).min();
-    if let Some((_, name)) = nearest {
+    let nearest = known.iter().filter_map(|name| Some((distance(typed, name)?, name)));
+    if let Some((_, name)) = nearest.min_by_key(|&(edits, _)| edits) {
         return Some(format!("did you mean `{name}`?"));
     }
     let listed = (1..=MOST_LISTED).contains(&known.len());

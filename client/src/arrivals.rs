@@ -14,7 +14,6 @@ use rustc_hash::FxHashSet;
 
 use crate::Client;
 use crate::glossary::Name;
-use crate::level::Volume;
 use crate::place::Place;
 use crate::scenery::News;
 use crate::sound::{STOP_FADE_S, Sent, Sound, Source};
@@ -65,6 +64,19 @@ impl Client {
                     None => self.admit(context, sequence, &record, backlog),
                 }
                 backlog.shape = None;
+            }
+            Record::Readings { id, at_s, readings } => match self.sounds.sent(id) {
+                Some(sound) => sound.gauges.get_or_insert_default().hear(stamp_s + at_s, readings),
+                None if has_room => {
+                    let noted = &mut self.sounds.note(id).readings;
+                    let later = noted.take().filter(|old| old.0 > stamp_s + at_s);
+                    *noted = later.or_else(|| Some(Box::new((stamp_s + at_s, readings))));
+                }
+                None => {}
+            },
+            Record::Signal { signal, at_s, value } => {
+                let at_s = stamp_s + at_s + self.clock.offset_s;
+                self.world_signals.hear(context, sequence, signal, (at_s, value));
             }
             Record::Shape(shape) => backlog.shape = Some(shape),
             Record::Scenery { epoch, world, what } => self
@@ -143,12 +155,19 @@ impl Client {
         let note = self.sounds.notes.remove(&record.id).unwrap_or_default();
         sound.stop_at_s = note.stop_at_s.unwrap_or(f64::INFINITY);
         sound.place.iter_mut().zip(note.fix).for_each(|(place, fix)| place.handle_fix(fix));
+        if let Some((at_s, readings)) = note.readings.map(|noted| *noted) {
+            sound.gauges.get_or_insert_default().hear(at_s, readings);
+        }
 
-        let paired = self.pair(context.now_s, &sound, record);
+        let paired = self.pair(context, &sound, record);
+        if let Err(reason) = self.set_out(&mut sound, context.now_s) {
+            sound.trace(context, reason);
+            return self.sounds.note(record.id).ended = Some(record.playhead.seeks);
+        }
         if let Some(into) = paired {
             context.record(play, &sound.cue.name, Decision::Merged { by: Side::Client, into });
         }
-        let was_called = paired.is_some() || record.requested;
+        let was_called = paired.is_some() || record.requested && sound.cue.sync.is_none();
         // A prediction that has been stopped finishes its fade by itself.
         let is_called = |it: &Sound| matches!(it.source, Source::Called(_)) && !it.is_leaving();
         let predicted = paired.filter(|play| self.sounds.table.get(play).is_some_and(is_called));
@@ -165,6 +184,10 @@ impl Client {
             _ => self.schedule(context, &mut sound, record.lasting, (backlog, was_called)),
         };
         if stands {
+            // One that is joined part-way did its stopping long ago.
+            if !was_called && sound.position_s(context.now_s, &self.clock) < EVENT_LIFE_S {
+                self.sounds.oust(context.now_s, &sound, None);
+            }
             self.sounds.by_id.insert(record.id, sound.play);
             self.sounds.table.insert(sound.play, sound);
         } else {
@@ -192,33 +215,21 @@ impl Client {
             hush_fade: None,
             owner: record.owner,
         };
-        Sound {
-            play,
-            cue_id,
-            longest_s: cue.longest_s(),
-            seed: record.seed,
-            subject: name.map_or(loose, |name| Subject::Emitter(first_id(stage, name))),
-            view: record.view,
-            source: Source::Sent(sent),
-            progress: Progress { controls, playhead: record.playhead, fade: record.fade },
-            delay_s: if is_in_unison(&cue) { self.unison_delay_s } else { self.clock.delay_s },
-            place: record.fix.map(|fix| Place::remote(fix, name.map(|name| name.id))),
-            stop_at_s: f64::INFINITY,
-            volume: Volume::default(),
-            voice: None,
-            was_heard: false,
-            is_explained: false,
-            cue,
-        }
+        let subject = name.map_or(loose, |name| Subject::Emitter(first_id(stage, name)));
+        let progress = Progress { controls, playhead: record.playhead, fade: record.fade };
+        let delay_s = if is_in_unison(&cue) { self.unison_delay_s } else { self.clock.delay_s };
+        let heard = (record.seed, subject, record.view);
+        let sound = Sound::new((play, cue_id, cue), heard, Source::Sent(sent), progress, delay_s);
+        Sound { place: record.fix.map(|fix| Place::remote(fix, name.map(|name| name.id))), ..sound }
     }
 
     /// The call made here that is the same sound, if there is one.
-    fn pair(&mut self, now_s: f64, sound: &Sound, record: &down::Sound) -> Option<PlayId> {
+    fn pair(&mut self, context: &Context, sound: &Sound, record: &down::Sound) -> Option<PlayId> {
         if record.replayed {
             return None;
         }
         let Sound { play, cue_id: cue, subject, seed, .. } = *sound;
-        let rtt_s = self.connection.rtt_s();
+        let (now_s, rtt_s) = (context.now_s, self.connection.rtt_s());
         let (window_s, tolerance_m) = (rtt_s + PAIRING_SLACK_S, tolerance_m(&sound.cue));
         let at_s = record.playhead.start_s() + self.clock.offset_s + rtt_s / 2.0;
         let key = matches!(seed, Seed::Keyed(_)).then_some(Key::Folded(seed));
@@ -234,6 +245,10 @@ impl Client {
         let ledger = &mut self.sounds.ledger;
         if record.view.as_owner && now_s - at_s < window_s {
             ledger.recount(cue, subject, seed, now_s - window_s);
+            let emitter = subject.emitter().and_then(|id| Some(context.stage.find(id)?.0));
+            if let Some(count) = sound.gauges.as_ref().and_then(|it| it.told_count(&sound.cue)) {
+                ledger.retally((cue, subject, emitter), count, now_s - window_s);
+            }
         }
         if let Verdict::Pair(into) = verdict {
             return Some(into);
@@ -248,8 +263,8 @@ impl Client {
     /// Lets the server's sound carry on from a prediction that is already sounding.
     fn succeed(&mut self, now_s: f64, sound: &mut Sound, mut predicted: Sound) {
         let playhead = sound.progress.playhead;
-        let ahead_s =
-            predicted.position_s(now_s, &self.clock) - sound.position_s(now_s, &self.clock);
+        let ahead_s = predicted.position_s(now_s, &self.clock) + predicted.waited_s
+            - sound.position_s(now_s, &self.clock);
         let in_unison = is_in_unison(&sound.cue);
         let plausible_s = self.connection.rtt_s() + self.clock.delay_s + CONFIRMATION_SLACK_S;
         if ahead_s.abs()
@@ -268,6 +283,11 @@ impl Client {
         // An owner who guessed another take keeps it.
         (sound.seed, sound.subject) = (predicted.seed, predicted.subject);
         (sound.voice, sound.was_heard) = (predicted.voice, true);
+        (sound.turn, sound.waited_s) = (predicted.turn, predicted.waited_s);
+        if let Some(mut gauges) = predicted.gauges {
+            gauges.told = sound.gauges.take().and_then(|sent| sent.told);
+            sound.gauges = Some(gauges);
+        }
     }
 
     /// Settles when a sound that nothing here has played begins. False if it is too late.
@@ -281,7 +301,7 @@ impl Client {
         let start_s = sound.progress.playhead.start_s();
         let late_s = context.now_s - sound.lag_s(&self.clock) - start_s;
         let tolerated_s = match (backlog.follows_stall, lasting) {
-            _ if is_in_unison(&sound.cue) => 0.0,
+            _ if is_in_unison(&sound.cue) && lasting => 0.0,
             (true, _) => STALLED_LATENESS_S,
             (false, true) => LASTING_LATENESS_S,
             (false, false) => EVENT_LIFE_S,

@@ -14,9 +14,8 @@ use cuecast_shared::{Context, PlayId, Status};
 
 use crate::Client;
 use crate::doubt::Doubt;
-use crate::level::Volume;
 use crate::place::Place;
-use crate::sound::{Called, STOP_FADE_S, Sound, Source, as_server_tells};
+use crate::sound::{Called, Sound, Source, as_server_tells};
 use crate::sounds::{CONFIRMATION_SLACK_S, Hush, MAX_SOUNDS, is_in_unison, tolerance_m};
 
 /// What this machine is to a call.
@@ -106,12 +105,19 @@ impl Client {
         let Order { play, call, subject, role, .. } = order;
         let seed =
             call.key.map_or_else(|| self.sounds.ledger.next_seed(call.cue, subject), Seed::of_key);
+        // Only the server's time picks the same beat for everybody, so such a cue is not predicted.
+        let follows_server = order.cue.trigger != Trigger::Each && order.cue.kind != Kind::Local;
+        if order.cue.sync.is_some() && (follows_server || role != Role::Alone) {
+            let request = self.request(context, &order, seed)?;
+            return request.map(drop).or(order.view.is_ok().then_some(())).ok_or(Reason::WrongRole);
+        }
         let is_wanted = order.view.is_ok() || role == Role::Requester;
         if is_wanted && self.is_known(context, &order) {
             return Ok(());
         }
         // Counted even if it is not heard here, so that the count keeps up with the server's.
         self.sounds.ledger.count(call.cue, subject, seed);
+        let tally = self.sounds.ledger.tally(call.cue, &order.cue, &order.origin);
         let request = self.request(context, &order, seed)?;
         let view = match order.view {
             Err(_) if request.is_some() => return Ok(()),
@@ -125,7 +131,8 @@ impl Client {
         let emitter = origin
             .emitter
             .and_then(|emitter| Some((emitter.key, context.stage.emitter(emitter.key)?)));
-        let place = origin.position.map(|position| Place::local(position, emitter));
+        let mut place = origin.position.map(|position| Place::local(position, emitter, now_s));
+        place.iter_mut().for_each(|place| place.shape = call.shape(&origin, &context.stage));
         let deadline =
             (role != Role::Alone).then(|| (self.confirm_by_s(now_s), Reason::Unconfirmed));
         let progress = Progress::new(call.controls, now_s, call.fade_s, cue.pace(self.time_scale));
@@ -136,24 +143,16 @@ impl Client {
         let (tied, doubt) =
             (call.tied || cue.looped, may_be_stopped_unheard.then(|| Doubt::new(now_s)));
         let called = Called { origin, scope: call.scope, tied, deadline, request, doubt };
-        let sound = Sound {
-            play,
-            cue_id: call.cue,
-            longest_s: cue.longest_s(),
-            seed,
-            subject,
-            view,
-            source: Source::Called(called),
-            progress,
-            delay_s: if is_in_unison(&cue) { self.unison_delay_s } else { 0.0 },
-            place,
-            stop_at_s: f64::INFINITY,
-            volume: Volume::default(),
-            voice: None,
-            was_heard: false,
-            is_explained: false,
-            cue,
-        };
+        let delay_s = if is_in_unison(&cue) { self.unison_delay_s } else { 0.0 };
+        let (heard, source) = ((seed, subject, view), Source::Called(called));
+        let mut sound =
+            Sound { place, ..Sound::new((play, call.cue, cue), heard, source, progress, delay_s) };
+        if let Some(gauges) = &mut sound.gauges {
+            (gauges.own, gauges.tally) = (call.board(&sound.cue, now_s), tally);
+        }
+        self.ears.update(now_s, &context.stage, self.me, &self.clock);
+        self.set_out(&mut sound, now_s)?;
+        self.sounds.oust(now_s, &sound, deadline.map(|(at_s, _)| at_s));
         self.sounds.table.insert(play, sound);
         self.conduct(context, Some(play));
         Ok(())
@@ -187,7 +186,7 @@ impl Client {
                 }
             }
             if fade_s == 0.0 {
-                sound.cut(now_s, STOP_FADE_S, &mut self.cueings);
+                sound.stop(now_s, &mut self.cueings);
             }
             result = Ok(());
         }
@@ -216,6 +215,9 @@ impl Client {
             if let Source::Sent(_) = sound.source {
                 result = result.or(Err(Reason::WrongRole));
                 continue;
+            }
+            if let (Change::Signal(signal, value), Some(gauges)) = (change, &mut sound.gauges) {
+                gauges.own.give(&sound.cue.inputs, signal, value, context.now_s);
             }
             let pace = sound.cue.pace(self.time_scale);
             sound.progress.change(context.now_s, change, order.call.fade_s, pace);

@@ -16,6 +16,7 @@ use crate::connection::Connection;
 use crate::ears::Ears;
 use crate::glossary::Glossary;
 use crate::scenery::Portals;
+use crate::signals::WorldSignals;
 use crate::sound::{Called, GENTLE_FADE_S, Scene, Source};
 use crate::sounds::Sounds;
 
@@ -38,6 +39,7 @@ pub struct Client {
     pub(crate) sounds: Sounds,
     pub(crate) ears: Ears,
     pub(crate) portals: Portals,
+    pub(crate) world_signals: WorldSignals,
     pub(crate) cueings: Vec<Cueing>,
     pub(crate) time_scale: f32,
     pub(crate) time_scale_sequence: Option<i64>,
@@ -62,6 +64,7 @@ impl Client {
             sounds: Sounds::default(),
             ears: Ears::default(),
             portals: Portals::default(),
+            world_signals: WorldSignals::default(),
             cueings: Vec::new(),
             time_scale: 1.0,
             time_scale_sequence: None,
@@ -77,6 +80,11 @@ impl Client {
     /// Plays global loops with no delay, for a player who has nobody to keep in step with.
     pub fn forgo_unison(&mut self) {
         self.unison_delay_s = 0.0;
+    }
+
+    /// Says that its server is on this machine, and has the same stage.
+    pub fn share_stage(&mut self) {
+        self.world_signals.is_shared = true;
     }
 
     /// The player.
@@ -156,7 +164,13 @@ impl Client {
             match cue {
                 Some(cue) if Arc::ptr_eq(cue, &sound.cue) => continue,
                 Some(cue) => sound.cue = Arc::clone(cue),
-                None => Arc::make_mut(&mut sound.cue).sounds.clear(),
+                None => {
+                    let cue = Arc::make_mut(&mut sound.cue);
+                    (cue.sounds, cue.graph) = Default::default();
+                }
+            }
+            if !sound.cue.inputs.is_empty() {
+                sound.gauges.get_or_insert_default().restart();
             }
             sound.cut(context.now_s, GENTLE_FADE_S, &mut self.cueings);
         }
@@ -164,7 +178,7 @@ impl Client {
 
     /// Ends this connection: the server's sounds fade, its keys and clock are forgotten, and the
     /// client starts saying hello again.
-    pub fn disconnect(&mut self, context: &Context) {
+    pub fn disconnect(&mut self, context: &mut Context) {
         let old = std::mem::take(&mut self.sounds);
         // A false start is not a new match, and a rollback may yet repeat the calls made during it.
         if context.now_s - std::mem::replace(&mut self.opened_at_s, context.now_s) < FALSE_START_S {
@@ -185,6 +199,7 @@ impl Client {
         self.glossary = Glossary::new(&context.bank);
         self.ears = Ears::default();
         self.portals.disconnect(&mut self.cueings);
+        self.world_signals.disconnect(context);
         self.clock.reset();
         self.unread.clear();
     }
@@ -273,6 +288,7 @@ impl Client {
             ears: &self.ears,
             cueings: &mut self.cueings,
             doubted: Vec::new(),
+            is_queueing: false,
         };
         self.sounds.conduct(context, &mut scene, only);
         for play in scene.doubted {

@@ -108,6 +108,11 @@ impl Ears {
         self.replayed.or(self.live.first().copied())
     }
 
+    /// Where the listener is that [`Self::apparent`] has named.
+    pub fn position(&self, ear: usize) -> DVec3 {
+        self.live.get(ear).or(self.replayed.as_ref()).map(position).unwrap_or_default()
+    }
+
     /// Every listener, unless there is only the mixer's and it is live.
     pub fn several(&self) -> Option<Listeners> {
         let pose = |ear: usize| {

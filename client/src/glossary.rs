@@ -86,7 +86,7 @@ impl Glossary {
     /// The names of the server's cues that this bank lacks.
     pub fn missing(&self) -> impl Iterator<Item = &str> {
         let cues = self.rulings.values().map(|ruling| &ruling.cue);
-        cues.filter(|cue| cue.sounds.is_empty()).map(|cue| cue.name.as_str())
+        cues.filter(|cue| cue.is_missing()).map(|cue| cue.name.as_str())
     }
 }
 

@@ -18,8 +18,10 @@ mod level;
 mod place;
 mod requests;
 mod scenery;
+mod signals;
 mod sound;
 mod sounds;
+mod timing;
 mod track;
 mod voice;
 

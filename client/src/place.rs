@@ -46,6 +46,8 @@ pub struct Place {
     pub motion: Motion,
     /// What it covers round that position.
     pub shape: Option<Shape>,
+    /// Whether it stays where it set out from.
+    pub is_fixed: bool,
     /// What the server has said, unless the sound is this machine's alone.
     track: Option<Track<Fix>>,
     track_jumps: u8,
@@ -56,12 +58,13 @@ pub struct Place {
 
 impl Place {
     /// For a sound that the game played here.
-    pub fn local(position: DVec3, emitter: Option<(EmitterKey, &Spawned)>) -> Self {
+    pub fn local(position: DVec3, emitter: Option<(EmitterKey, &Spawned)>, now_s: f64) -> Self {
         let bound = emitter.map(|(key, emitter)| (key, emitter.jumps));
         Self {
             position,
-            motion: Motion::default(),
-            shape: emitter.and_then(|(_, emitter)| emitter.shape.clone()),
+            motion: emitter.map(|(_, emitter)| emitter.motion(now_s)).unwrap_or_default(),
+            shape: None,
+            is_fixed: false,
             track: None,
             track_jumps: 0,
             emitter: None,
@@ -76,6 +79,7 @@ impl Place {
             position: fix.position,
             motion: fix.motion,
             shape: None,
+            is_fixed: false,
             track,
             track_jumps: fix.jumps,
             emitter,
@@ -88,6 +92,17 @@ impl Place {
         self.bound = predicted.bound;
     }
 
+    /// Puts it where its path passes a listener, and gives how far along that is. `None` if the
+    /// path ends before it gets there, or starts beyond.
+    pub fn pass(&mut self, ear: DVec3) -> Option<f64> {
+        let Some(shape) = self.shape.take() else { return Some(0.0) };
+        let (forward, length_m) = shape.parts().1.last()?.normalize_and_length();
+        let along_m = (ear - self.position).dot(forward);
+        self.position += forward * along_m;
+        self.motion = Motion { forward: Some(forward.as_vec3()), ..Motion::default() };
+        (0.0..length_m).contains(&along_m).then_some(along_m)
+    }
+
     pub fn handle_fix(&mut self, fix: Fix) {
         if let Some(track) = &mut self.track {
             track.insert(fix.at_s, fix);
@@ -97,6 +112,9 @@ impl Place {
     /// Brings the position up to date. True if it got there by teleport.
     #[inline]
     pub fn update(&mut self, stage: &Stage, moment: Moment) -> bool {
+        if self.is_fixed {
+            return false;
+        }
         let mut teleport = false;
         if let Some(track) = &mut self.track {
             let fix = track.advance(moment.track_s, moment.glide_s);

@@ -19,6 +19,8 @@ use crate::doubt::Doubt;
 use crate::ears::{Apparent, Ears};
 use crate::level::{Level, Volume};
 use crate::place::{Moment, Place};
+use crate::signals::{Gauged, Gauges};
+use crate::timing::Turn;
 use crate::voice::{Aim, Voice};
 
 /// A stop is quick enough to feel immediate, and slow enough not to click.
@@ -73,6 +75,8 @@ pub struct Scene<'a> {
     pub cueings: &'a mut Vec<Cueing>,
     /// The sounds to ask the server about.
     pub doubted: Vec<PlayId>,
+    /// Whether any sound is waiting for its turn.
+    pub is_queueing: bool,
 }
 
 /// One play of a cue.
@@ -97,9 +101,46 @@ pub struct Sound {
     pub was_heard: bool,
     /// Whether the trace has been told why it has none.
     pub is_explained: bool,
+    pub gauges: Option<Box<Gauges>>,
+    pub turn: Turn,
+    /// How far in it was as it began to wait for its turn, and how far it has fallen behind since.
+    pub joined_at_s: f64,
+    pub waited_s: f64,
 }
 
 impl Sound {
+    /// One that has no place, and has yet to be heard. It plays `delay_s` behind its own clock.
+    pub fn new(
+        (play, cue_id, cue): (PlayId, CueId, Arc<Cue>),
+        (seed, subject, view): (Seed, Subject, View),
+        source: Source,
+        progress: Progress,
+        delay_s: f64,
+    ) -> Self {
+        Self {
+            play,
+            cue_id,
+            longest_s: cue.longest_s(),
+            seed,
+            subject,
+            view,
+            source,
+            progress,
+            volume: Volume::default(),
+            delay_s,
+            place: None,
+            stop_at_s: f64::INFINITY,
+            voice: None,
+            was_heard: false,
+            is_explained: false,
+            gauges: (!cue.inputs.is_empty()).then(Box::default),
+            turn: Turn::default(),
+            joined_at_s: 0.0,
+            waited_s: 0.0,
+            cue,
+        }
+    }
+
     /// What to subtract from our time to get the time on its own clock that is sounding.
     pub fn lag_s(&self, clock: &Clock) -> f64 {
         self.delay_s + if matches!(self.source, Source::Sent(_)) { clock.offset_s } else { 0.0 }
@@ -107,7 +148,7 @@ impl Sound {
 
     /// How far it has got.
     pub fn position_s(&self, now_s: f64, clock: &Clock) -> f64 {
-        self.progress.playhead.position_s(now_s - self.lag_s(clock))
+        self.progress.playhead.position_s(now_s - self.lag_s(clock)) - self.waited_s
     }
 
     /// The time on its fade's clock. A prediction runs ahead of the server, whose fades would
@@ -126,8 +167,7 @@ impl Sound {
 
     /// How it stands, unless a predicted stop has silenced it.
     pub fn standing(&self, now_s: f64, clock: &Clock) -> Option<Standing<'_>> {
-        let is_silenced = matches!(&self.source, Source::Sent(sent) if sent.is_silenced(now_s));
-        (!is_silenced && self.stop_at_s + self.lag_s(clock) > now_s).then(|| Standing {
+        (!self.is_hushed(now_s) && self.stop_at_s + self.lag_s(clock) > now_s).then(|| Standing {
             play: self.play,
             cue: &self.cue,
             seed: self.seed,
@@ -135,6 +175,10 @@ impl Sound {
             offset_s: self.position_s(now_s, clock),
             is_paused: self.progress.playhead.speed == 0.0,
         })
+    }
+
+    fn is_hushed(&self, now_s: f64) -> bool {
+        matches!(&self.source, Source::Sent(sent) if sent.is_silenced(now_s))
     }
 
     /// What the ledger knows it by now.
@@ -171,14 +215,22 @@ impl Sound {
             }
         }
 
-        let offset_s = self.progress.playhead.position_s(now_s - lag_s);
+        let mut offset_s = self.progress.playhead.position_s(now_s - lag_s) - self.waited_s;
         let stop_s = self.stop_at_s + lag_s;
+        if let Turn::Waiting(since_s) = self.turn {
+            self.waited_s += (offset_s - self.joined_at_s).max(0.0);
+            offset_s = offset_s.min(self.joined_at_s);
+            if self.cue.queue.is_none_or(|queue| now_s - since_s > queue.max_wait_s) {
+                self.trace(context, Reason::QueueTooLong);
+                return false;
+            }
+        }
         let has_faded = |gone_at_s: f64| gone_at_s <= self.fade_time_s(now_s, scene.clock);
         let is_stopped = stop_s <= now_s
             || self.progress.gone_at_s().is_some_and(has_faded)
             || self.progress.playhead.position_s(self.stop_at_s) <= 0.0;
         if is_stopped {
-            self.cut(now_s, STOP_FADE_S, scene.cueings);
+            self.stop(now_s, scene.cueings);
             return false;
         }
         let reached_s = self
@@ -190,6 +242,9 @@ impl Sound {
             return false;
         }
 
+        if self.gauges.is_some() {
+            self.read_signals(context, offset_s, scene.cueings);
+        }
         let aim =
             self.aim(context, scene, Playhead { at_s: now_s, offset_s, ..self.progress.playhead });
         if let Source::Called(Called { doubt: Some(doubt), .. }) = &mut self.source {
@@ -200,7 +255,10 @@ impl Sound {
             }
         }
         match aim {
-            Ok(aim) => self.sound(&aim, scene),
+            Ok(_) if self.awaits_turn(now_s, offset_s) => scene.is_queueing = true,
+            Ok(aim) => self.sound(&aim, context, scene),
+            // A predicted stop sets off the outro, which must not wait for the server.
+            Err(None) if self.is_hushed(now_s) => self.stop(now_s, scene.cueings),
             Err(reason) => {
                 self.cut(
                     now_s,
@@ -215,14 +273,37 @@ impl Sound {
         }
         // A stop that is known ahead is handed over at once, to land on its sample.
         if stop_s.is_finite() {
-            self.cut(stop_s, STOP_FADE_S, scene.cueings);
+            self.stop(stop_s, scene.cueings);
         }
         !stop_s.is_finite()
     }
 
     /// Fades out its voice, if it has one.
     pub fn cut(&mut self, at_s: f64, fade_s: f32, cueings: &mut Vec<Cueing>) {
-        cueings.extend(self.voice.take().map(|_| Cueing::Cut { play: self.play, at_s, fade_s }));
+        let cut = Cueing::Cut { play: self.play, at_s, fade_s, is_stop: false };
+        cueings.extend(self.voice.take().map(|_| cut));
+    }
+
+    /// The same because it has been stopped, which sets off any outro.
+    pub fn stop(&mut self, at_s: f64, cueings: &mut Vec<Cueing>) {
+        let cut = Cueing::Cut { play: self.play, at_s, fade_s: STOP_FADE_S, is_stop: true };
+        cueings.extend(self.voice.take().map(|_| cut));
+    }
+
+    fn read_signals(&mut self, context: &Context, position_s: f64, cueings: &mut Vec<Cueing>) {
+        let Some(gauges) = &mut self.gauges else { return };
+        let emitter = match &self.source {
+            Source::Called(called) => called.origin.emitter.map(|emitter| emitter.key),
+            Source::Sent(sent) if sent.replayed => None,
+            Source::Sent(_) => {
+                self.subject.emitter().and_then(|id| Some(context.stage.find(id)?.0))
+            }
+        };
+        let (is_sent, is_owned) = (matches!(self.source, Source::Sent(_)), self.view.as_owner);
+        let gauged = Gauged { emitter, position_s, is_sent, is_owned };
+        if gauges.update(&self.cue, context, gauged) && self.voice.is_some() {
+            cueings.push(Cueing::Signals(self.play, Box::new(gauges.readings.clone())));
+        }
     }
 
     pub fn trace(&self, context: &mut Context, reason: Reason) {
@@ -258,7 +339,7 @@ impl Sound {
                 false
             }
         };
-        if self.cue.sounds.is_empty() {
+        if self.cue.is_missing() {
             return Err(Some(Reason::UnknownCue));
         }
         if playhead.speed == 0.0 {
@@ -304,7 +385,7 @@ impl Sound {
         player.map(Owner::Player).or(self.subject.emitter().map(Owner::Emitter))
     }
 
-    fn sound(&mut self, aim: &Aim, scene: &mut Scene<'_>) {
+    fn sound(&mut self, aim: &Aim, context: &mut Context, scene: &mut Scene<'_>) {
         let cueings = &mut *scene.cueings;
         if let Some(voice) = self.voice.as_mut().filter(|voice| voice.can_follow(aim)) {
             return voice.follow(self.play, aim, cueings);
@@ -337,7 +418,13 @@ impl Sound {
             ear: aim.apparent.map_or(0, |apparent| apparent.ear as u8),
             shape: self.place.as_ref().and_then(|place| place.shape.clone()),
             is_foreign: aim.view.muffle.is_some(),
+            readings: self.gauges.as_ref().map(|it| it.readings.clone()).unwrap_or_default(),
         };
+        for (signal, by) in self.cue.raises.iter().filter(|_| is_ahead && !self.was_heard) {
+            if let Some(declared) = context.bank.signals().get(signal).filter(|it| it.spec.local) {
+                context.stage.raise(declared, *by, now_s);
+            }
+        }
         (self.voice, self.was_heard) = (Some(Voice::new(&entrance, aim)), true);
         cueings.push(Cueing::Enter(self.play, Box::new(entrance)));
     }

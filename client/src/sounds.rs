@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use cuecast_shared::bank::{Cue, Kind, Trigger};
 use cuecast_shared::ledger::{Claim, Lasting, Ledger, SAME_POINT_M, Subject, Verdict};
+use cuecast_shared::signal::Readings;
 use cuecast_shared::trace::{Reason, Side};
 use cuecast_shared::wire::REORDER_HORIZON_S;
 use cuecast_shared::wire::down::Fix;
@@ -30,6 +31,8 @@ pub struct Note {
     /// A stop or a move that overtook its start.
     pub stop_at_s: Option<f64>,
     pub fix: Option<Fix>,
+    /// Readings that came ahead of it, and their time.
+    pub readings: Option<Box<(f64, Readings)>>,
 }
 
 /// A stop that the owner has predicted.
@@ -119,6 +122,27 @@ impl Sounds {
                 Source::Called(_) => {}
             }
         }
+        if std::mem::take(&mut scene.is_queueing) {
+            let (now_s, clock) = (context.now_s, scene.clock);
+            for play in self.call_next(context, |sound| sound.position_s(now_s, clock)) {
+                self.conduct(context, scene, Some(play));
+            }
+        }
+    }
+
+    /// Ends the sounds of the cues that a new one `stops`, where the server will not. With
+    /// `until_s`, it also predicts that the server will end its own.
+    pub fn oust(&mut self, now_s: f64, new: &Sound, until_s: Option<f64>) {
+        let victims = self.table.values_mut().filter(|it| new.cue.stops.contains(&it.cue_id));
+        for sound in victims {
+            let is_loose = sound.cue.kind != Kind::Spatial && sound.subject.emitter().is_none();
+            match (&mut sound.source, until_s) {
+                _ if !is_loose && !sound.subject.matches(new.subject, SAME_POINT_M) => {}
+                (Source::Called(_), _) => sound.stop_at_s = f64::NEG_INFINITY,
+                (Source::Sent(sent), Some(until_s)) => sent.hush(now_s, until_s, 0.0, 0.0),
+                (Source::Sent(_), None) => {}
+            }
+        }
     }
 
     /// Ends the predictions whose requests the server has refused.
@@ -162,7 +186,7 @@ impl Sounds {
 
 /// Whether every client plays a cue the same time behind the server, as music must be.
 pub fn is_in_unison(cue: &Cue) -> bool {
-    cue.kind == Kind::Global && cue.looped && cue.trigger != Trigger::Each
+    (cue.kind == Kind::Global && cue.looped || cue.sync.is_some()) && cue.trigger != Trigger::Each
 }
 
 /// How far apart two points of a cue may be and still be one sound.

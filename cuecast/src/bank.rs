@@ -3,13 +3,14 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use cuecast_assets::{Load, read_bank, suggest};
+use cuecast_assets::{Load, Text, parse_bank, read_bank, suggest};
 use cuecast_shared::bank::{Control, ControlSpec, Group, GroupSpec, Mix, MixSpec, Mixing, Named};
 use cuecast_shared::{CueId, bank};
 
 use crate::cue::{Cue, CueKind, Global, Local, Spatial};
 use crate::error::{Cause, Error};
 use crate::spec::CueSpec;
+use crate::{Signal, Sound};
 
 /// Every sound that a game declares. A clone shares the samples.
 #[derive(Clone, Debug, Default)]
@@ -30,6 +31,30 @@ impl Bank {
     /// Reads a bank's rules and durations, and keeps no samples. A packed bank needs no sound files.
     pub fn load_for_server(path: impl AsRef<Path>) -> Result<Self, Error> {
         Ok(Self(read_bank(path, Load::DurationsOnly)?))
+    }
+
+    /// Reads a TOML bank from memory, with sounds that the game makes or unpacks itself. `sounds`
+    /// is asked for each by the name that the bank gives. Errors call the text `name`.
+    ///
+    /// ```
+    /// # use cuecast::*;
+    /// let text = r#"
+    ///     format = 1
+    ///     cue.chime = { kind = "global", graph.sequence = ["ding", "dong"] }"#;
+    /// let hz = |name: &str| if name == "ding" { 660.0 } else { 523.0 };
+    /// let bank = Bank::parse("chimes", text, |name| Some(Sound::tone(hz(name), 0.5)))?;
+    /// assert_eq!(bank.length_s("chime"), Some(1.0));
+    /// # Ok::<(), Error>(())
+    /// ```
+    pub fn parse(
+        name: impl AsRef<Path>,
+        text: impl AsRef<[u8]>,
+        mut sounds: impl FnMut(&str) -> Option<Sound>,
+    ) -> Result<Self, Error> {
+        let take = |name: &str, looped| {
+            Some(sounds(name)?.into_take(name, looped).map_err(|it| it.to_string()))
+        };
+        Ok(Self(parse_bank(Text::decode(name.as_ref(), text.as_ref())?, take)?))
     }
 
     /// Compiles a bank into one file for servers, as `cuecast pack` does, and gives it as packed.
@@ -76,6 +101,15 @@ impl Bank {
         look_up("mix", name, Mix::named(name), &self.0.mixing().complete().mixes)
     }
 
+    /// Looks up a signal.
+    pub fn signal(&self, name: &str) -> Result<Signal, Error> {
+        let (signal, all) = (Signal::named(name), self.0.signals());
+        all.contains_key(&signal).then_some(signal).ok_or_else(|| {
+            let help = suggest(name, all.values().map(|it| it.name.as_str()));
+            Error::new(Cause::NoSuch { what: "signal", name: name.into(), help })
+        })
+    }
+
     /// Looks up a local cue. It is an error if the cue is of another kind.
     pub fn local(&self, name: &str) -> Result<Cue<Local>, Error> {
         self.find(name)
@@ -94,6 +128,12 @@ impl Bank {
     /// The longest that one play of a cue lasts at its own pitch, which for a loop is infinite.
     pub fn length_s(&self, name: &str) -> Option<f64> {
         self.0.cue(CueId::of(name)).map(|cue| cue.longest_s())
+    }
+
+    /// How far a spatial cue carries.
+    pub fn range_m(&self, name: &str) -> Option<f32> {
+        let cue = self.0.cue(CueId::of(name)).filter(|cue| cue.kind == bank::Kind::Spatial)?;
+        Some(cue.attenuation.max_distance_m)
     }
 
     /// The cues' names, in no particular order.

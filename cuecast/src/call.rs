@@ -4,9 +4,10 @@ use std::marker::PhantomData;
 
 use cuecast_shared::call::{self, Recipients, Target};
 use cuecast_shared::trace::{Reason, Side};
-use cuecast_shared::{CueId, Decibels, PlayerId, ScopeId, TeamId, WorldId};
+use cuecast_shared::{CueId, Decibels, PlayerId, ScopeId, TeamId, WorldId, to_position};
 
 use crate::cue::{Cue, CueKind, Global, Local, SharedKind, Spatial};
+use crate::{Signal, SignalValue};
 
 /// A cue that is ready to play, stop or change. A [`Cue`]'s methods make one.
 #[derive(Clone, Debug)]
@@ -85,6 +86,13 @@ impl<K: CueKind> Call<K> {
         self
     }
 
+    /// Sets a signal for this play alone, in place of its emitter's or the world's: up to 16. One
+    /// that the cue does not read is ignored.
+    pub fn with(mut self, signal: Signal, value: impl Into<SignalValue>) -> Self {
+        self.inner.signals.push((signal, value.into()));
+        self
+    }
+
     /// Says that the calling code runs in just one role.
     ///
     /// A host's call normally goes to both its server and its client. Use this where your netcode
@@ -116,6 +124,13 @@ impl<K: SharedKind> Call<K> {
 }
 
 impl Call<Spatial> {
+    /// Gives it a straight path from where it starts, of up to 20 km. A cue with `flyby` is heard
+    /// where a bullet on that path passes each listener, and any other from its nearest part.
+    pub fn towards<S: Into<f64>>(mut self, end: impl Into<[S; 3]>) -> Self {
+        self.inner.towards = Some(to_position(end).into());
+        self
+    }
+
     /// Says which world a point is in. The default is its instigator's, or else world 0.
     pub fn in_world(mut self, world: WorldId) -> Self {
         self.inner.world = Some(world);

@@ -50,6 +50,12 @@ impl Error {
         }
     }
 
+    /// The files that could put it right.
+    pub(crate) fn wanted_files(&self) -> Vec<PathBuf> {
+        let Cause::File(error) = &self.0 else { return Vec::new() };
+        [error.path()].into_iter().chain(error.named_file()).map(Path::to_owned).collect()
+    }
+
     /// The line at fault, counted from 1, if a line is.
     pub fn line(&self) -> Option<usize> {
         match &self.0 {

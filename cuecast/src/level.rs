@@ -13,8 +13,8 @@ use cuecast_assets::{Meshes, read_level};
 use cuecast_playback::Built;
 use cuecast_shared::level::{self, LevelError};
 pub use cuecast_shared::level::{
-    Ambience, Fixture, Landmark, Material, MaterialError, Mesh, MeshError, OUTDOORS, Part, Portal,
-    Reflector, Room, Route, Zone,
+    Ambience, Fixture, Landmark, Material, MaterialError, Mesh, MeshError, OUTDOORS, Part, Pool,
+    Portal, Reflector, Room, Route, Zone,
 };
 pub use cuecast_shared::shape::{Shape, ShapeError};
 

@@ -61,6 +61,7 @@ mod spec;
 pub mod trace;
 #[cfg(feature = "udp")]
 pub mod udp;
+mod watcher;
 
 pub use bank::Bank;
 pub use call::{Call, Outcome, Playable};
@@ -69,7 +70,7 @@ pub use cue::{Cue, CueKind, Global, Local, SharedKind, Spatial};
 pub use cuecast_engine::{
     Counters as MixerCounters, DeviceInfo, DeviceState, Feed, Renderer, devices,
 };
-pub use cuecast_playback::{DynamicRange, Playing, Settings, Volumes};
+pub use cuecast_playback::{DynamicRange, Playing, Settings, Subtitle, Volumes};
 pub use cuecast_server::Traffic;
 pub use cuecast_shared::bank::{
     Audience, Cone, Control, ControlSpec, Group, GroupSpec, Limit, Mix, MixSpec, Trigger, WhenFull,
@@ -77,6 +78,7 @@ pub use cuecast_shared::bank::{
 pub use cuecast_shared::command::Head;
 pub use cuecast_shared::hearing::Query;
 pub use cuecast_shared::playhead::Change;
+pub use cuecast_shared::signal::{Signal, SignalValue};
 pub use cuecast_shared::stage::Emitter;
 pub use cuecast_shared::trace::{Counters, Reason, Side};
 pub use cuecast_shared::{EmitterId, PlayerId, Pose, Rolloff, ScopeId, Status, TeamId, WorldId};
@@ -89,6 +91,7 @@ pub use output::Output;
 pub use setup::Setup;
 pub use sound::Sound;
 pub use spec::CueSpec;
+pub use watcher::Watcher;
 
 /// The longest datagram that [`Cuecast::poll_datagram`] gives, or that is accepted.
 pub const MAX_DATAGRAM_BYTES: usize = cuecast_shared::wire::MAX_DATAGRAM_BYTES;
@@ -124,4 +127,10 @@ mod manual {
     struct Mixing;
     #[doc = include_str!("../../docs/level.md")]
     struct Level;
+    #[doc = include_str!("../../docs/sound-design.md")]
+    struct SoundDesign;
+    #[doc = include_str!("../../docs/presets.md")]
+    struct Presets;
+    #[doc = include_str!("../../docs/speech.md")]
+    struct Speech;
 }

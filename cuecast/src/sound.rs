@@ -36,7 +36,7 @@ enum Form {
 }
 
 impl Sound {
-    /// A WAV, Ogg Vorbis, MP3, FLAC or AIFF file.
+    /// A WAV, Ogg Vorbis, MP3, FLAC or AIFF file, with the subtitles of any `.srt` beside it.
     #[cfg(feature = "decode")]
     pub fn file(path: impl Into<PathBuf>) -> Self {
         Self(Form::File(path.into()))
@@ -80,7 +80,8 @@ impl Sound {
         #[cfg(feature = "decode")]
         if let Form::Stream(path) = &self.0 {
             let stream = cuecast_assets::read_stream(path).map_err(|error| error.within(&owner))?;
-            let take = Take::streamed(path.to_string_lossy(), &stream);
+            let lines = cuecast_assets::read_subtitles(path, &[])?;
+            let take = Take { lines, ..Take::streamed(path.to_string_lossy(), &stream) };
             cue.stream = true;
             cue.streams.insert(take.path.clone(), stream);
             return Ok(take);
@@ -89,14 +90,17 @@ impl Sound {
     }
 
     /// `owner` says whose it is, for errors.
-    fn into_take(self, owner: &str, looped: bool) -> Result<Take, Error> {
+    pub(crate) fn into_take(self, owner: &str, looped: bool) -> Result<Take, Error> {
         let clip = match self.0 {
             Form::Samples(clip) => clip,
             Form::Feed => Err(ClipError::Empty),
             Form::Tone { hz, seconds } => tone(hz, seconds, looped),
             #[cfg(feature = "decode")]
             Form::File(path) | Form::Stream(path) => {
-                return Ok(cuecast_assets::read_take(&path, looped).map_err(|it| it.within(owner))?);
+                let lines = cuecast_assets::read_subtitles(&path, &[])?;
+                let take =
+                    cuecast_assets::read_take(&path, looped).map_err(|it| it.within(owner))?;
+                return Ok(Take { lines, ..take });
             }
         };
         let clip = clip.map_err(|error| Error::new(Cause::Samples(owner.to_owned(), error)))?;

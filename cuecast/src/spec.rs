@@ -9,6 +9,7 @@ use crate::cue::{CueKind, Global, Local, SharedKind, Spatial};
 use crate::{Error, Sound};
 
 /// A cue for [`Bank::add`](crate::Bank::add). Each method sets the bank key of the same name.
+/// Graphs and signals are written as a bank is: see [`Bank::parse`](crate::Bank::parse).
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct CueSpec<K> {
@@ -76,6 +77,12 @@ impl CueSpec<Spatial> {
     /// Makes its treble fade with distance.
     pub fn air_absorption(mut self) -> Self {
         self.cue.radiation.air_absorption = true;
+        self
+    }
+
+    /// Makes it arrive only after its distance at the speed of sound.
+    pub fn travel(mut self) -> Self {
+        self.cue.radiation.travel = true;
         self
     }
 

@@ -69,7 +69,7 @@ fn play(engine: &mut Engine, number: u64, now_s: f64) {
     let path = Path { direction: [1.0; 3], length_m: 3.0, band_gains: [1.0, 0.5, 0.2] };
     let command = match number % 8 {
         0 | 1 => Command::Queue(earlier, source(engine, number + 1)),
-        2 if number % 3 == 0 => ramp(Parameter::HighpassHz, 300.0),
+        2 if number.is_multiple_of(3) => ramp(Parameter::HighpassHz, 300.0),
         2 if number % 5 == 4 => ramp(Parameter::Pan, 0.5),
         2 => ramp(Parameter::LowpassHz, 900.0),
         3 => ramp(Parameter::Send(BusId(2)), 0.5),

@@ -5,8 +5,8 @@ use cuecast_shared::bank::{Cone, Radiation};
 use cuecast_shared::motion::Motion;
 use glam::{DVec3, Quat, Vec3};
 
-use crate::SPEED_OF_SOUND_M_S;
 use crate::voice::Colour;
+use cuecast_shared::SPEED_OF_SOUND_M_S;
 
 /// An octave either way. Near the speed of sound the true shift grows without bound.
 const MAX_SHIFT: f32 = 2.0;

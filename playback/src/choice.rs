@@ -14,7 +14,6 @@ enum Question {
 
 /// What was picked for one play.
 pub struct Choice<'a> {
-    pub first_person: bool,
     pub index: usize,
     pub take: &'a Take,
     pub pitch: f32,
@@ -23,14 +22,12 @@ pub struct Choice<'a> {
 /// Picks a take and a pitch. Lists of the same length give the same index, so a first-person take
 /// goes with its third-person twin.
 pub fn choose(cue: &Cue, seed: Seed, as_owner: bool) -> Option<Choice<'_>> {
-    let first_person = as_owner && !cue.owner_sounds.is_empty();
-    let takes = if first_person { &cue.owner_sounds } else { &cue.sounds };
+    let takes = cue.takes_for(as_owner);
     let play = hash::combine(CueId::of(&cue.name).0, seed.value().into());
     let roll = |question: Question| hash::unit(hash::combine(play, question as u64));
     let index = (roll(Question::Take) * takes.len() as f64) as usize;
     let [lowest, highest] = cue.pitch;
     Some(Choice {
-        first_person,
         index,
         take: takes.get(index)?,
         pitch: lowest + (highest - lowest) * roll(Question::Pitch) as f32,

@@ -5,7 +5,7 @@ use cuecast_shared::{PlayId, Pose};
 use rustc_hash::FxHashMap;
 
 use crate::desk::Desk;
-use crate::voice::Voice;
+use crate::voice::{Role, Voice};
 
 /// A held loop takes another's place only if its claim is this much better, or two at about the
 /// same distance would take turns.
@@ -36,7 +36,8 @@ impl Crowd<'_> {
         {
             let shares = |other: &Voice| {
                 let in_group = |group| self.desk.is_within(other.cue.group, group);
-                (owner.is_none() || owner == other.owner)
+                other.role != Role::Note
+                    && (owner.is_none() || owner == other.owner)
                     && group.map_or_else(|| other.cue.name == voice.cue.name, in_group)
             };
             let mut rivals: Vec<_> = (self.voices.iter())

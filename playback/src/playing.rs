@@ -5,6 +5,7 @@ use cuecast_shared::cueing::Standing;
 use crate::choice::choose;
 
 /// A sound that is under way. Times are the recording's own, which at pitch 2 pass twice as fast.
+/// For a cue with a graph they are the whole play's, and a loop's length is infinite.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Playing {
@@ -24,14 +25,21 @@ impl Playing {
     #[doc(hidden)]
     pub fn of(standing: Standing<'_>, voiced_s: Option<f64>) -> Option<Self> {
         let Standing { cue, seed, as_owner, offset_s, is_paused, .. } = standing;
+        if cue.graph_for(as_owner).is_some() {
+            return Self::of_graph(standing, cue.longest_s());
+        }
         let choice = choose(cue, seed, as_owner)?;
         let length_s = if cue.feed { f64::INFINITY } else { choice.take.duration_s };
-        let [from_s, to_s] = choice.take.repeats_s.unwrap_or([0.0, length_s]);
         let mut position_s = voiced_s.unwrap_or(offset_s * f64::from(choice.pitch)).max(0.0);
-        if cue.looped && position_s >= to_s {
-            position_s = from_s + (position_s - to_s) % (to_s - from_s);
+        if cue.looped && !cue.feed {
+            position_s = choice.take.wrap(position_s);
         }
         let playing = Self { position_s, length_s, pitch: choice.pitch, is_paused };
         (position_s < length_s).then_some(playing)
+    }
+
+    pub(crate) fn of_graph(standing: Standing<'_>, length_s: f64) -> Option<Self> {
+        let (position_s, is_paused) = (standing.offset_s.max(0.0), standing.is_paused);
+        (position_s < length_s).then_some(Self { position_s, length_s, pitch: 1.0, is_paused })
     }
 }

@@ -94,6 +94,9 @@ pub struct Settings {
     /// The id of the sound device, or `None` to follow the system's default. While the chosen one is
     /// missing, the default plays.
     pub device: Option<String>,
+    /// A tag such as `de` or `pt-BR`, for speech, subtitles and captions. What a bank lacks in it
+    /// comes in another form of that language, or else in the bank's first.
+    pub language: String,
 }
 
 impl Settings {

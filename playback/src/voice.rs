@@ -47,6 +47,17 @@ impl Colour {
     }
 }
 
+/// What a voice is to its play.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Role {
+    /// All of it.
+    Whole,
+    /// It stands for a play that has a graph, under limits and in the trace. The mixer never has it.
+    Conductor,
+    /// One note of that graph.
+    Note,
+}
+
 /// What was picked for a play.
 pub(crate) struct Pick {
     pub first_person: bool,
@@ -58,6 +69,7 @@ pub(crate) struct Pick {
 pub(crate) struct Voice {
     pub id: VoiceId,
     pub cue: Arc<Cue>,
+    pub role: Role,
     pub pick: Pick,
     pub owner: Option<Owner>,
     pub at_s: f64,
@@ -182,7 +194,21 @@ impl Voice {
         }
     }
 
-    fn ramp(&self, parameter: Parameter, to: f32, over_s: f32, out: &mut VecDeque<Command>) {
+    /// Fades it out, and its echoes as late as each is.
+    pub fn stop(&self, at_s: f64, fade_s: f32, out: &mut VecDeque<Command>) {
+        let own = (self.role != Role::Conductor).then_some((self.id, 0.0));
+        let each = self.echoes.iter().copied().chain(own);
+        out.extend(each.map(|(voice, delay_s)| Command::Stop {
+            voice,
+            at_s: at_s + delay_s,
+            fade_s,
+        }));
+    }
+
+    pub fn ramp(&self, parameter: Parameter, to: f32, over_s: f32, out: &mut VecDeque<Command>) {
+        if self.role == Role::Conductor {
+            return;
+        }
         out.push_back(Command::Ramp { voice: self.id, parameter, to, over_s });
         let to = if parameter == Parameter::LowpassHz { to.min(Echo::CUTOFF_HZ) } else { to };
         out.extend(self.echoes.iter().map(|&(voice, _)| Command::Ramp {

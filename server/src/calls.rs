@@ -10,12 +10,13 @@ use cuecast_shared::hearing::Query;
 use cuecast_shared::ledger::{
     Claim, Key, Ledger, PAIRING_SLACK_S, SAME_POINT_M, Seed, Subject, Verdict,
 };
-use cuecast_shared::playhead::Progress;
+use cuecast_shared::playhead::{Change, Progress};
 use cuecast_shared::trace::{Decision, Reason, Side};
 use cuecast_shared::wire::EVENT_LIFE_S;
 use cuecast_shared::{Context, CueId, PlayId, PlayerId, hash};
 use rustc_hash::FxBuildHasher;
 
+use crate::gauges::{Gauges, Site};
 use crate::sounds::{Filing, News, Sound, Sounds, motion_of};
 use crate::stopped::{Stop, Stopped};
 
@@ -89,6 +90,10 @@ impl Calls {
         match order.action {
             Action::Play => self.start(context, order),
             Action::Stop => self.stop(&order),
+            Action::Change(Change::Signal(signal, value)) => self.apply(&order, |sound| {
+                let Some(gauges) = &mut sound.gauges else { return };
+                gauges.own.give(&sound.cue.inputs, signal, value, at_s);
+            }),
             Action::Change(change) => self.apply(&order, |sound| {
                 sound.alter(|progress| progress.change(at_s, change, order.call.fade_s, pace));
             }),
@@ -190,13 +195,30 @@ impl Calls {
         Ok(())
     }
 
-    fn start(&mut self, context: &Context, order: Order<'_>) -> Result<(), Reason> {
-        let Order { play, call, cue, origin, at_s, requester, .. } = order;
+    /// Does what a cue does besides sounding, as it starts.
+    fn set_off(&mut self, context: &mut Context, order: &Order<'_>) {
+        for (signal, by) in &order.cue.raises {
+            if let Some(declared) = context.bank.signals().get(signal).filter(|it| !it.spec.local) {
+                context.stage.raise(declared, *by, context.now_s);
+            }
+        }
+        for (&id, cue) in order.cue.stops.iter().filter_map(|id| Some((id, context.bank.cue(*id)?)))
+        {
+            let call = &Call::new(id, cue.kind, order.call.target);
+            for origin in order.origin.stopped_by_start(cue.kind) {
+                self.stop(&Order { action: Action::Stop, call, cue, origin, ..*order }).ok();
+            }
+        }
+    }
+
+    fn start(&mut self, context: &mut Context, order: Order<'_>) -> Result<(), Reason> {
         // A loop on an emitter can wait for that emitter to be given an owner.
-        let can_wait = cue.looped && origin.emitter.is_some();
-        if cue.kind == Kind::Local && origin.owner.is_none() && !can_wait {
+        let can_wait = order.cue.looped && order.origin.emitter.is_some();
+        if order.cue.kind == Kind::Local && order.origin.owner.is_none() && !can_wait {
             return Err(Reason::NoOwner);
         }
+        self.set_off(context, &order);
+        let Order { play, call, cue, origin, at_s, requester, .. } = order;
         let subject = Subject::of(&origin);
         let seed = (call.key.map(Seed::of_key))
             .or(requester.map(|(_, seed)| seed))
@@ -205,7 +227,9 @@ impl Calls {
         let veiled_seed = cue.concealed.map(|_| Seed::veiled(context.secret, play));
         let emitter = origin.emitter.and_then(|emitter| context.stage.emitter(emitter.key));
         let progress = Progress::new(call.controls, at_s, call.fade_s, cue.pace(self.time_scale));
-        let longest_s = cue.longest_s();
+        let (longest_s, now_s) = (cue.longest_s(), context.now_s);
+        let site = Site { stage: &context.stage, emitter: origin.emitter.map(|it| it.key), now_s };
+        let tally = self.ledger.tally(call.cue, cue, &origin);
         self.sounds.insert(Sound {
             play,
             cue_id: call.cue,
@@ -214,7 +238,8 @@ impl Calls {
             seed,
             veiled_seed,
             names_owner: cue.concealed.is_none() && context.bank.counts_owners(cue),
-            shape: emitter.and_then(|it| it.shape.clone()).filter(|_| cue.kind == Kind::Spatial),
+            shape: call.shape(&origin, &context.stage),
+            gauges: Gauges::new(cue, call.board(cue, now_s), tally, site),
             whereabouts: Default::default(),
             rough_position: None,
             origin,

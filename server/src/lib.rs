@@ -7,6 +7,7 @@
 
 mod cache;
 mod calls;
+mod gauges;
 mod index;
 mod levels;
 mod link;

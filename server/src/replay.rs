@@ -2,6 +2,7 @@
 //! that one player alone is sent, through the same links as any other.
 
 use std::collections::{BTreeMap, VecDeque};
+use std::sync::Arc;
 
 use cuecast_shared::motion::Motion;
 use cuecast_shared::playhead::Progress;
@@ -11,6 +12,7 @@ use cuecast_shared::{PlayId, PlayerId, Pose};
 use glam::DVec3;
 use rustc_hash::FxHashMap;
 
+use crate::gauges::Taken;
 use crate::sounds::{News, Sound, Sounds};
 use crate::survey::exit_m;
 
@@ -42,12 +44,13 @@ impl<T> Timeline<T> {
     }
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 struct Moment {
     position: Option<DVec3>,
     jumps: u8,
     motion: Motion,
     progress: Progress,
+    taken: Option<Taken>,
 }
 
 #[derive(Clone)]
@@ -77,6 +80,7 @@ impl History {
                 jumps: sound.jumps,
                 motion: sound.motion,
                 progress: sound.progress,
+                taken: sound.gauges.as_ref().map(|gauges| Arc::clone(&gauges.taken)),
             };
             let over_at_s = if sound.news.over { now_s } else { f64::INFINITY };
             let mut moments = match self.memories.remove(&sound.play) {
@@ -155,7 +159,7 @@ impl Replay {
     pub fn act(&mut self, until_s: f64, viewer: PlayerId, sounds: &mut Sounds, trace: &mut Trace) {
         let (then_s, shift_s) = (until_s - self.shift_s, self.shift_s);
         self.parts.retain_mut(|(memory, actor)| {
-            let &(at_s, mut moment) = memory.moments.at(then_s);
+            let (at_s, mut moment) = memory.moments.at(then_s).clone();
             if at_s > then_s {
                 return true;
             }
@@ -173,6 +177,10 @@ impl Replay {
             });
             let Some(sound) = sounds.get_mut(play) else { return false };
             sound.alter(|progress| *progress = moment.progress);
+            if let Some((gauges, taken)) = sound.gauges.as_mut().zip(moment.taken) {
+                sound.news.signalled |= !Arc::ptr_eq(&gauges.taken, &taken);
+                gauges.taken = taken;
+            }
             let place = (moment.position, moment.jumps, moment.motion);
             sound.news.moved |= (sound.origin.position, sound.jumps, sound.motion) != place;
             ((sound.origin.position, sound.jumps, sound.motion), sound.placed_at_s) =

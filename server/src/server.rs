@@ -148,7 +148,7 @@ impl Server {
 
     /// Takes up the context's bank, which has changed.
     pub fn handle_bank_change(&mut self, context: &Context) {
-        self.calls.sounds.rebind(context.now_s, &context.bank);
+        self.calls.sounds.rebind(context.now_s, &context.bank, &context.stage);
         let rules_hash = context.bank.rules_hash();
         if std::mem::replace(&mut self.rules_hash, rules_hash) != rules_hash {
             self.numbering = number(&context.bank);

@@ -7,15 +7,16 @@ use cuecast_acoustics::rooms::Whereabouts;
 use cuecast_shared::bank::{Bank, Cue};
 use cuecast_shared::call::Origin;
 use cuecast_shared::hearing::nearest_part_m;
-use cuecast_shared::ledger::Seed;
+use cuecast_shared::ledger::{Seed, Tally};
 use cuecast_shared::motion::Motion;
 use cuecast_shared::playhead::Progress;
 use cuecast_shared::stage::{Changes, EmitterKey, Spawned, Stage};
 use cuecast_shared::trace::Reason;
 use cuecast_shared::{CueId, PlayId, PlayerId, Pose, ScopeId, Shape};
 use glam::{DVec3, Vec3};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::gauges::{Gauges, Site, times_world_signals};
 use crate::slots::Slots;
 
 /// The most sounds at once. Past this, a play is refused.
@@ -31,6 +32,8 @@ pub struct News {
     pub fresh: bool,
     /// Its progress changed.
     pub changed: bool,
+    /// Its readings changed.
+    pub signalled: bool,
     /// It moved.
     pub moved: bool,
     /// It teleported, turned or changed velocity.
@@ -68,6 +71,7 @@ pub struct Sound {
     /// Its emitter's, as far as its cue cares.
     pub motion: Motion,
     pub progress: Progress,
+    pub gauges: Option<Box<Gauges>>,
     pub lasting: bool,
     pub scope: Option<ScopeId>,
     /// Whether it ends with its emitter.
@@ -137,6 +141,11 @@ impl Sound {
                 self.follow(now_s, emitter);
             }
         }
+        if let Some(gauges) = self.gauges.as_mut().filter(|_| self.replay_for.is_none()) {
+            let site = Site { stage, emitter: self.origin.emitter.map(|it| it.key), now_s };
+            let position_s = self.progress.playhead.position_s(now_s);
+            self.news.signalled |= gauges.update(&self.cue, site, position_s);
+        }
         self.news.over = self.stopped_at_s.is_some() || remaining_s <= 0.0;
     }
 
@@ -194,6 +203,8 @@ pub struct Sounds {
     pub awake: Vec<u32>,
     by_play: FxHashMap<PlayId, u32>,
     shelves: FxHashMap<Shelf, Vec<u32>>,
+    /// The loops that a signal of the world must wake.
+    watchers: FxHashSet<u32>,
 }
 
 impl Sounds {
@@ -204,8 +215,9 @@ impl Sounds {
         let shelf = self.shelves.entry(sound.shelf()).or_default();
         sound.filing = Filing { is_awake: true, place_on_shelf: shelf.len() };
         (sound.news, sound.is_unsettled) = (News { fresh: true, ..News::default() }, false);
-        let play = sound.play;
+        let (play, watches) = (sound.play, sound.cue.looped && times_world_signals(&sound.cue));
         let slot = self.slots.insert(sound);
+        self.watchers.extend(watches.then_some(slot));
         shelf.push(slot);
         self.awake.push(slot);
         self.by_play.insert(play, slot);
@@ -250,11 +262,12 @@ impl Sounds {
         }
     }
 
-    /// Wakes the sounds whose emitter or owner has changed.
+    /// Wakes the sounds whose emitter, owner or signals have changed.
     pub fn wake(&mut self, changes: &Changes) {
         let shelves =
             changes.emitters.iter().filter_map(|&key| self.shelves.get(&Shelf::Loops(key)));
-        for &slot in shelves.flatten() {
+        let watchers = changes.world_signals.then_some(&self.watchers).into_iter().flatten();
+        for &slot in shelves.flatten().chain(watchers) {
             wake(&mut self.slots, &mut self.awake, slot);
         }
         if changes.players.is_empty() {
@@ -272,19 +285,29 @@ impl Sounds {
 
     /// Points every sound at its cue in a new bank, and stops those whose cue is gone or is now
     /// of another kind.
-    pub fn rebind(&mut self, now_s: f64, bank: &Bank) {
+    pub fn rebind(&mut self, now_s: f64, bank: &Bank, stage: &Stage) {
         self.visit_all(|sound| {
             let is_alike =
                 |cue: &&Arc<Cue>| (cue.kind, cue.looped) == (sound.cue.kind, sound.cue.looped);
             match bank.cue(sound.cue_id).filter(is_alike) {
                 Some(cue) if Arc::ptr_eq(cue, &sound.cue) => {}
                 Some(cue) => {
+                    if cue.inputs != sound.cue.inputs {
+                        let own = sound.gauges.take().map(|it| it.own).unwrap_or_default();
+                        let site =
+                            Site { stage, emitter: sound.origin.emitter.map(|it| it.key), now_s };
+                        sound.gauges = Gauges::new(cue, own, Tally::default(), site);
+                        sound.news.signalled = true;
+                    }
                     (sound.cue, sound.longest_s) = (Arc::clone(cue), cue.longest_s());
                     sound.news.reassigned = true;
                 }
                 None => sound.stop(now_s),
             }
         });
+        let watchers =
+            self.by_play.values().filter(|&&it| times_world_signals(&self.slots[it].cue));
+        self.watchers = watchers.copied().collect();
     }
 
     /// Clears the news, removes what is over, and lets idle loops sleep.
@@ -298,8 +321,10 @@ impl Sounds {
                 return false;
             }
             // A fresh sound has yet to catch up with its emitter, and a velocity has yet to die away.
-            sound.filing.is_awake =
-                !sound.cue.looped || news.fresh || sound.motion.velocity != Vec3::ZERO;
+            sound.filing.is_awake = !sound.cue.looped
+                || news.fresh
+                || sound.motion.velocity != Vec3::ZERO
+                || sound.gauges.as_ref().is_some_and(|gauges| gauges.is_restless);
             sound.filing.is_awake
         });
         self.awake = awake;
@@ -308,6 +333,7 @@ impl Sounds {
     fn remove(&mut self, slot: u32) {
         let sound = self.slots.remove(slot);
         self.by_play.remove(&sound.play);
+        self.watchers.remove(&slot);
         let Entry::Occupied(mut shelf) = self.shelves.entry(sound.shelf()) else { return };
         shelf.get_mut().swap_remove(sound.filing.place_on_shelf);
         if let Some(&moved) = shelf.get().get(sound.filing.place_on_shelf) {

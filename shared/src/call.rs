@@ -6,9 +6,10 @@ use serde::{Deserialize, Serialize};
 use crate::bank::{Cue, Kind};
 use crate::fade::MAX_FADE_S;
 use crate::playhead::{Change, Controls};
+use crate::signal::{Board, Input, Signal, SignalValue};
 use crate::stage::{EmitterKey, Stage};
 use crate::trace::Reason;
-use crate::{CueId, EmitterId, PlayerId, ScopeId, TeamId, WorldId, is_in_world};
+use crate::{CueId, EmitterId, PlayerId, ScopeId, Shape, TeamId, WorldId, is_in_world};
 
 /// What a call does to its cue.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -71,6 +72,10 @@ pub struct Call {
     pub controls: Controls,
     /// How long a play takes to rise, a stop to fall, or a change of volume to arrive.
     pub fade_s: f32,
+    /// Signals for this play alone.
+    pub signals: Vec<(Signal, SignalValue)>,
+    /// The far end of its path.
+    pub towards: Option<[f64; 3]>,
 }
 
 /// Where a sound comes from and whose it is: all that decides who may hear it, short of distance.
@@ -86,6 +91,20 @@ pub struct Origin {
     pub owner: Option<PlayerId>,
     /// The call's own limit on its audience.
     pub recipients: Recipients,
+}
+
+impl Origin {
+    /// Where a play from here ends those of another cue that its own cue `stops`: on its emitter or
+    /// at its point, and for a flat cue also on none.
+    pub fn stopped_by_start(&self, other: Kind) -> impl Iterator<Item = Self> {
+        let position = self.position.filter(|_| other == Kind::Spatial);
+        let here = Self { position, recipients: Recipients::All, ..*self };
+        let loose = |owner| Self { emitter: None, owner, ..here.clone() };
+        let owners = [(other != Kind::Spatial, self.owner), (other == Kind::Global, None)];
+        let flat = owners.map(|(applies, owner)| applies.then(|| loose(owner)));
+        let is_placed = other != Kind::Spatial || self.emitter.is_some() || position.is_some();
+        is_placed.then_some(here).into_iter().chain(flat.into_iter().flatten())
+    }
 }
 
 /// The emitter that a sound was played on.
@@ -114,6 +133,8 @@ impl Call {
             tied: false,
             controls: Controls::default(),
             fade_s: 0.0,
+            signals: Vec::new(),
+            towards: None,
         }
     }
 
@@ -135,6 +156,24 @@ impl Call {
         }
     }
 
+    /// What a play of it covers: its path, or else its emitter's shape.
+    pub fn shape(&self, origin: &Origin, stage: &Stage) -> Option<Shape> {
+        let position = origin.position?;
+        match self.towards {
+            Some(end) => Shape::line([DVec3::ZERO, DVec3::from(end) - position]).ok(),
+            None => stage.emitter(origin.emitter?.key)?.shape.clone(),
+        }
+    }
+
+    /// Those of its signals that a cue reads.
+    pub fn board(&self, cue: &Cue, now_s: f64) -> Board {
+        let mut board = Board::default();
+        for &(signal, value) in &self.signals {
+            board.give(&cue.inputs, signal, value, now_s);
+        }
+        board
+    }
+
     /// Checks the call against its cue and the stage. Nothing falls back to the world's origin.
     pub fn resolve(&self, action: Action, cue: &Cue, stage: &Stage) -> Result<Origin, Reason> {
         if cue.kind != self.kind {
@@ -149,6 +188,17 @@ impl Call {
             || !(0.0..=MAX_FADE_S).contains(&self.fade_s)
         {
             return Err(Reason::BadNumber);
+        }
+        if self.signals.len() > Input::MAX {
+            return Err(Reason::Limit);
+        }
+        let changed = match action {
+            Action::Change(Change::Signal(signal, value)) => Some((signal, value)),
+            _ => None,
+        };
+        for &(signal, value) in self.signals.iter().chain(&changed) {
+            let input = cue.inputs.iter().find(|input| input.signal == signal);
+            input.map(|input| input.spec.resolve(value)).transpose()?;
         }
         let home = || self.instigator.map(|player| stage.player(player).world);
         let mut origin = Origin {
@@ -172,6 +222,9 @@ impl Call {
             }
         }
         origin.position = origin.position.filter(|_| cue.kind == Kind::Spatial);
+        if self.towards.is_some() && self.shape(&origin, stage).is_none() {
+            return Err(Reason::BadNumber);
+        }
         Ok(origin)
     }
 }

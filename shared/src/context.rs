@@ -18,6 +18,8 @@ pub struct Context {
     pub trace: Trace,
     /// A number that no client can guess.
     pub secret: u64,
+    /// The language of the player at this machine.
+    pub language: String,
 }
 
 impl Context {

@@ -8,6 +8,7 @@ use crate::bank::Cue;
 use crate::ledger::Seed;
 use crate::level::Fixture;
 use crate::motion::Motion;
+use crate::signal::Readings;
 use crate::stage::MAX_LISTENERS;
 use crate::{EmitterId, PlayId, PlayerId, Pose, Shape, WorldId};
 
@@ -84,6 +85,8 @@ pub struct Entrance {
     pub shape: Option<Shape>,
     /// Whether it has bled in from another world, and so knows nothing of this one's level.
     pub is_foreign: bool,
+    /// The signals that its cue reads.
+    pub readings: Readings,
 }
 
 /// Each live listener, then the one of a replay.
@@ -121,7 +124,11 @@ pub enum Cueing {
         at_s: f64,
         /// Over how long.
         fade_s: f32,
+        /// Whether it has been stopped, and not merely paused or left behind.
+        is_stop: bool,
     },
+    /// The signals that its cue reads change.
+    Signals(PlayId, Box<Readings>),
     /// It has run its course, and will not be mentioned again.
     Done(PlayId),
     /// The listener moves, appears or goes.

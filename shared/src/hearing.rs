@@ -151,7 +151,7 @@ impl<'a> Hearer<'a> {
             Recipients::Only(players) => players.contains(&id),
             Recipients::Except(players) => !players.contains(&id),
         };
-        if !(by_cue && by_call) {
+        if !(by_cue && by_call) || as_owner && cue.flyby.is_some() {
             return Err(Reason::NotInAudience);
         }
         if self.is_hidden_from(id, origin) {

@@ -5,6 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use crate::hash;
+use crate::level::NameId;
 
 /// A player, by the id that the game gave their connection.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -15,6 +16,18 @@ pub struct PlayerId(pub u64);
 /// An id may be reused after a despawn. The new emitter inherits no sound from the old one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct EmitterId(pub u64);
+
+impl EmitterId {
+    /// The id of one of its points, such as a muzzle or a wheel.
+    #[must_use]
+    pub fn point(self, name: &str) -> Self {
+        self.point_by(NameId::of(name))
+    }
+
+    pub(crate) fn point_by(self, name: NameId) -> Self {
+        Self(hash::combine(name.0, self.0))
+    }
+}
 
 /// A team, for cues whose audience is the owner's team or its enemies.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]

@@ -6,8 +6,10 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use glam::DVec3;
 use rustc_hash::FxHashMap;
 
+use crate::bank::Cue;
 use crate::call::Origin;
-use crate::stage::Stage;
+use crate::signal::Sense;
+use crate::stage::{EmitterKey, Stage};
 use crate::trace::Side;
 use crate::{CueId, EmitterId, PlayId, PlayerId, hash};
 
@@ -172,6 +174,34 @@ struct Entry {
 pub struct Ledger {
     entries: FxHashMap<(CueId, bool, Option<EmitterId>), Vec<Entry>>,
     ordinals: FxHashMap<(CueId, Option<EmitterId>), u16>,
+    /// How many plays there have been, of the cues that want to know.
+    tallies: FxHashMap<(CueId, Option<EmitterKey>), u32>,
+    /// How many ordinals the last sweep left.
+    swept: usize,
+}
+
+/// Which play of a cue on an emitter one is.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Tally {
+    count: u32,
+    start: u32,
+}
+
+impl Tally {
+    /// The value of a built-in signal, if it is one that counts.
+    pub fn read(self, sense: Option<Sense>) -> Option<f32> {
+        /// Past its range, a count goes back by a number that every short cycle divides.
+        const CYCLE: u32 = 55_440;
+        const KEPT: u32 = u16::MAX as u32 - CYCLE;
+        match sense? {
+            Sense::Count if self.count <= KEPT => Some(self.count as f32),
+            Sense::Count => Some((KEPT + (self.count - KEPT) % CYCLE) as f32),
+            Sense::Ordinal => {
+                Some((self.count.wrapping_add(self.start) % u32::from(Sense::ORDINALS)) as f32)
+            }
+            _ => None,
+        }
+    }
 }
 
 impl Ledger {
@@ -289,6 +319,33 @@ impl Ledger {
         }
     }
 
+    /// Counts a play of a cue that has counters or shuffles.
+    pub fn tally(&mut self, id: CueId, cue: &Cue, origin: &Origin) -> Tally {
+        if cue.inputs.iter().all(|input| Tally::default().read(input.sense).is_none()) {
+            return Tally::default();
+        }
+        let count = self.tallies.entry((id, origin.emitter.map(|it| it.key))).or_default();
+        *count = count.wrapping_add(1);
+        // A start of its own would tell whose a concealed sound is.
+        let emitter = origin.emitter.filter(|_| cue.concealed.is_none());
+        Tally { count: *count, start: emitter.map_or(0, |it| hash::mix(it.first_id.0) as u32) }
+    }
+
+    /// Brings an owner's tally in line with the server's, allowing for the predictions made since
+    /// `since_s` that the server has yet to answer.
+    pub fn retally(
+        &mut self,
+        (cue, subject, emitter): (CueId, Subject, Option<EmitterKey>),
+        count: u32,
+        since_s: f64,
+    ) {
+        let entries = self.entries.get(&(cue, false, subject.emitter())).into_iter().flatten();
+        let is_waiting = |Entry { claim, paired, .. }: &&Entry| {
+            !paired && claim.side == Side::Client && claim.at_s >= since_s
+        };
+        self.tallies.insert((cue, emitter), count + entries.filter(is_waiting).count() as u32);
+    }
+
     /// Brings an owner's count in line with a seed that the server used, allowing for the
     /// predictions made since `since_s` that the server has yet to answer.
     pub fn recount(&mut self, cue: CueId, subject: Subject, seed: Seed, since_s: f64) {
@@ -318,7 +375,14 @@ impl Ledger {
             });
             !entries.is_empty()
         });
-        self.ordinals.retain(|(_, emitter), _| emitter.is_none_or(|id| stage.find(id).is_some()));
+        // A world of sleeping emitters is not walked for nothing.
+        if stage.has_departures() || self.ordinals.len() > 2 * self.swept {
+            self.ordinals
+                .retain(|(_, emitter), _| emitter.is_none_or(|id| stage.find(id).is_some()));
+            self.tallies
+                .retain(|(_, emitter), _| emitter.is_none_or(|it| stage.emitter(it).is_some()));
+            self.swept = self.ordinals.len();
+        }
     }
 }
 

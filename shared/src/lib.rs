@@ -12,15 +12,18 @@ pub mod cueing;
 pub mod effect;
 pub mod fade;
 mod falloff;
+pub mod graph;
 pub mod hash;
 pub mod hearing;
 mod ids;
+pub mod language;
 pub mod ledger;
 pub mod level;
 pub mod motion;
 pub mod playhead;
 mod pose;
 pub mod shape;
+pub mod signal;
 pub mod stage;
 mod status;
 pub mod trace;
@@ -36,3 +39,6 @@ pub use pose::{Pose, WORLD_RADIUS_M, is_in_world, to_position};
 pub use shape::Shape;
 pub use status::Status;
 pub use units::Decibels;
+
+/// In temperate air.
+pub const SPEED_OF_SOUND_M_S: f32 = 343.0;

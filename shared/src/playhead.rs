@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::Decibels;
 use crate::bank::Cue;
 use crate::fade::{Course, Fade};
+use crate::signal::{Signal, SignalValue};
 
 /// A sound that lasts longer than this is state, which a listener can join part-way. A shorter
 /// one is an event, heard only by those who were in range when it happened.
@@ -29,6 +30,8 @@ pub enum Change {
     /// Sets a low-pass filter's cutoff, from 10 to 96,000 Hz, or with `None` removes it. Of this
     /// and the cue's own, the lower applies.
     LowpassHz(Option<f32>),
+    /// Sets a signal for this play alone, in place of its emitter's or the world's.
+    Signal(Signal, SignalValue),
 }
 
 impl Change {
@@ -79,7 +82,7 @@ impl Controls {
             Change::VolumeDb(db) => self.volume = Decibels(db),
             Change::Pitch(pitch) => self.pitch = pitch,
             Change::LowpassHz(hz) => self.lowpass_hz = hz,
-            Change::Seek(_) => {}
+            Change::Seek(_) | Change::Signal(..) => {}
         }
     }
 }

@@ -50,6 +50,12 @@ impl Pose {
         self.with_rotation(Quat::from_mat3(&Mat3::from_cols(right, back.cross(right), back)))
     }
 
+    /// Where something is that has this offset from it.
+    pub(crate) fn carrying(self, offset: Self) -> Self {
+        let position = self.position + self.rotation.as_dquat() * offset.position;
+        Self { position, rotation: (self.rotation * offset.rotation).normalize() }
+    }
+
     /// The position in metres.
     pub fn position(&self) -> [f64; 3] {
         self.position.to_array()

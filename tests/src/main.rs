@@ -5,6 +5,7 @@ mod banks;
 mod budgets;
 mod bystanders;
 mod clock;
+mod design;
 mod fades;
 mod hostile;
 mod kinds;

@@ -4,15 +4,28 @@
 
 use std::collections::BTreeMap;
 
-use cuecast_shared::bank::{Audience, Bank, Cone, Cue, Kind, Radiation, Take, Trigger};
+use cuecast_shared::bank::{Audience, Bank, Cone, Cue, Kind, Radiation, Trigger};
 use cuecast_shared::{Decibels, Falloff, Rolloff};
 
+use super::graph::{self, Patches, Shelf, interval, localised};
 use super::mixing::{self, Names};
+use super::signals::Signals;
 use super::takes::Takes;
 use crate::document::{Document, Table, Value};
 use crate::{Error, suggest};
 
-const BANK_KEYS: &[&str] = &["format", "attenuation", "cue", "group", "control", "mix"];
+const BANK_KEYS: &[&str] = &[
+    "format",
+    "languages",
+    "attenuation",
+    "cue",
+    "group",
+    "control",
+    "mix",
+    "signal",
+    "trigger",
+    "patch",
+];
 const ATTENUATION_KEYS: &[&str] = &[
     "rolloff",
     "min_distance",
@@ -22,6 +35,7 @@ const ATTENUATION_KEYS: &[&str] = &[
     "doppler",
     "air_absorption",
     "spread",
+    "travel",
 ];
 const CONE_KEYS: &[&str] = &["inner", "outer", "outer_db"];
 const CUE_KEYS: &[&str] = &[
@@ -50,6 +64,27 @@ const CUE_KEYS: &[&str] = &[
     "concealed",
     "spectators",
     "game_time",
+    "graph",
+    "owner_graph",
+    "volume_by",
+    "pitch_by",
+    "pan_by",
+    "lowpass_by",
+    "highpass_by",
+    "sends_by",
+    "envelope",
+    "outro",
+    "stops",
+    "raises",
+    "flyby",
+    "tempo",
+    "beats_per_bar",
+    "sync",
+    "queue",
+    "max_wait",
+    "text",
+    "subtitles",
+    "caption",
 ];
 
 const ROLLOFFS: &[(&str, Rolloff)] = &[
@@ -79,13 +114,30 @@ pub(super) fn read(document: &Document, library: &mut dyn Takes) -> Result<Bank,
     }
     let names = Names::of(root)?;
     let mut bank = mixing::read(root, &names, library)?;
+    let (signals, patches, languages) =
+        (Signals::read(root)?, Patches::read(root)?, read_languages(root)?);
+    signals.add_to(&mut bank)?;
+    let shelf =
+        Shelf { names: &names, signals: &signals, patches: &patches, languages: &languages };
     for entry in root.named("cue")? {
         let within = |error: Error| error.within(format_args!("cue `{}`", entry.key()));
         let table = entry.table(CUE_KEYS).map_err(within)?;
-        let cue = read_cue(entry.key(), table, &attenuations, &names, library).map_err(within)?;
+        let cue = read_cue(entry.key(), table, &attenuations, &shelf, library).map_err(within)?;
         bank.add(cue).map_err(|error| table.error(error.key, error.to_string()))?;
     }
     Ok(bank)
+}
+
+fn read_languages(root: Table<'_>) -> Result<Vec<String>, Error> {
+    let Some(languages) = root.get("languages") else { return Ok(Vec::new()) };
+    languages.require(languages.items().len() <= 256, "must list at most 256")?;
+    let each = languages.items().map(|value| {
+        let tag: String = value.to()?;
+        let is_tag = !tag.is_empty()
+            && tag.chars().all(|it| it.is_ascii_alphanumeric() || "-_".contains(it));
+        value.require(is_tag, "must be tags such as `en` or `pt-BR`").map(|()| tag)
+    });
+    each.collect()
 }
 
 fn read_attenuation(entry: Value<'_>) -> Result<Attenuation, Error> {
@@ -96,6 +148,7 @@ fn read_attenuation(entry: Value<'_>) -> Result<Attenuation, Error> {
         doppler: table.optional("doppler")?.unwrap_or_default(),
         air_absorption: table.optional("air_absorption")?.unwrap_or_default(),
         spread_m: table.optional("spread")?.unwrap_or_default(),
+        travel: table.optional("travel")?.unwrap_or_default(),
     };
     match radiation.fault() {
         Some((key, problem)) => Err(table.error(key, format!("`{key}` {problem}"))),
@@ -135,31 +188,21 @@ fn read_cue(
     name: &str,
     table: Table<'_>,
     attenuations: &Attenuations<'_>,
-    names: &Names,
+    shelf: &Shelf<'_>,
     library: &mut dyn Takes,
 ) -> Result<Cue, Error> {
     let kinds = || "say who hears it: \"local\", \"spatial\" or \"global\"".to_owned();
     let kind: Value = table.required("kind").map_err(|error| error.with_help(kinds()))?;
     let default = Cue::new(name, kind.word(KINDS)?, Vec::new());
-    let looped = table.optional("loop")?.unwrap_or(default.looped);
-    let (stream, mut streams) = (table.optional("stream")?.unwrap_or(false), BTreeMap::new());
     let feed = table.optional("feed")?.unwrap_or(false);
-    if feed && let Some(other) = ["sounds", "loop", "trigger"].iter().find_map(|key| table.get(key))
-    {
+    let mut not_for_feeds = ["sounds", "graph", "owner_sounds", "owner_graph", "loop", "trigger"]
+        .iter()
+        .chain(&graph::SHARED_KEYS);
+    if feed && let Some(other) = not_for_feeds.find_map(|key| table.get(key)) {
         return Err(other.key_error(format!("a feed has no `{}`", other.key())));
     }
-    let mut takes = |files: Vec<Value>| -> Result<Vec<Take>, Error> {
-        let take = |file: Value| {
-            let written = file.relative_path()?;
-            file.load(|path| match stream {
-                true => library.streamed_take(written, path, &mut streams),
-                false => library.take(written, path, looped),
-            })
-        };
-        files.into_iter().map(take).collect()
-    };
     let (attenuation, radiation) = find_attenuation(table, attenuations)?;
-    let cue = Cue {
+    let mut cue = Cue {
         attenuation,
         radiation,
         occlusion: table.optional("occlusion")?.unwrap_or(default.occlusion),
@@ -168,23 +211,28 @@ fn read_cue(
         audience: table.word("audience", AUDIENCES)?.unwrap_or(default.audience),
         trigger: table.word("trigger", TRIGGERS)?.unwrap_or(default.trigger),
         max_rate: table.optional("max_rate")?.unwrap_or(default.max_rate),
-        looped,
+        looped: table.optional("loop")?.unwrap_or(default.looped),
         volume: table.optional("volume_db")?.map_or(default.volume, Decibels),
-        pitch: table.get("pitch").map_or(Ok(default.pitch), read_interval)?,
+        pitch: table.get("pitch").map_or(Ok(default.pitch), interval)?,
         lowpass_hz: table.optional("lowpass_hz")?,
-        group: names.group(table, "group")?.unwrap_or(default.group),
-        sends: names.sends(table)?,
+        group: shelf.names.group(table, "group")?.unwrap_or(default.group),
+        sends: shelf.names.sends(table)?,
         limit: mixing::read_limit(table)?,
         priority: table.optional("priority")?.unwrap_or(default.priority),
         concealed: table.optional("concealed")?,
         spectators: table.optional("spectators")?.unwrap_or(default.spectators),
         game_time: table.optional("game_time")?,
-        sounds: if feed { Vec::new() } else { takes(table.required("sounds")?)? },
-        owner_sounds: takes(table.optional("owner_sounds")?.unwrap_or_default())?,
-        stream,
-        streams,
+        stream: table.optional("stream")?.unwrap_or(default.stream),
+        flyby: table.optional("flyby")?,
+        subtitles: table.optional("subtitles")?.unwrap_or(default.subtitles),
+        caption: localised(table.get("caption"), shelf.languages)?,
         ..default
     };
+    shelf.signals.read_relations(table, &mut cue)?;
+    if !feed && table.get("graph").is_none() {
+        table.required::<Value>("sounds")?;
+    }
+    graph::read(table, &mut cue, shelf, library)?;
     Ok(if feed { cue.into_feed() } else { cue })
 }
 
@@ -198,9 +246,4 @@ fn find_attenuation(
             .error("attenuation", format!("unknown attenuation `{name}`"))
             .with_help(suggest(name, attenuations.keys().copied()))
     })
-}
-
-/// Reads `[lowest, highest]`, or one number that is both.
-fn read_interval(value: Value<'_>) -> Result<[f32; 2], Error> {
-    if value.is_list() { value.to() } else { Ok([value.to()?; 2]) }
 }

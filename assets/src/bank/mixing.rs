@@ -63,7 +63,7 @@ impl Names {
         values.map(|value| self.find_group(value.to()?, value)).collect()
     }
 
-    fn find_group(&self, name: &str, at: Value<'_>) -> Result<Group, Error> {
+    pub fn find_group(&self, name: &str, at: Value<'_>) -> Result<Group, Error> {
         let names = self.0.groups.values().map(|group| group.name.as_str());
         Some(Group::named(name)).filter(|&group| self.0.has_group(group)).ok_or_else(|| {
             at.error(format!("unknown group `{name}`")).with_help(suggest(name, names))

@@ -2,17 +2,20 @@
 
 mod authored;
 mod effects;
+mod graph;
 mod mixing;
 mod packed;
 mod rebase;
+mod signals;
 mod takes;
 
 use std::fs;
 use std::path::Path;
 
-use cuecast_shared::bank::{Bank, Cue, Mixing, Take};
+use cuecast_shared::bank::{Bank, Take};
 pub use packed::pack;
 
+use self::packed::Contents;
 use crate::document::Document;
 use crate::{Error, Text, file};
 
@@ -32,13 +35,21 @@ pub fn read_bank(path: impl AsRef<Path>, load: Load) -> Result<Bank, Error> {
     if !packed::is_packed(&bytes) {
         return read_authored(Text::decode(path, &bytes)?, load);
     }
-    let (mut cues, mut mixing) = packed::unpack(&bytes).map_err(|problem| {
+    let mut contents = packed::unpack(&bytes).map_err(|problem| {
         Error::new(path, problem).with_help("make it again with `cuecast pack`".to_owned())
     })?;
     if load == Load::Samples {
-        load_samples(&mut cues, &mut mixing, path)?;
+        load_samples(&mut contents, path)?;
     }
-    collect(cues, mixing, path)
+    collect(contents, path)
+}
+
+/// Reads a TOML bank whose sounds the game supplies, given each one's name and whether it loops.
+pub fn parse_bank(
+    text: Text,
+    sounds: impl FnMut(&str, bool) -> Option<Result<Take, String>>,
+) -> Result<Bank, Error> {
+    authored::read(&Document::parse(text)?, &mut takes::Supplied(sounds))
 }
 
 /// Reads a TOML bank without opening its sounds, so it needs no decoder. Each take is an instant of
@@ -55,11 +66,12 @@ pub fn pack_file(bank_path: impl AsRef<Path>, out_path: impl AsRef<Path>) -> Res
     let (bank_path, out_path) = (bank_path.as_ref(), out_path.as_ref());
     let unwritable = |error| Error::new(out_path, format!("cannot be written: {error}"));
     let bank = read_bank(bank_path, Load::DurationsOnly)?;
-    let (mut cues, mut mixing) = (bank.cues().cloned().collect::<Vec<_>>(), bank.mixing().clone());
+    let mut contents = Contents::of(&bank);
     let from = fs::canonicalize(file::folder_of(bank_path))
         .map_err(|error| Error::new(bank_path, format!("cannot be read: {error}")))?;
     let to = file::folder_of(out_path);
     let to = fs::create_dir_all(to).and_then(|()| fs::canonicalize(to)).map_err(unwritable)?;
+    let Contents { cues, mixing, .. } = &mut contents;
     let takes = cues.iter_mut().flat_map(|cue| cue.sounds.iter_mut().chain(&mut cue.owner_sounds));
     let takes: Vec<&mut Take> = takes.chain(mixing.responses_mut()).collect();
     refuse_to_overwrite(out_path, bank_path, &takes)?;
@@ -67,7 +79,7 @@ pub fn pack_file(bank_path: impl AsRef<Path>, out_path: impl AsRef<Path>) -> Res
     for take in takes {
         take.path = rebase::rebase(&take.path, &from, &to);
     }
-    let bank = collect(cues, mixing, bank_path)?;
+    let bank = collect(contents, bank_path)?;
     let bytes = pack(&bank);
     if bytes.len() as u64 > packed::MAX_MIB << 20 {
         let message = format!("packs to over the limit of {} MiB", packed::MAX_MIB);
@@ -95,9 +107,12 @@ fn refuse_to_overwrite(
     Ok(())
 }
 
-fn collect(cues: Vec<Cue>, mixing: Mixing, path: &Path) -> Result<Bank, Error> {
+fn collect(Contents { cues, mixing, signals }: Contents, path: &Path) -> Result<Bank, Error> {
     let mut bank = Bank::default();
     bank.set_mixing(mixing).map_err(|error| Error::new(path, error.to_string()))?;
+    for declared in signals {
+        bank.add_signal(declared).map_err(|error| Error::new(path, error.to_string()))?;
+    }
     for cue in cues {
         bank.add(cue).map_err(|error| Error::new(path, error.to_string()))?;
     }
@@ -117,7 +132,7 @@ fn read_authored(text: Text, _: Load) -> Result<Bank, Error> {
 
 /// Fills a packed bank's takes from the sound files that they name.
 #[cfg(feature = "decode")]
-fn load_samples(cues: &mut [Cue], mixing: &mut Mixing, path: &Path) -> Result<(), Error> {
+fn load_samples(Contents { cues, mixing, .. }: &mut Contents, path: &Path) -> Result<(), Error> {
     let mut library = crate::sound::Library::new(Load::Samples);
     let folder = path.parent().unwrap_or(Path::new(""));
     let file = |take: &Take| match take.path.as_str() {
@@ -126,12 +141,18 @@ fn load_samples(cues: &mut [Cue], mixing: &mut Mixing, path: &Path) -> Result<()
     };
     let within = |owner: &str, error: Error| error.within(format!("{owner} of {}", path.display()));
     for cue in cues.iter_mut().filter(|cue| !cue.feed) {
-        for take in cue.sounds.iter_mut().chain(&mut cue.owner_sounds) {
+        let lists = [(false, cue.sounds.len()), (true, cue.owner_sounds.len())].into_iter();
+        let places =
+            lists.flat_map(|(is_owner, count)| (0..count).map(move |index| (is_owner, index)));
+        let loops: Vec<bool> =
+            places.map(|(is_owner, index)| cue.loops_take(is_owner, index)).collect();
+        for (take, looped) in cue.sounds.iter_mut().chain(&mut cue.owner_sounds).zip(loops) {
             let loaded = file(take).and_then(|(written, file)| match cue.stream {
                 true => library.streamed_take(written, &file, &mut cue.streams),
-                false => library.take(written, &file, cue.looped),
+                false => library.take(written, &file, looped),
             });
-            *take = loaded.map_err(|error| within(&format!("cue `{}`", cue.name), error))?;
+            let loaded = loaded.map_err(|error| within(&format!("cue `{}`", cue.name), error))?;
+            *take = Take { lines: std::mem::take(&mut take.lines), ..loaded };
         }
     }
     for take in mixing.responses_mut() {
@@ -142,6 +163,6 @@ fn load_samples(cues: &mut [Cue], mixing: &mut Mixing, path: &Path) -> Result<()
 }
 
 #[cfg(not(feature = "decode"))]
-fn load_samples(_: &mut [Cue], _: &mut Mixing, path: &Path) -> Result<(), Error> {
+fn load_samples(_: &mut Contents, path: &Path) -> Result<(), Error> {
     Err(Error::new(path, "its sounds cannot be loaded: this build has no `decode` feature"))
 }

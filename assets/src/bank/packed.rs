@@ -1,15 +1,33 @@
-//! The packed bank: magic, version, checksum, then the cues and their mixing in bincode.
+//! The packed bank: magic, version, checksum, then the cues, their mixing and their signals in bincode.
 
 use bincode::config::{self, Config};
 use cuecast_shared::bank::{Bank, Cue, Mixing};
 use cuecast_shared::hash;
+use cuecast_shared::signal::Declared;
+use serde::{Deserialize, Serialize};
 
 /// The largest packed bank, in mebibytes: a kibibyte for each of the most cues that a bank holds.
 pub(super) const MAX_MIB: u64 = 64;
 /// No text file starts with this first byte.
 const MAGIC: &[u8; 8] = b"\x89CUEBANK";
-/// Raise this whenever the layout of [`Cue`] or [`Mixing`] changes, since bincode knows fields only by position.
-const VERSION: u32 = 6;
+/// Raise this whenever the layout of [`Contents`] changes, since bincode knows fields only by position.
+const VERSION: u32 = 7;
+
+/// All that a bank holds, not yet validated.
+#[derive(Debug, Serialize, Deserialize)]
+pub(super) struct Contents {
+    pub cues: Vec<Cue>,
+    pub mixing: Mixing,
+    pub signals: Vec<Declared>,
+}
+
+impl Contents {
+    pub fn of(bank: &Bank) -> Self {
+        let (cues, signals) =
+            (bank.cues().cloned().collect(), bank.signals().values().cloned().collect());
+        Self { cues, mixing: bank.mixing().clone(), signals }
+    }
+}
 
 fn encoding() -> impl Config {
     // The limit counts decoded bytes, of which one byte in the file can make eight.
@@ -18,9 +36,8 @@ fn encoding() -> impl Config {
 
 /// A bank's rules, durations and sound paths, without samples. The same bank gives the same bytes.
 pub fn pack(bank: &Bank) -> Vec<u8> {
-    let cues: Vec<&Cue> = bank.cues().collect();
-    let body = bincode::serde::encode_to_vec((cues, bank.mixing()), encoding())
-        .expect("cues are plain data");
+    let body =
+        bincode::serde::encode_to_vec(Contents::of(bank), encoding()).expect("cues are plain data");
     [MAGIC, &VERSION.to_le_bytes()[..], &hash::bytes(&body).to_le_bytes(), &body].concat()
 }
 
@@ -29,8 +46,8 @@ pub(super) fn is_packed(bytes: &[u8]) -> bool {
     !bytes.is_empty() && MAGIC.starts_with(&bytes[..bytes.len().min(MAGIC.len())])
 }
 
-/// The contents of a packed bank, not yet validated, or what is wrong with it.
-pub(super) fn unpack(bytes: &[u8]) -> Result<(Vec<Cue>, Mixing), String> {
+/// The contents of a packed bank, or what is wrong with it.
+pub(super) fn unpack(bytes: &[u8]) -> Result<Contents, String> {
     let damaged = || "this packed bank is damaged or cut short".to_owned();
     let rest = bytes.strip_prefix(MAGIC).ok_or_else(damaged)?;
     let (version, rest) = rest.split_first_chunk().ok_or_else(damaged)?;
@@ -66,13 +83,13 @@ mod tests {
 
     #[test]
     fn the_layout_changes_only_with_the_version() {
-        assert_eq!((VERSION, hash::bytes(&packed())), (6, 10_111_713_209_304_569_765));
+        assert_eq!((VERSION, hash::bytes(&packed())), (7, 12_257_614_470_742_153_759));
     }
 
     #[test]
     fn every_cut_and_every_flipped_byte_is_noticed() {
         let whole = packed();
-        assert_eq!(unpack(&whole).unwrap().0[0].sounds[0].duration_s, 0.5);
+        assert_eq!(unpack(&whole).unwrap().cues[0].sounds[0].duration_s, 0.5);
         for index in 1..whole.len() {
             assert!(is_packed(&whole[..index]));
             assert!(unpack(&whole[..index]).unwrap_err().contains("cut short"));

@@ -9,7 +9,7 @@ use cuecast_shared::{Clip, Stream};
 
 use crate::Error;
 
-type Streams = BTreeMap<String, Arc<Stream>>;
+pub(super) type Streams = BTreeMap<String, Arc<Stream>>;
 
 /// Gives the take for the file at `path`, which its bank calls `written`.
 pub(super) trait Takes {
@@ -19,8 +19,30 @@ pub(super) trait Takes {
         &mut self,
         written: String,
         path: &Path,
-        streams: &mut Streams,
-    ) -> Result<Take, Error>;
+        _streams: &mut Streams,
+    ) -> Result<Take, Error> {
+        self.take(written, path, false)
+    }
+
+    /// Whether there is such a sound.
+    fn has(&mut self, _written: &str, path: &Path) -> bool {
+        path.is_file()
+    }
+}
+
+/// Asks the game, which knows its sounds by name.
+pub(super) struct Supplied<F>(pub F);
+
+impl<F: FnMut(&str, bool) -> Option<Result<Take, String>>> Takes for Supplied<F> {
+    fn take(&mut self, written: String, path: &Path, looped: bool) -> Result<Take, Error> {
+        let take =
+            self.0(&written, looped).unwrap_or_else(|| Err("the game has no such sound".into()));
+        take.map_err(|problem| Error::new(path, problem))
+    }
+
+    fn has(&mut self, written: &str, _: &Path) -> bool {
+        self.0(written, false).is_some()
+    }
 }
 
 /// Opens no file.
@@ -28,16 +50,8 @@ pub(super) struct Unopened;
 
 impl Takes for Unopened {
     fn take(&mut self, written: String, _: &Path, _: bool) -> Result<Take, Error> {
-        Ok(Take::new(written, Clip::new(48_000.0, 1, &[0.0]).expect("one frame is a clip")))
-    }
-
-    fn streamed_take(
-        &mut self,
-        written: String,
-        path: &Path,
-        _: &mut Streams,
-    ) -> Result<Take, Error> {
-        self.take(written, path, false)
+        let clip = Clip::new(48_000.0, 1, &[0.0]).expect("one frame is a clip");
+        Ok(Take { is_unmeasured: true, ..Take::new(written, clip) })
     }
 }
 

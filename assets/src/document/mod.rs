@@ -58,7 +58,7 @@ impl Document {
 
     /// The top level as it is, for a tool that looks into a document that another reader has checked.
     pub fn top(&self) -> Value<'_> {
-        Value { text: &self.text, node: &self.root }
+        Value::new(&self.text, &self.root)
     }
 
     /// Checks `format` and opens the top level, which may hold only `keys`.

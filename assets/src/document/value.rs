@@ -11,8 +11,12 @@ use crate::{Error, Text};
 /// A value in a [`Document`](super::Document), which knows its key and its place.
 #[derive(Clone, Copy, Debug)]
 pub struct Value<'a> {
-    pub(super) text: &'a Text,
-    pub(super) node: &'a Node,
+    text: &'a Text,
+    node: &'a Node,
+    /// Where its key is. That is elsewhere if it stands in for a parameter.
+    named: (&'a Text, &'a Node),
+    /// What each `"$name"` within it stands for.
+    arguments: &'a [(&'a str, Value<'a>)],
 }
 
 /// A type that a [`Value`] can be read as.
@@ -22,14 +26,61 @@ pub trait FromValue<'a>: Sized {
 }
 
 impl<'a> Value<'a> {
+    pub(super) fn new(text: &'a Text, node: &'a Node) -> Self {
+        Self { text, node, named: (text, node), arguments: &[] }
+    }
+
+    /// The same, with each `"$name"` within it standing for an argument.
+    #[must_use]
+    pub fn given(self, arguments: &'a [(&'a str, Self)]) -> Self {
+        Self { arguments, ..self }.part(self.node)
+    }
+
+    fn part(self, node: &'a Node) -> Self {
+        let part = Self { node, named: (self.text, node), ..self };
+        let argument =
+            part.parameter().and_then(|name| self.arguments.iter().find(|it| it.0 == name));
+        argument.map_or(part, |&(_, value)| Self { named: part.named, ..value })
+    }
+
+    /// The name in it, if it is `"$name"`.
+    pub fn parameter(self) -> Option<&'a str> {
+        match &self.node.data {
+            Data::String(string) => string.strip_prefix('$'),
+            _ => None,
+        }
+    }
+
+    /// Whether it is text, for keys that take more than one form.
+    pub fn is_text(self) -> bool {
+        matches!(self.node.data, Data::String(_))
+    }
+
+    /// It, and every value within it.
+    pub fn descendants(self) -> Vec<Self> {
+        let (mut all, mut next) = (vec![self], 0);
+        while let Some(&value) = all.get(next) {
+            if let Data::List(nodes) | Data::Table(nodes) = &value.node.data {
+                all.extend(nodes.iter().map(|node| value.part(node)));
+            }
+            next += 1;
+        }
+        all
+    }
+
     /// The key that it is under. An item of a list has the list's key.
     pub fn key(self) -> &'a str {
-        &self.node.key
+        &self.named.1.key
     }
 
     /// The line on which it starts.
     pub fn line(self) -> usize {
         self.text.line_at(self.node.span.start)
+    }
+
+    /// The byte at which it starts.
+    pub fn offset(self) -> usize {
+        self.node.span.start
     }
 
     /// Reads it as a `T`.
@@ -64,13 +115,27 @@ impl<'a> Value<'a> {
         Ok(typed.replace('\\', "/"))
     }
 
+    /// A path from the folder of the document that it is in.
+    pub fn beside(self, relative: &str) -> PathBuf {
+        self.text.path().parent().unwrap_or(Path::new("")).join(relative)
+    }
+
     /// Reads the file that it names. A fault in that file as a whole, such as its absence, is
     /// reported here, where the user can fix it.
     pub fn load<T>(self, read: impl FnOnce(&Path) -> Result<T, Error>) -> Result<T, Error> {
-        let path: PathBuf = self.to()?;
-        read(&path).map_err(|error| match error.line() {
+        self.load_at(&self.to::<PathBuf>()?, read)
+    }
+
+    /// The same for a file that it names with the help of something else.
+    pub fn load_at<T>(
+        self,
+        path: &Path,
+        read: impl FnOnce(&Path) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        read(path).map_err(|error| match error.line() {
             None if error.path() == path => self
                 .error(format!("{}: {}", path.display(), error.message()))
+                .naming(path)
                 .with_help(error.help().map(str::to_owned)),
             _ => error,
         })
@@ -92,13 +157,13 @@ impl<'a> Value<'a> {
             Data::List(items) => items,
             _ => std::slice::from_ref(self.node),
         };
-        nodes.iter().map(move |node| Self { node, ..self })
+        nodes.iter().map(move |node| if self.is_list() { self.part(node) } else { self })
     }
 
     /// The values of a table whose keys are names that the user chose.
     pub fn entries(self) -> Result<impl Iterator<Item = Self>, Error> {
         match &self.node.data {
-            Data::Table(nodes) => Ok(nodes.iter().map(move |node| Self { node, ..self })),
+            Data::Table(nodes) => Ok(nodes.iter().map(move |node| self.part(node))),
             _ => Err(self.mismatch("a table")),
         }
     }
@@ -110,7 +175,7 @@ impl<'a> Value<'a> {
 
     /// An error that points at its key.
     pub fn key_error(self, message: impl Into<String>) -> Error {
-        self.text.error(self.node.key_span.clone(), message)
+        self.named.0.error(self.named.1.key_span.clone(), message)
     }
 
     /// Fails unless a rule holds. The message is the key, followed by `problem`.
@@ -155,8 +220,7 @@ impl FromValue<'_> for String {
 /// A path from the document's folder.
 impl FromValue<'_> for PathBuf {
     fn from_value(value: Value<'_>) -> Result<Self, Error> {
-        let folder = value.text.path().parent().unwrap_or(Path::new(""));
-        Ok(folder.join(value.relative_path()?))
+        Ok(value.beside(&value.relative_path()?))
     }
 }
 

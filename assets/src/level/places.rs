@@ -1,7 +1,7 @@
 //! A level's rooms, portals, zones, reflectors and sounds.
 
 use cuecast_shared::Shape;
-use cuecast_shared::level::{Ambience, Portal, Reflector, Room, Zone};
+use cuecast_shared::level::{Ambience, Pool, Portal, Reflector, Room, Zone};
 use cuecast_shared::shape::Form;
 use glam::DVec3;
 
@@ -26,7 +26,8 @@ pub(super) const ROOM_KEYS: &[&str] = &[
 pub(super) const PORTAL_KEYS: &[&str] = &["between", "position", "size", "normal", "open"];
 pub(super) const ZONE_KEYS: &[&str] = &["position", "radius", "fade", "amount", "size", "damping"];
 pub(super) const REFLECTOR_KEYS: &[&str] = &["position", "size", "normal", "volume_db"];
-pub(super) const SOUND_KEYS: &[&str] = &["cue", "position", "line", "area", "min", "max", "room"];
+pub(super) const SOUND_KEYS: &[&str] =
+    &["points", "nearest", "count", "cue", "position", "line", "area", "min", "max", "room"];
 
 pub(super) fn room(table: Table<'_>, unit: Unit, materials: &Materials) -> Result<Room, Error> {
     let mut room = match only_one(table, &["min", "points"])? {
@@ -89,13 +90,24 @@ pub(super) fn reflector(table: Table<'_>, unit: Unit) -> Result<Reflector, Error
 pub(super) fn sound(table: Table<'_>, unit: Unit) -> Result<Ambience, Error> {
     let mut sound = Ambience::everywhere(table.required("cue")?);
     sound.room = table.optional("room")?;
-    let Some(place) = only_one(table, &["position", "line", "area", "min"])? else {
+    if let (None, Some(stray)) = (table.get("points"), table.get("nearest").or(table.get("count")))
+    {
+        return Err(stray.key_error(format!("`{}` needs `points`", stray.key())));
+    }
+    let Some(place) = only_one(table, &["position", "line", "area", "min", "points"])? else {
         return Ok(sound);
     };
     let (form, points) = match place.key() {
         "line" => (Form::Line, points(place, unit)?),
         "area" => (Form::Area, points(place, unit)?),
         "min" => (Form::Volume, corners(table, unit)?.into()),
+        "points" => {
+            let pool = sound.pool.insert(Pool::new(points(place, unit)?));
+            pool.nearest =
+                table.optional::<u64>("nearest")?.map_or(pool.nearest, |it| it.min(65) as usize);
+            pool.count = table.optional("count")?;
+            return Ok(sound);
+        }
         _ => {
             sound.position = Some(unit.metres(place.to()?));
             return Ok(sound);

@@ -95,6 +95,6 @@ impl Library {
         if let (None, Some(recorded)) = (&clip, &sound.recorded) {
             *clip = Some(convert(recorded, path, looped)?);
         }
-        Ok(Take { path: written, clip: clip.clone(), ..sound.take })
+        Ok(Take { path: written, clip: clip.clone(), ..sound.take.clone() })
     }
 }

@@ -10,7 +10,8 @@ use super::Authority;
 use crate::Cuecast;
 use crate::level::Shape;
 use crate::{
-    Bleed, Change, Emitter, EmitterId, Playable, PlayerId, Pose, ScopeId, Side, TeamId, WorldId,
+    Bleed, Change, Emitter, EmitterId, Playable, PlayerId, Pose, ScopeId, Side, Signal,
+    SignalValue, TeamId, WorldId,
 };
 
 impl Authority {
@@ -79,6 +80,40 @@ impl Authority {
     /// As [`Cuecast::set_shape`].
     pub fn set_shape(&mut self, id: EmitterId, shape: impl Into<Option<Shape>>) {
         self.dialer.send(&Command::SetShape { emitter: id, shape: shape.into().map(Into::into) });
+    }
+
+    /// As [`Cuecast::set_point`].
+    pub fn set_point(&mut self, emitter: EmitterId, name: &str, offset: impl Into<Pose>) {
+        self.dialer.send(&Command::SetPoint {
+            emitter,
+            name: name.into(),
+            offset: offset.into().into(),
+        });
+    }
+
+    /// As [`Cuecast::set_signal`].
+    pub fn set_signal(
+        &mut self,
+        emitter: EmitterId,
+        signal: Signal,
+        value: impl Into<SignalValue>,
+    ) {
+        self.dialer.send(&Command::SetSignal {
+            emitter: Some(emitter),
+            point: None,
+            signal,
+            value: value.into(),
+        });
+    }
+
+    /// As [`Cuecast::set_world_signal`].
+    pub fn set_world_signal(&mut self, signal: Signal, value: impl Into<SignalValue>) {
+        self.dialer.send(&Command::SetSignal {
+            emitter: None,
+            point: None,
+            signal,
+            value: value.into(),
+        });
     }
 
     /// As [`Cuecast::set_listeners`].
@@ -179,6 +214,8 @@ impl Authority {
         let name = self.bank.0.cue(cue).map(|cue| cue.name.clone());
         let mut spelt = messages::Call {
             cue: name.unwrap_or_else(|| format!("{:016x}", cue.0)),
+            towards: call.towards,
+            with: call.signals,
             world: call.world,
             by: call.instigator,
             key: call.key,

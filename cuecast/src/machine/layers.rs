@@ -32,6 +32,14 @@ impl Cuecast {
         layer
     }
 
+    /// Takes a bank in place of the one that this machine started with, as when a designer has
+    /// edited it: see [`Watcher`](crate::Watcher). Loops carry on from where they were with their
+    /// new sound, and one-shots finish as they began.
+    pub fn replace_bank(&mut self, bank: &Bank) {
+        self.layers.base = bank.clone();
+        self.merge_layers();
+    }
+
     /// Removes a bank, which uncovers any cues that it replaced. The loops of cues that are gone
     /// end, and playing such a cue is refused.
     pub fn unload_bank(&mut self, layer: Layer) {

@@ -10,8 +10,9 @@ use cuecast_shared::level::{Ambience, LevelError, NameId};
 use cuecast_shared::{CueId, hash};
 
 use super::Cuecast;
+use super::pools::Pool;
 use crate::level::{Fixture, Level, OUTDOORS, Obstacles, Route, Shape, Surroundings};
-use crate::{Emitter, EmitterId, Error, Outcome, Pose, Reason, WorldId};
+use crate::{Emitter, EmitterId, Error, Outcome, Pose, Reason, Signal, WorldId};
 
 /// A standing sound that has been checked against the bank.
 struct Standing {
@@ -19,6 +20,7 @@ struct Standing {
     position: [f64; 3],
     shape: Option<Shape>,
     trigger: Trigger,
+    pool: Option<Pool>,
 }
 
 impl Cuecast {
@@ -31,7 +33,11 @@ impl Cuecast {
         };
         let standing: Vec<_> = level.contents.sounds.iter().map(check).collect::<Result<_, _>>()?;
         self.replace_level(level.world, Some(level));
-        for Standing { call, position, shape, trigger } in standing.into_iter().flatten() {
+        for Standing { call, position, shape, trigger, pool } in standing.into_iter().flatten() {
+            if let Some(pool) = pool {
+                self.pools.push(pool);
+                continue;
+            }
             let is_ours =
                 if trigger == Trigger::Each { self.seat.is_some() } else { self.server.is_some() };
             let (Target::Emitter(id), true) = (call.target, is_ours) else { continue };
@@ -129,6 +135,9 @@ impl Cuecast {
         for (_, id) in self.standing.extract_if(.., |(its, _)| *its == world) {
             self.context.stage.despawn(id).ok();
         }
+        for mut pool in self.pools.extract_if(.., |pool| pool.world == world).collect::<Vec<_>>() {
+            self.tend_pool(&mut pool, None);
+        }
         self.levels.remove(&world);
         self.levels.extend(level.map(|level| (world, level.clone())));
         if let Some(server) = &mut self.server {
@@ -169,6 +178,17 @@ impl Cuecast {
         if cue.kind != kind || !cue.looped {
             return Err(fault(format!("names `{wanted}`, and needs a {kind} cue that loops")));
         }
+        if sound.pool.is_some() && cue.trigger != Trigger::Each {
+            return Err(fault(format!(
+                "names `{wanted}`, and needs a cue whose trigger is `each`"
+            )));
+        }
+        if let Some(count) = sound.pool.as_ref().and_then(|pool| pool.count.as_ref())
+            && bank.signals().get(&Signal::named(count)).is_none_or(|it| !it.spec.local)
+        {
+            let problem = format!("names `{count}`, and the bank has no such local signal");
+            return Err(LevelError { key: "count", ..fault(problem) });
+        }
         let id = EmitterId(hash::combine(hash::mix(level.world.0.into()), NameId::of(name).0));
         let call = Call::new(CueId::of(wanted), kind, Target::Emitter(id));
         Ok(Some(Standing {
@@ -176,6 +196,10 @@ impl Cuecast {
             position: position.unwrap_or_default(),
             shape: shape.flatten(),
             trigger: cue.trigger,
+            pool: sound
+                .pool
+                .as_ref()
+                .map(|pool| Pool::new(pool, level.world, id, CueId::of(wanted))),
         }))
     }
 }

@@ -6,7 +6,7 @@ use cuecast_shared::command::Command;
 use cuecast_shared::effect::Effect;
 
 use super::Cuecast;
-use crate::{Control, Group, Mix, MixSpec, Outcome, Reason, Settings};
+use crate::{Control, Group, Mix, MixSpec, Outcome, Reason, Settings, Subtitle};
 #[cfg(feature = "mixer")]
 use crate::{DeviceState, Renderer};
 
@@ -30,9 +30,18 @@ impl Cuecast {
             if settings.device != seat.playback.settings().device {
                 seat.outlet.choose_device(settings.device.clone());
             }
+            self.context.language.clone_from(&settings.language);
             seat.playback.set_settings(settings);
         }
         self.flush();
+    }
+
+    /// The subtitles and captions to show now, oldest first, in the [`Settings`]' language. Ask at
+    /// every frame. They are those of the sounds that this player can hear, whatever their sliders.
+    pub fn subtitles(&self) -> Vec<Subtitle> {
+        self.seat
+            .as_ref()
+            .map_or(Vec::new(), |seat| seat.playback.subtitles(&self.context.language))
     }
 
     /// Chooses between headphone 3D and plain panning, which is the default. It is one of the

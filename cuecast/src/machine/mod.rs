@@ -10,9 +10,11 @@ mod layers;
 mod levels;
 mod listening;
 mod network;
+mod pools;
+mod signals;
 mod world;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::time::Duration;
 
@@ -20,6 +22,7 @@ use cuecast_client::Client;
 use cuecast_playback::Playback;
 use cuecast_server::Server;
 use cuecast_shared::Context;
+use cuecast_shared::stage::Holder;
 use cuecast_shared::trace::{Counters, Reason, Record};
 pub use layers::Layer;
 pub use network::Peer;
@@ -27,7 +30,7 @@ pub use world::Bleed;
 
 use self::layers::Layers;
 use crate::output::Outlet;
-use crate::{Bank, EmitterId, Level, Outcome, PlayerId, Setup, WorldId};
+use crate::{Bank, EmitterId, Level, Outcome, PlayerId, Setup, Signal, WorldId};
 
 /// The audio of one machine: a solo game, a listen host, a client or a dedicated server.
 ///
@@ -43,6 +46,9 @@ pub struct Cuecast {
     levels: BTreeMap<WorldId, Level>,
     /// The emitters of each world's standing sounds.
     standing: Vec<(WorldId, EmitterId)>,
+    pools: Vec<pools::Pool>,
+    /// The signals that may trip a trigger though nobody sets them.
+    decaying: BTreeSet<(Holder, Signal)>,
     /// The first time that the caller gave. Inside, time counts from here, so that calls made
     /// before the first update happen at that update.
     epoch: Option<Duration>,
@@ -93,9 +99,10 @@ impl Cuecast {
             seat.playback.set_rays_per_update(rays);
         }
         let mut server = serves.then(|| Server::new(&context, setup.server));
-        if let Some((server, me)) = server.as_mut().zip(me) {
+        if let Some((server, seat)) = server.as_mut().zip(seat.as_mut()) {
             // Bytes on the link inside a host cost nothing.
-            server.set_budget(me, u32::MAX);
+            server.set_budget(seat.client.player(), u32::MAX);
+            seat.client.share_stage();
         }
         Self {
             context,
@@ -104,6 +111,8 @@ impl Cuecast {
             layers: Layers::new(setup.bank),
             levels: BTreeMap::new(),
             standing: Vec::new(),
+            pools: Vec::new(),
+            decaying: BTreeSet::new(),
             epoch: None,
         }
     }
@@ -146,6 +155,8 @@ impl Cuecast {
         #[cfg(feature = "mixer")]
         self.close_feeds();
         self.flush();
+        self.tend_pools();
+        self.run_triggers(true);
     }
 
     /// The player at this machine. A dedicated server has none, and a solo game has player 0.

@@ -62,7 +62,7 @@ impl Cuecast {
     /// where they would otherwise after 5 s of silence, and the client is ready to join again.
     pub fn disconnect(&mut self) {
         if let (None, Some(seat)) = (&self.server, &mut self.seat) {
-            seat.client.disconnect(&self.context);
+            seat.client.disconnect(&mut self.context);
         }
         self.flush();
     }

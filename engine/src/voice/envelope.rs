@@ -50,9 +50,13 @@ impl Envelope {
         self.stop = Some(self.stop.map_or(stop, |earlier| earlier.sooner(stop)));
     }
 
-    /// Whether a stop is due by a frame.
-    pub fn stops_by(&self, frame: i64, now: &Now) -> bool {
-        self.stop.is_some_and(|stop| now.frame_at(stop.at_s) <= frame)
+    /// Whether a stop leaves nothing of a voice that is due at a frame. One that is merely late is
+    /// still heard through its fade, which may be all of its shape.
+    pub fn forestalls(&self, frame: i64, now: &Now) -> bool {
+        self.stop.is_some_and(|stop| {
+            now.frame_at(stop.at_s) <= frame.min(now.end())
+                || now.frame_at(stop.at_s + f64::from(stop.fade_s)) <= now.frame
+        })
     }
 
     /// Begins a fade out within this chunk, unless one under way will end first.

@@ -367,7 +367,7 @@ impl Voice {
         let frame = now.frame_at(self.entrance.at_s);
         let input = self.reader.current();
         let can_be_stale = !(input.looped || input.is_feed() || self.entrance.patient);
-        if self.envelope.stops_by(frame.clamp(now.frame, now.end()), now) {
+        if self.envelope.forestalls(frame, now) {
             Due::Cancelled
         } else if frame >= now.end() {
             Due::Later

@@ -9,6 +9,7 @@
 use cuecast_shared::level::NameId;
 use cuecast_shared::playhead::Change;
 use cuecast_shared::shape::{Form, ShapeError};
+use cuecast_shared::signal::{Signal, SignalValue};
 use cuecast_shared::{EmitterId, PlayerId, ScopeId, TeamId, WorldId};
 use serde::{Deserialize, Serialize};
 
@@ -48,6 +49,17 @@ pub enum Command {
     SetShape {
         emitter: EmitterId,
         shape: Option<Shape>,
+    },
+    SetPoint {
+        emitter: EmitterId,
+        name: String,
+        offset: Pose,
+    },
+    SetSignal {
+        emitter: Option<EmitterId>,
+        point: Option<String>,
+        signal: Signal,
+        value: SignalValue,
     },
 
     SetListeners {
@@ -205,6 +217,9 @@ pub struct Call {
     pub cue: String,
     pub at: Option<[f64; 3]>,
     pub on: Option<EmitterId>,
+    pub point: Option<String>,
+    pub towards: Option<[f64; 3]>,
+    pub with: Vec<(Signal, SignalValue)>,
     pub world: Option<WorldId>,
     pub by: Option<PlayerId>,
     pub to_team: Option<TeamId>,
@@ -226,6 +241,9 @@ impl Default for Call {
             cue: String::new(),
             at: None,
             on: None,
+            point: None,
+            towards: None,
+            with: Vec::new(),
             world: None,
             by: None,
             to_team: None,

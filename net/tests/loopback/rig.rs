@@ -75,7 +75,9 @@ impl Rig {
 
     pub fn step(&mut self, elapsed: Duration) {
         self.now += elapsed;
+        // One way at a time, since the relay's socket may not hold a burst from each.
         self.client.flush();
+        self.forward();
         self.server.flush();
         self.forward();
         self.server.receive(self.now);

@@ -10,8 +10,8 @@ use glam::{DVec3, Vec3};
 use smallvec::SmallVec;
 
 use super::{Acoustics, Ear};
-use crate::SPEED_OF_SOUND_M_S;
 use crate::voice::Voice;
+use cuecast_shared::SPEED_OF_SOUND_M_S;
 
 /// The most echoes that sound at once. Past this, a sound has fewer or none.
 const MAX_ECHOES: usize = 96;

@@ -24,7 +24,7 @@ pub use scenery::{Built, Scenery};
 use smallvec::SmallVec;
 
 use crate::desk::Desk;
-use crate::voice::Voice;
+use crate::voice::{Role, Voice};
 
 /// A listener, and where it is in the level.
 #[derive(Clone, Copy, PartialEq)]
@@ -153,10 +153,19 @@ impl Acoustics {
         for (&play, voice) in voices {
             if let Some(passage) = &mut voice.passage {
                 passage.settle(&voice.cue, voice.id, &self.occluder);
-                out.extend(passage.news().map(|path| Command::Path(voice.id, path)));
+                let news = passage.news().filter(|_| voice.role != Role::Conductor);
+                out.extend(news.map(|path| Command::Path(voice.id, path)));
                 crossed.extend((passage.is_sealed() != voice.is_sealed).then_some(play));
             }
-            self.reverbs.feed(voice, desk, (&mut self.scenery, &self.ears), reverbs::GLIDE_S, out);
+            if voice.role != Role::Conductor {
+                self.reverbs.feed(
+                    voice,
+                    desk,
+                    (&mut self.scenery, &self.ears),
+                    reverbs::GLIDE_S,
+                    out,
+                );
+            }
         }
         crossed.sort_unstable();
         crossed

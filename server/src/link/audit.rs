@@ -261,6 +261,14 @@ impl Audit<'_> {
             let importance = urgency.importance * CHANGE_WEIGHT;
             self.outbox.replace(Item::sound(told.id, telling), Urgency { importance, ..urgency });
         }
+        if let Some(gauges) = sound.gauges.as_ref().filter(|_| sound.news.signalled) {
+            // A curve's next reading is close behind, and a timed one has a beat to catch.
+            let is_timed = gauges.taken.1.0.iter().any(|reading| reading.from_s > 0.0);
+            let steady = Urgency::steady(weigh(sound, hearing) / 2.0);
+            let urgency = Urgency { copies: if is_timed { URGENT_COPIES } else { 1 }, ..steady };
+            self.outbox
+                .replace(Item::Readings { id: told.id, taken: Arc::clone(&gauges.taken) }, urgency);
+        }
         Some(band(sound, hearing, self.track(sound, hearing, told)))
     }
 

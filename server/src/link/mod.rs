@@ -64,6 +64,8 @@ pub struct Link {
     /// How many of the bank's cues the client has, or has been sent, the rules of.
     rules_told: usize,
     time_scale_told: f32,
+    /// The revision of the world's signals that has been queued.
+    signals_told: u64,
     ears_told: Option<Ears>,
     /// The position that its datagrams' others are cheapest near.
     origin: DVec3,
@@ -101,6 +103,7 @@ impl Link {
             surroundings: None,
             rules_told,
             time_scale_told: 1.0,
+            signals_told: 0,
             ears_told: None,
             origin: DVec3::ZERO,
         }

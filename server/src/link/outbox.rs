@@ -10,6 +10,7 @@ use cuecast_shared::{Context, CueId, PlayerId};
 use super::glossary::Glossary;
 use super::telling::Telling;
 use crate::cache::{prefetch, prefetch_pages, prefetch_shared};
+use crate::gauges::Taken;
 
 /// With this many records waiting, a client is offered no more sounds until it catches up.
 const MAX_PENDING: usize = 4096;
@@ -31,6 +32,8 @@ pub enum Item {
     },
     /// A sound's position alone.
     Move { id: u64, telling: Arc<Telling> },
+    /// A sound's readings alone.
+    Readings { id: u64, taken: Taken },
     /// A sound's end.
     Stop { id: u64, at_s: f64 },
     /// The rules for a cue, for a client whose bank differs.
@@ -52,6 +55,7 @@ impl Item {
     fn supersedes(&self, older: &Self) -> bool {
         match (self, older) {
             (Self::Sound { id, .. }, Self::Sound { id: older, .. })
+            | (Self::Readings { id, .. }, Self::Readings { id: older, .. })
             | (Self::Move { id, .. }, Self::Move { id: older, .. }) => id == older,
             (Self::Plain(record), Self::Plain(older)) => match (&**record, &**older) {
                 (Record::Scenery { what, .. }, Record::Scenery { what: older, .. }) => {
@@ -59,6 +63,9 @@ impl Item {
                         (Scenery::Portal(name, _), Scenery::Portal(older, _)) => name == older,
                         _ => ![what, older].iter().any(|it| matches!(it, Scenery::Portal(..))),
                     }
+                }
+                (Record::Signal { signal, .. }, Record::Signal { signal: older, .. }) => {
+                    signal == older
                 }
                 (record, older) => matches!(
                     (record, older),
@@ -194,7 +201,7 @@ impl Outbox {
     /// Gives up on a sound's start and moves by some time, because it is over.
     pub fn expire(&mut self, sound: u64, at_s: f64) {
         for pending in &mut self.pending {
-            if matches!(pending.item, Item::Sound { id, .. } | Item::Move { id, .. } if id == sound)
+            if matches!(pending.item, Item::Sound { id, .. } | Item::Move { id, .. } | Item::Readings { id, .. } if id == sound)
             {
                 pending.expires_at_s = pending.expires_at_s.min(at_s);
             }
@@ -301,6 +308,8 @@ fn write_item(
                 // An event is over long before its emitter's number can be freed.
                 *settled = emitter.filter(|_| mention.is_known && !telling.record.lasting);
             }
+            let taken = telling.readings.as_ref().filter(|taken| !taken.1.0.is_empty());
+            definitions.extend(taken.map(|taken| readings_record(id, taken)));
             definitions.extend(telling.shape.clone().map(Record::Shape));
             Some(&Record::Sound(down::Sound { id, cue, emitter, ..telling.record }))
         }
@@ -308,6 +317,7 @@ fn write_item(
             let Some(fix) = telling.record.fix else { return true };
             Some(&Record::Move(id, fix))
         }
+        Item::Readings { id, ref taken } => Some(&readings_record(id, taken)),
         Item::Stop { id, at_s } => Some(&Record::Stop { id, at_s }),
         Item::Rule(cue) => {
             glossary.cue(cue, &context.bank, channel, definitions);
@@ -320,4 +330,8 @@ fn write_item(
         definitions.iter().for_each(|definition| glossary.defined(definition, channel));
     }
     fits
+}
+
+fn readings_record(id: u64, taken: &Taken) -> Record {
+    Record::Readings { id, at_s: taken.0, readings: taken.1.clone() }
 }

@@ -11,6 +11,7 @@ use cuecast_shared::{CueId, PlayId, PlayerId, Shape, wire};
 
 use super::glossary::Name;
 use crate::cache::prefetch_shared;
+use crate::gauges::Taken;
 use crate::sounds::{Sound, Sounds};
 
 /// A sound's whole state at one moment.
@@ -22,6 +23,7 @@ pub struct Telling {
     pub cue: CueId,
     pub emitter: Option<Name>,
     pub shape: Option<Shape>,
+    pub readings: Option<Taken>,
     /// The rooms that it was in.
     pub whereabouts: Whereabouts,
 }
@@ -56,7 +58,16 @@ impl Telling {
             requested: sound.requested_by == Some(player) && sound.replay_for.is_none(),
         };
         let shape = sound.shape.clone().filter(|_| record.fix.is_some());
-        Self { record, play, cue: sound.cue_id, emitter, shape, whereabouts: sound.whereabouts }
+        let readings = sound.gauges.as_ref().map(|gauges| Arc::clone(&gauges.taken));
+        Self {
+            record,
+            play,
+            cue: sound.cue_id,
+            emitter,
+            shape,
+            readings,
+            whereabouts: sound.whereabouts,
+        }
     }
 
     /// The same, with its fix stamped later than an earlier telling's. The client orders fixes by

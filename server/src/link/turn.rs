@@ -1,6 +1,8 @@
 //! A link's turn at a tick: the steps from the survey to its client's datagram.
 
+use cuecast_shared::bank::Bank;
 use cuecast_shared::hearing::Hearer;
+use cuecast_shared::signal::{Board, Setting};
 use cuecast_shared::stage::Changes;
 use cuecast_shared::wire::down::{Ears, Preface, Record, Writer};
 use cuecast_shared::wire::{self, KEEPALIVE_S};
@@ -149,6 +151,9 @@ impl Link {
         if std::mem::replace(&mut self.time_scale_told, scale) != scale {
             self.outbox.replace(Item::plain(Record::TimeScale(scale)), Urgency::VITAL);
         }
+        if stage.world_signals().revision() != self.signals_told {
+            self.tell_signals(bank, stage.world_signals());
+        }
         while let Some(&cue) =
             bank.ids().get(self.rules_told).filter(|_| self.outbox.len() < RULES_IN_FLIGHT)
         {
@@ -157,6 +162,18 @@ impl Link {
         }
         self.origin = pose.map(|pose| pose.position().into()).unwrap_or_default();
         self.outbox.prefetch_names();
+    }
+
+    /// Queues the signals of the world that have been set since it was last told.
+    fn tell_signals(&mut self, bank: &Bank, board: &Board) {
+        let told = std::mem::replace(&mut self.signals_told, board.revision());
+        let is_shared =
+            |it: &&Setting| bank.signals().get(&it.signal).is_some_and(|it| !it.spec.local);
+        for setting in board.settings().iter().filter(|it| it.revision > told).filter(is_shared) {
+            let Setting { signal, at_s, value, .. } = *setting;
+            self.outbox
+                .replace(Item::plain(Record::Signal { signal, at_s, value }), Urgency::steady(1.0));
+        }
     }
 
     /// Writes the client's datagram, if one is due.

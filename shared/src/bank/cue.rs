@@ -7,8 +7,11 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Group, GroupSpec, Limit, Radiation};
-use crate::{Clip, Decibels, Falloff, Stream};
+use super::{Group, GroupSpec, Limit, Queue, Radiation, Sync, Tempo};
+use crate::graph::{Form, Graph};
+use crate::language::{Line, Localised};
+use crate::signal::{Input, Mode, Signal};
+use crate::{Clip, CueId, Decibels, Falloff, Stream};
 
 /// Who hears a cue, and how.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -66,6 +69,11 @@ pub struct Take {
     pub duration_s: f64,
     /// The seconds between which it repeats, if it is looped and its file has loop points.
     pub repeats_s: Option<[f64; 2]>,
+    /// Whether its file was never opened, so that its length says nothing.
+    #[serde(skip)]
+    pub is_unmeasured: bool,
+    /// Its subtitles.
+    pub lines: Localised<Vec<Line>>,
     /// Its samples, which a server does without.
     #[serde(skip)]
     pub clip: Option<Clip>,
@@ -85,7 +93,20 @@ impl Take {
 
     /// A take of which only the length is known.
     pub fn unloaded(path: impl Into<String>, duration_s: f64) -> Self {
-        Self { path: path.into(), duration_s, repeats_s: None, clip: None }
+        Self {
+            path: path.into(),
+            duration_s,
+            repeats_s: None,
+            is_unmeasured: false,
+            lines: Localised::default(),
+            clip: None,
+        }
+    }
+
+    /// Where in it a loop is that has run for this long.
+    pub fn wrap(&self, position_s: f64) -> f64 {
+        let [from_s, to_s] = self.repeats_s.unwrap_or([0.0, self.duration_s]);
+        if position_s < to_s { position_s } else { from_s + (position_s - to_s) % (to_s - from_s) }
     }
 
     fn measured(path: impl Into<String>, frames: usize, repeats: Range<usize>, hz: f64) -> Self {
@@ -102,10 +123,16 @@ pub struct Cue {
     pub name: String,
     /// Who hears it, and how.
     pub kind: Kind,
-    /// One of these is picked for each play.
+    /// One of these is picked for each play, unless it has a graph to play them.
     pub sounds: Vec<Take>,
     /// If there are any, the owner of a spatial cue hears one of these instead, flat.
     pub owner_sounds: Vec<Take>,
+    /// What plays `sounds`, if it is more than a pick of one.
+    pub graph: Option<Graph>,
+    /// The same for `owner_sounds`.
+    pub owner_graph: Option<Graph>,
+    /// The signals that its graphs read.
+    pub inputs: Vec<Input>,
     /// Whether its files are decoded as they play, and not kept in memory.
     pub stream: bool,
     /// What a streamed cue has in place of its takes' clips, by their paths.
@@ -151,6 +178,22 @@ pub struct Cue {
     pub spectators: bool,
     /// Whether it slows and pauses with the game. If unset, its group decides.
     pub game_time: Option<bool>,
+    /// The cues that it stops as it starts.
+    pub stops: Vec<CueId>,
+    /// What it adds to signals of the world as it starts.
+    pub raises: Vec<(Signal, f32)>,
+    /// The speed of the bullet that it is the sound of. It is heard from where that passes.
+    pub flyby: Option<f32>,
+    /// Its beat.
+    pub tempo: Option<Tempo>,
+    /// Whose beat it waits for.
+    pub sync: Option<Sync>,
+    /// Which others it waits its turn among.
+    pub queue: Option<Queue>,
+    /// Whether its subtitles and its text are shown.
+    pub subtitles: bool,
+    /// What it sounds like, for players who cannot hear it.
+    pub caption: Localised<String>,
 }
 
 /// Why a cue cannot go in a bank.
@@ -180,6 +223,9 @@ impl Cue {
             kind,
             sounds,
             owner_sounds: Vec::new(),
+            graph: None,
+            owner_graph: None,
+            inputs: Vec::new(),
             stream: false,
             streams: BTreeMap::new(),
             feed: false,
@@ -202,6 +248,14 @@ impl Cue {
             concealed: None,
             spectators: true,
             game_time: None,
+            stops: Vec::new(),
+            raises: Vec::new(),
+            flyby: None,
+            tempo: None,
+            sync: None,
+            queue: None,
+            subtitles: true,
+            caption: Localised::default(),
         }
     }
 
@@ -218,17 +272,56 @@ impl Cue {
         if self.looped {
             return f64::INFINITY;
         }
-        self.takes().map(|take| take.duration_s).fold(0.0, f64::max) / f64::from(self.pitch[0])
+        let longest_s = |as_owner| match self.graph_for(as_owner) {
+            Some(graph) => graph.longest_s(),
+            None => self.takes_for(as_owner).iter().map(|take| take.duration_s).fold(0.0, f64::max),
+        };
+        longest_s(false).max(longest_s(true)) / f64::from(self.pitch[0])
+    }
+
+    /// Whether it only stands for a cue that this machine lacks.
+    pub fn is_missing(&self) -> bool {
+        self.sounds.is_empty() && self.graph.is_none()
+    }
+
+    /// Whether its owner hears something else than others do.
+    pub fn has_first_person(&self) -> bool {
+        !self.owner_sounds.is_empty() || self.owner_graph.is_some()
+    }
+
+    /// The takes that a listener hears, given whether they own it.
+    pub fn takes_for(&self, is_owner: bool) -> &[Take] {
+        if is_owner && self.has_first_person() { &self.owner_sounds } else { &self.sounds }
+    }
+
+    /// The graph that plays those.
+    pub fn graph_for(&self, is_owner: bool) -> Option<&Graph> {
+        if is_owner && self.has_first_person() { &self.owner_graph } else { &self.graph }.as_ref()
+    }
+
+    /// Whether it loops one of the takes that a listener hears.
+    pub fn loops_take(&self, is_owner: bool, take: usize) -> bool {
+        let loops = |form: &Form| matches!(*form, Form::Take { index, looped: true } if usize::from(index) == take);
+        self.graph_for(is_owner)
+            .map_or(self.looped, |graph| graph.nodes.iter().any(|it| loops(&it.form)))
+    }
+
+    /// Whether it keeps the place and the signals that it had as it set out.
+    pub fn is_in_flight(&self) -> bool {
+        self.kind == Kind::Spatial
+            && !self.looped
+            && (self.radiation.travel || self.flyby.is_some())
     }
 
     /// Whether a listener hears it from a place, given whether they own it.
     pub fn is_placed_for(&self, is_owner: bool) -> bool {
-        self.kind == Kind::Spatial && (!is_owner || self.owner_sounds.is_empty())
+        self.kind == Kind::Spatial && !(is_owner && self.has_first_person())
     }
 
     /// Whether a listener needs to know which way its emitter faces.
     pub fn is_directional(&self) -> bool {
-        self.kind == Kind::Spatial && self.radiation.cone.is_some()
+        let is_offset = || self.graph.as_ref().is_some_and(Graph::is_directional);
+        self.kind == Kind::Spatial && (self.radiation.cone.is_some() || is_offset())
     }
 
     /// Whether a listener needs to know how fast its emitter moves.
@@ -259,6 +352,49 @@ impl Cue {
         CueError { cue: self.name.clone(), key, problem }
     }
 
+    /// Checks its graphs and what goes with them, and makes them ready to play.
+    pub(super) fn compile(&mut self) -> Result<(), CueError> {
+        let is_sound = |input: &Input| {
+            let is_gridded = !matches!(input.mode, Mode::Timed { grid_s, .. } if !(0.0..=86_400.0).contains(&grid_s));
+            input.spec.fault().is_none() && is_gridded
+        };
+        let is_brief = self.kind == Kind::Spatial && !self.looped;
+        let is_flown = self.flyby.is_none_or(|speed| is_brief && (1.0..=1e5).contains(&speed));
+        let is_paced = self.tempo.is_none_or(|tempo| {
+            (1.0..=1000.0).contains(&tempo.bpm) && (1..=64).contains(&tempo.beats_per_bar)
+        });
+        let is_queued = self.queue.is_none_or(|queue| (0.0..=600.0).contains(&queue.max_wait_s));
+        let rules = [
+            (self.inputs.len() <= Input::MAX, "graph", "reads too many signals: the limit is 16"),
+            (self.inputs.iter().all(is_sound), "graph", "is damaged"),
+            (
+                is_flown,
+                "flyby",
+                "must be from 1 to 100,000 m/s, on a spatial cue that does not loop",
+            ),
+            (is_paced, "tempo", "must be from 1 to 1,000, with 1 to 64 beats in a bar"),
+            (self.tempo.is_none() || self.pitch == [1.0; 2], "tempo", "cannot go with a `pitch`"),
+            (is_queued, "max_wait", "must be from 0 to 600 s"),
+            (self.queue.is_none() || !self.looped, "queue", "is only for cues that do not loop"),
+            (self.stops.len() <= 64, "stops", "must name at most 64 cues"),
+            (self.raises.iter().all(|(_, by)| by.is_finite()), "raises", "needs finite numbers"),
+        ];
+        if let Some((_, key, problem)) = rules.into_iter().find(|(holds, ..)| !holds) {
+            return Err(self.fault(key, problem));
+        }
+        let graphs = [(&mut self.graph, &self.sounds), (&mut self.owner_graph, &self.owner_sounds)];
+        let compiled = graphs.into_iter().try_for_each(|(graph, takes)| {
+            graph.as_mut().map_or(Ok(()), |graph| graph.compile(takes, &self.inputs))
+        });
+        compiled.map_err(|(key, problem)| self.fault(key, problem))?;
+        match self.looped || self.longest_s().is_finite() {
+            true => Ok(()),
+            false => {
+                Err(self.fault("graph", "never ends: give the cue `loop = true`, or a `length`"))
+            }
+        }
+    }
+
     pub(super) fn validate(&self) -> Result<(), CueError> {
         let require = |holds: bool, key: &'static str, problem: &'static str| {
             if holds { Ok(()) } else { Err(self.fault(key, problem)) }
@@ -268,7 +404,7 @@ impl Cue {
         let printable = !self.name.contains(char::is_control);
         require(printable, "name", "must not hold control characters")?;
 
-        let counted = (1..=Self::MAX_TAKES).contains(&self.sounds.len());
+        let counted = !self.is_missing() && self.sounds.len() <= Self::MAX_TAKES;
         require(counted, "sounds", "must list 1 to 1,024 sounds")?;
         let counted = self.owner_sounds.len() <= Self::MAX_TAKES;
         require(counted, "owner_sounds", "must list at most 1,024 sounds")?;
@@ -280,12 +416,13 @@ impl Cue {
         };
         require(self.takes().all(is_inside), "sounds", "must have their loop points inside them")?;
 
-        let is_bare = self.sounds.len() == 1 && self.owner_sounds.is_empty() && !self.stream;
+        let is_bare = self.sounds.len() == 1 && !self.has_first_person() && !self.stream;
+        require(!self.feed || self.graph.is_none(), "feed", "cannot go with a graph or a curve")?;
         let is_own = self.looped && self.trigger == Trigger::Each;
         let fed = !self.feed || is_bare && is_own;
         require(fed, "feed", "cannot go with sounds, streaming or a trigger")?;
 
-        let paired = self.kind == Kind::Spatial || self.owner_sounds.is_empty();
+        let paired = self.kind == Kind::Spatial || !self.has_first_person();
         require(paired, "owner_sounds", "is only for spatial cues: other kinds are flat already")?;
         let addressed = self.kind != Kind::Local || self.audience == Audience::Everyone;
         require(addressed, "audience", "is not for local cues, which only their owner hears")?;

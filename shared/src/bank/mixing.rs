@@ -27,11 +27,11 @@ pub struct Mixing {
     pub mixes: BTreeMap<Mix, Named<MixSpec>>,
 }
 
-/// Why a group, a control or a mix cannot go in a bank.
+/// Why a group, a control, a mix or a signal cannot go in a bank.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{table} `{name}`: `{key}` {problem}")]
 pub struct MixingError {
-    /// `group`, `control` or `mix`.
+    /// `group`, `control`, `mix` or `signal`.
     pub table: &'static str,
     /// Its name.
     pub name: String,

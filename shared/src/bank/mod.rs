@@ -6,7 +6,9 @@ mod group;
 mod mixing;
 mod radiation;
 mod rules;
+mod timing;
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 pub use control::{Control, ControlSpec, Mix, MixSpec};
@@ -16,7 +18,9 @@ pub use mixing::{Mixing, MixingError, Named};
 pub use radiation::{Cone, Radiation};
 pub use rules::Rules;
 use rustc_hash::FxHashMap;
+pub use timing::{Queue, Sync, Tempo};
 
+use crate::signal::{Declared, Signal};
 use crate::{CueId, hash};
 
 /// A set of valid cues.
@@ -26,15 +30,19 @@ pub struct Bank {
     /// Sorted, so that machines with the same names number them alike on the wire.
     ids: Vec<CueId>,
     mixing: Mixing,
+    signals: BTreeMap<Signal, Declared>,
 }
 
 impl Bank {
     /// The most cues in a bank.
     pub const MAX_CUES: usize = 65_536;
+    /// The most signals in a bank.
+    pub const MAX_SIGNALS: usize = 4096;
 
     /// Checks a cue and adds it. The takes that a spatial cue places are mixed to mono.
     pub fn add(&mut self, mut cue: Cue) -> Result<CueId, CueError> {
         cue.validate()?;
+        cue.compile()?;
         let sends = cue.sends.iter().map(|&(to, _)| ("sends", to));
         let mut groups = sends.chain([("group", cue.group)]);
         if let Some((key, _)) = groups.find(|&(_, group)| !self.mixing.has_group(group)) {
@@ -61,6 +69,24 @@ impl Bank {
         Ok(id)
     }
 
+    /// Checks a signal and adds it, in place of any of its name.
+    pub fn add_signal(&mut self, declared: Declared) -> Result<Signal, MixingError> {
+        let is_full = self.signals.len() == Self::MAX_SIGNALS;
+        let full =
+            is_full.then_some(("name", "is one too many: a bank holds at most 4,096 signals"));
+        if let Some((key, problem)) = declared.spec.fault().or(full) {
+            return Err(MixingError { table: "signal", name: declared.name, key, problem });
+        }
+        let signal = Signal::named(&declared.name);
+        self.signals.insert(signal, declared);
+        Ok(signal)
+    }
+
+    /// Its signals, with their triggers.
+    pub fn signals(&self) -> &BTreeMap<Signal, Declared> {
+        &self.signals
+    }
+
     /// Its groups, controls and mixes.
     pub fn mixing(&self) -> &Mixing {
         &self.mixing
@@ -79,6 +105,7 @@ impl Bank {
         self.ids = self.cues.keys().copied().collect();
         self.ids.sort_unstable();
         self.mixing.overlay(&other.mixing);
+        self.signals.extend(other.signals.clone());
     }
 
     /// Looks a cue up.

@@ -43,6 +43,8 @@ pub struct Radiation {
     pub air_absorption: bool,
     /// The source's radius. The nearer the listener is to that, the more it surrounds them.
     pub spread_m: f32,
+    /// Whether it arrives only after its distance at the speed of sound.
+    pub travel: bool,
 }
 
 impl Radiation {

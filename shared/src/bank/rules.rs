@@ -52,6 +52,15 @@ impl Rules {
         cue.radiation.cone.take_if(|_| !self.has_cone);
         cue.radiation.doppler = if self.has_doppler { cue.radiation.doppler } else { 0.0 };
         cue.attenuation = cue.attenuation.with_range(self.range_m);
+        // A graph that never ends cannot stand for a sound that does.
+        if !looped
+            && [&cue.graph, &cue.owner_graph]
+                .into_iter()
+                .flatten()
+                .any(|it| it.longest_s().is_infinite())
+        {
+            cue = Cue { attenuation: cue.attenuation, ..Cue::new(cue.name, kind, Vec::new()) };
+        }
         Cue { kind, audience, trigger, looped, concealed, occlusion, ..cue }
     }
 

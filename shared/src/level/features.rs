@@ -227,12 +227,34 @@ pub struct Ambience {
     pub shape: Option<Shape>,
     /// The room that it is in. With no position it fills that room, as its tone.
     pub room: Option<String>,
+    /// Many places, in place of one.
+    pub pool: Option<Pool>,
+}
+
+/// Many places for one sound, of which each client plays the nearest few.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Pool {
+    /// The places: up to a million.
+    pub points: Vec<[f64; 3]>,
+    /// How many play at once, from 0 to 64.
+    pub nearest: usize,
+    /// A local signal of the world, which is set to how many are within the cue's range.
+    pub count: Option<String>,
+}
+
+impl Pool {
+    /// One that plays the nearest eight.
+    pub fn new<S: Into<f64>>(points: impl IntoIterator<Item = impl Into<[S; 3]>>) -> Self {
+        let points = points.into_iter().map(|point| to_position(point).into()).collect();
+        Self { points, nearest: 8, count: None }
+    }
 }
 
 impl Ambience {
     /// A global cue, such as the level's music.
     pub fn everywhere(cue: &str) -> Self {
-        Self { cue: cue.to_owned(), position: None, shape: None, room: None }
+        Self { cue: cue.to_owned(), position: None, shape: None, room: None, pool: None }
     }
 
     /// A spatial cue at a point.
@@ -245,14 +267,30 @@ impl Ambience {
         Self { room: Some(room.to_owned()), ..Self::everywhere(cue) }
     }
 
+    /// A spatial cue whose trigger is `each`, at the nearest of many places.
+    pub fn pooled(cue: &str, pool: Pool) -> Self {
+        Self { pool: Some(pool), ..Self::everywhere(cue) }
+    }
+
     /// The kind of cue that it needs.
     pub fn kind(&self) -> Kind {
-        if self.position.is_some() || self.room.is_some() { Kind::Spatial } else { Kind::Global }
+        let is_placed = self.position.is_some() || self.room.is_some() || self.pool.is_some();
+        if is_placed { Kind::Spatial } else { Kind::Global }
     }
 
     pub(super) fn fault(&self) -> Option<Fault> {
         let is_outdoors = self.room.as_deref() == Some(super::OUTDOORS);
+        let points = self.pool.iter().flat_map(|pool| &pool.points);
+        let is_alone = self.pool.is_none() || self.position.is_none() && self.room.is_none();
         first([
+            (is_alone, "points", "cannot go with a position or a room"),
+            (points.clone().count() <= 1_000_000, "points", "must be at most 1,000,000 places"),
+            (points.into_iter().all(|&it| is_in_world(it.into())), "points", PLACE),
+            (
+                self.pool.as_ref().is_none_or(|it| it.nearest <= 64),
+                "nearest",
+                "must be from 0 to 64",
+            ),
             (self.position.is_none_or(|it| is_in_world(it.into())), "position", PLACE),
             (self.shape.is_none() || self.position.is_some(), "position", "is needed for a shape"),
             (!is_outdoors || self.position.is_some(), "room", "cannot fill outdoors: add a place"),

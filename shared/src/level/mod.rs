@@ -9,7 +9,7 @@ mod route;
 use std::collections::BTreeMap;
 
 use features::Fault;
-pub use features::{Ambience, Part, Portal, Reflector, Room, Zone};
+pub use features::{Ambience, Part, Pool, Portal, Reflector, Room, Zone};
 pub use hull::{Face, Hull};
 pub use material::{Material, MaterialError};
 pub use mesh::{Mesh, MeshError};

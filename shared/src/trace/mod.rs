@@ -69,9 +69,10 @@ reasons! {
     WrongRole: "this machine's role cannot do that",
     Limit: "past a stated limit",
     VoiceLimit: "its cue or group has too many voices playing",
+    QueueTooLong: "it waited too long in its queue",
     Virtual: "the mixer keeps it silent until a voice is free",
     Stolen: "the mixer gave its voice to a more important sound",
-    UnknownName: "the bank has no such group, control or mix",
+    UnknownName: "the bank has no such group, control, mix, signal or value",
     NotInLevel: "the level has no such portal or part",
 }
 

@@ -3,7 +3,9 @@
 use std::time::Duration;
 
 use cuecast::level::Shape;
-use cuecast::{Bleed, Call, Change, CueKind, Cuecast, Emitter, Outcome, Pose, Reason, SharedKind};
+use cuecast::{
+    Bleed, Call, Change, CueKind, Cuecast, Emitter, EmitterId, Outcome, Pose, Reason, SharedKind,
+};
 use cuecast_net::authority::messages::{self, Command, Event};
 
 use crate::metrics::code;
@@ -64,6 +66,7 @@ pub(crate) fn is_routine(reason: &str) -> bool {
     [Reason::NothingPlaying, Reason::WrongTrigger].into_iter().any(|it| code(it) == reason)
 }
 
+#[expect(clippy::unit_arg, reason = "a call that cannot be refused stays on one line")]
 fn run(World { bank, levels, audio, socket, .. }: &mut World, command: Command) -> Answer {
     let done = |()| Outcome::Accepted;
     let outcome = match command {
@@ -86,6 +89,11 @@ fn run(World { bank, levels, audio, socket, .. }: &mut World, command: Command) 
             let shape = shape.map(Shape::try_from).transpose();
             audio.set_shape(emitter, shape.map_err(|it| Refusal::because(Reason::BadNumber, it))?)
         }
+        Command::SetPoint { emitter, name, offset } => audio.set_point(emitter, &name, offset),
+        Command::SetSignal { emitter, point, signal, value } => match point_of(emitter, &point)? {
+            Some(emitter) => audio.set_signal(emitter, signal, value),
+            None => audio.set_world_signal(signal, value),
+        },
         Command::SetListeners { player, poses } => {
             audio.set_listeners(player, &poses.into_iter().map(Pose::from).collect::<Vec<_>>())
         }
@@ -124,7 +132,8 @@ fn run(World { bank, levels, audio, socket, .. }: &mut World, command: Command) 
 
 /// Gives a call its place. What a Rust game's types would not let it write is refused here.
 fn place(bank: &cuecast::Bank, audio: &mut Cuecast, call: &messages::Call, verb: Verb) -> Answer {
-    let messages::Call { cue: name, at, on, world, .. } = call;
+    let messages::Call { cue: name, at, on, point, towards, world, .. } = call;
+    let on = point_of(*on, point)?;
     if at.is_some() && on.is_some() {
         return Err(Refusal::malformed("give `at` or `on`, and not both"));
     }
@@ -134,13 +143,14 @@ fn place(bank: &cuecast::Bank, audio: &mut Cuecast, call: &messages::Call, verb:
     }
     if let Ok(cue) = bank.spatial(name) {
         let placed = at.map(|at| cue.at(at)).or(on.map(|on| cue.on(on))).ok_or(Reason::NoPlace)?;
+        let placed = towards.iter().copied().fold(placed, Call::towards);
         let placed = world.iter().copied().fold(placed, Call::in_world);
         return act(audio, address(placed, call)?, call, verb);
     }
-    if at.is_some() || world.is_some() {
+    if at.is_some() || towards.is_some() || world.is_some() {
         return Err(Refusal::because(
             Reason::WrongKind,
-            "only a spatial cue takes `at` or `world`",
+            "only a spatial cue takes `at`, `towards` or `world`",
         ));
     }
     if let Ok(cue) = bank.global(name) {
@@ -153,6 +163,17 @@ fn place(bank: &cuecast::Bank, audio: &mut Cuecast, call: &messages::Call, verb:
     }
     let cue = bank.local(name).map_err(|error| Refusal::because(Reason::WrongKind, error))?;
     act(audio, on.map_or(cue.here(), |on| cue.on(on)), call, verb)
+}
+
+fn point_of(
+    emitter: Option<EmitterId>,
+    point: &Option<String>,
+) -> Result<Option<EmitterId>, Refusal> {
+    match (emitter, point) {
+        (None, Some(_)) => Err(Refusal::malformed("`point` needs an emitter")),
+        (Some(emitter), Some(point)) => Ok(Some(emitter.point(point))),
+        (emitter, None) => Ok(emitter),
+    }
 }
 
 fn address<K: SharedKind>(placed: Call<K>, call: &messages::Call) -> Result<Call<K>, Refusal> {
@@ -177,6 +198,7 @@ fn act<K: CueKind>(
     full = call.key.into_iter().fold(full, Call::key);
     full = call.scope.into_iter().fold(full, Call::scope);
     full = call.lowpass_hz.into_iter().fold(full, Call::lowpass_hz);
+    full = call.with.iter().fold(full, |full, &(signal, value)| full.with(signal, value));
     full = if call.tied { full.tied() } else { full };
     match verb {
         Verb::Play => answer(audio.play(full)),

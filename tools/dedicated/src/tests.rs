@@ -34,7 +34,9 @@ const AT_THE_DOOR: [f64; 3] = [97.0, 1.0, 0.0];
 const MANUAL: &str = include_str!("../../../docs/authority-protocol.md");
 
 fn bank() -> Bank {
-    let (mut bank, sound) = (Bank::new(), || Sound::tone(440.0, 0.1));
+    let mut bank =
+        Bank::parse("bank", "format = 1\nsignal.rpm.range = [0, 8000]", |_| None).unwrap();
+    let sound = || Sound::tone(440.0, 0.1);
     bank.add("shot", CueSpec::spatial(sound()).trigger(Trigger::Owner)).unwrap();
     bank.add("engine", CueSpec::spatial(Sound::tone(440.0, 8.0)).looped()).unwrap();
     bank.add("radio", CueSpec::global(sound()).audience(Audience::Team)).unwrap();

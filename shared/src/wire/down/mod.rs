@@ -21,6 +21,7 @@ use crate::level::NameId;
 use crate::motion::Motion;
 use crate::playhead::Playhead;
 use crate::shape::Form;
+use crate::signal::{Readings, Signal};
 use crate::{Decibels, EmitterId, PlayerId, Pose, Shape, WorldId};
 
 /// The fastest that a playhead runs: the highest pitch at the highest time scale.
@@ -69,9 +70,12 @@ enum More {
     NoLevel,
     Level,
     Portal,
+    Readings,
+    Signal,
 }
 
-const MORE: [More; 4] = [More::Shape, More::NoLevel, More::Level, More::Portal];
+const MORE: [More; 6] =
+    [More::Shape, More::NoLevel, More::Level, More::Portal, More::Readings, More::Signal];
 const MORE_BITS: u32 = 4;
 const FORMS: [Form; 3] = [Form::Line, Form::Area, Form::Volume];
 
@@ -219,6 +223,24 @@ pub enum Record {
     Ears(Option<Ears>),
     /// What the sound in the next record covers.
     Shape(Shape),
+    /// The signals that a sound's cue reads. It may come ahead of the sound.
+    Readings {
+        /// The sound.
+        id: u64,
+        /// When they were taken. The latest win.
+        at_s: f64,
+        /// The readings.
+        readings: Readings,
+    },
+    /// A signal of the world has been set.
+    Signal {
+        /// The signal.
+        signal: Signal,
+        /// When.
+        at_s: f64,
+        /// To what.
+        value: f32,
+    },
     /// News of the level.
     Scenery {
         /// Rises with each change of world or level, which outdates all earlier news.

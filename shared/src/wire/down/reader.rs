@@ -14,6 +14,7 @@ use crate::ledger::Seed;
 use crate::level::NameId;
 use crate::motion::{MAX_SPEED_M_S, Motion};
 use crate::playhead::Playhead;
+use crate::signal::{Reading, Readings, Signal};
 use crate::wire::bits::BitReader;
 use crate::wire::{Datagram, Malformed, seconds};
 use crate::{Decibels, EmitterId, Falloff, PlayerId, Pose, Shape, WORLD_RADIUS_M, WorldId};
@@ -69,6 +70,16 @@ impl Reader<'_> {
             Tag::Ears => Record::Ears(self.optional(Self::ears)?),
             Tag::More => match self.bits.choice(&MORE, MORE_BITS)? {
                 More::Shape => Record::Shape(self.shape()?),
+                More::Readings => Record::Readings {
+                    id: self.id()?,
+                    at_s: self.time()?,
+                    readings: self.readings()?,
+                },
+                More::Signal => Record::Signal {
+                    signal: Signal(self.bits.wide()?),
+                    at_s: self.time()?,
+                    value: self.bits.float(f32::MIN, f32::MAX)?,
+                },
                 More::NoLevel => self.scenery(|_| Ok(Scenery::NoLevel))?,
                 More::Level => self.scenery(|_| Ok(Scenery::Level))?,
                 More::Portal => self.scenery(|bits| {
@@ -84,6 +95,18 @@ impl Reader<'_> {
     ) -> Result<Record, Malformed> {
         let (epoch, world) = (self.number(2)?, WorldId(self.number(0)?));
         Ok(Record::Scenery { epoch, world, what: what(&mut self.bits)? })
+    }
+
+    fn readings(&mut self) -> Result<Readings, Malformed> {
+        let count = self.number(1)?;
+        require(count as usize <= Readings::MAX, ())?;
+        let each = (0..count).map(|_| {
+            let tag = self.bits.bits(8)? as u8;
+            let level = self.number(6)?.try_into().map_err(|_| Malformed)?;
+            let from = self.bits.optional(|bits| bits.unsigned(16))?.unwrap_or(0);
+            require(from <= MAX_TICKS as u64, Reading { tag, level, from_s: seconds(from as i64) })
+        });
+        each.collect::<Result<_, _>>().map(Readings)
     }
 
     fn shape(&mut self) -> Result<Shape, Malformed> {

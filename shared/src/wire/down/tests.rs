@@ -3,6 +3,7 @@ use crate::PlayerId;
 use crate::fade::{Course, Fade};
 use crate::hash::mix;
 use crate::hearing::Muffle;
+use crate::signal::Reading;
 use crate::wire::{Channel, Datagram, MAX_DATAGRAM_BYTES, Malformed, Session};
 
 const PREFACE: Preface = Preface { interval_ms: 34, wants_reports: false };
@@ -60,6 +61,7 @@ pub fn one_of_each() -> Vec<Record> {
         has_doppler: false,
         occlusion: true,
     };
+    let reading = |(tag, level, from_s)| Reading { tag, level, from_s };
     vec![
         Record::Name { number: 2, id: EmitterId(u64::MAX), adopts: Some(EmitterId(9)) },
         Record::Rule { number: 40, name: "tür".into(), rules },
@@ -96,6 +98,14 @@ pub fn one_of_each() -> Vec<Record> {
             world: WorldId(9),
             what: Scenery::Portal(NameId::of("door"), Opening::new(0.3)),
         },
+        Record::Readings {
+            id: 901,
+            at_s: -0.25,
+            readings: Readings(
+                [(7, 0, 0.0), (7, u16::MAX, 7200.5)].map(reading).into_iter().collect(),
+            ),
+        },
+        Record::Signal { signal: Signal::named("night"), at_s: -60.0, value: 0.75 },
     ]
 }
 

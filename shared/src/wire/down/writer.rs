@@ -142,6 +142,24 @@ impl Writer {
                 self.optional(ears, Self::ears);
             }
             Record::Shape(ref shape) => self.shape(shape),
+            Record::Readings { id, at_s, ref readings } => {
+                self.more(More::Readings);
+                self.id(id);
+                self.time(at_s);
+                self.bits.unsigned(readings.0.len() as u64, 1);
+                for reading in &readings.0 {
+                    self.bits.bits(reading.tag.into(), 8);
+                    self.bits.unsigned(reading.level.into(), 6);
+                    let from = Some(ticks(reading.from_s)).filter(|&from| from > 0);
+                    self.optional(from, |writer, from| writer.bits.unsigned(from as u64, 16));
+                }
+            }
+            Record::Signal { signal, at_s, value } => {
+                self.more(More::Signal);
+                self.bits.wide(signal.0);
+                self.time(at_s);
+                self.bits.float(value);
+            }
             Record::Scenery { epoch, world, what } => {
                 self.more(match what {
                     Scenery::NoLevel => More::NoLevel,

@@ -29,6 +29,8 @@ pub struct Bank {
     pub is_audited: bool,
     pub cues: Vec<Declared>,
     pub mixing: Mixing,
+    /// The cues that its triggers play.
+    pub triggered: Vec<CueId>,
     /// The files that its convolutions name.
     pub responses: Vec<(String, Place)>,
 }
@@ -45,6 +47,14 @@ pub struct Declared {
 }
 
 impl Declared {
+    /// Whether it loops one of its files.
+    pub fn loops(&self, file: &str) -> bool {
+        [false, true].into_iter().any(|is_owner| {
+            let mut takes = self.cue.takes_for(is_owner).iter().enumerate();
+            takes.any(|(index, take)| take.path == file && self.cue.loops_take(is_owner, index))
+        })
+    }
+
     /// Where one of its keys is, or else where the cue is.
     pub fn key(&self, key: &str) -> Place {
         self.keys.iter().find(|(name, _)| name == key).map_or(self.place, |(_, place)| *place)
@@ -82,7 +92,7 @@ fn is_bank(files: &Files, file: FileId) -> bool {
     };
     let has = |starts: &[&str]| has_lines(&text, starts);
     has(&["[cue.", "[cue]", "[[cue]]", "cue.", "cue={", "[attenuation."])
-        && has(&["format=", "kind=", "sounds="])
+        && has(&["format=", "kind=", "sounds=", "graph"])
 }
 
 fn read_packed(files: &Files, file: FileId, is_audited: bool) -> Result<Bank, Error> {
@@ -95,7 +105,14 @@ fn read_packed(files: &Files, file: FileId, is_audited: bool) -> Result<Bank, Er
         files: Vec::new(),
     });
     let mixing = bank.mixing().clone();
-    Ok(Bank { file, is_audited, cues: cues.collect(), mixing, responses: Vec::new() })
+    Ok(Bank {
+        file,
+        is_audited,
+        cues: cues.collect(),
+        mixing,
+        triggered: triggered(&bank),
+        responses: Vec::new(),
+    })
 }
 
 fn read_written(files: &Files, file: FileId) -> Result<Bank, Error> {
@@ -110,19 +127,40 @@ fn read_written(files: &Files, file: FileId) -> Result<Bank, Error> {
         tables("attenuation").map(|it| (it.key(), place(range(it).unwrap_or(it)))).collect();
     let cues = tables("cue").filter_map(|table| {
         let attenuation = child(table, "attenuation").and_then(|name| name.to().ok());
-        let lists = ["sounds", "owner_sounds"].into_iter().filter_map(|key| child(table, key));
+        let cue = bank.cue(CueId::of(table.key()))?;
+        let written: Vec<_> = table.descendants().into_iter().filter_map(named_file).collect();
+        let mut seen = FxHashMap::<&str, usize>::default();
+        // A file that a patch or a language supplies is not written in the cue.
+        let files = cue.sounds.iter().chain(&cue.owner_sounds).map(|take| {
+            let earlier = *seen.entry(&take.path).and_modify(|times| *times += 1).or_default();
+            let found =
+                written.iter().filter(|(path, _)| *path == take.path).take(earlier + 1).last();
+            (take.path.clone(), found.map_or(place(table), |&(_, place)| place))
+        });
+        let files = files.filter(|_| !cue.feed).collect();
         Some(Declared {
-            cue: Arc::clone(bank.cue(CueId::of(table.key()))?),
+            cue: Arc::clone(cue),
             place: place(table),
             keys: children(table).map(|value| (value.key().to_owned(), place(value))).collect(),
             range: ranges.get(attenuation.unwrap_or("default")).copied(),
-            files: lists.flat_map(Value::items).filter_map(named_file).collect(),
+            files,
         })
     });
     let effects = tables("group").filter_map(|it| child(it, "effects")).flat_map(Value::items);
     let responses = effects.filter_map(|it| child(it, "response")).filter_map(named_file).collect();
     let mixing = bank.mixing().clone();
-    Ok(Bank { file, is_audited: true, cues: cues.collect(), mixing, responses })
+    Ok(Bank {
+        file,
+        is_audited: true,
+        cues: cues.collect(),
+        mixing,
+        triggered: triggered(&bank),
+        responses,
+    })
+}
+
+fn triggered(bank: &bank::Bank) -> Vec<CueId> {
+    bank.signals().values().flat_map(|it| &it.thresholds).filter_map(|it| it.play).collect()
 }
 
 pub(super) fn children(table: Value<'_>) -> impl Iterator<Item = Value<'_>> {

@@ -58,7 +58,9 @@ pub fn check(files: &Files, bank: &Bank, findings: &mut Findings) {
         }
     }
     // The loader asks more of these than that they decode, so it has the last word.
-    let has_special = !bank.responses.is_empty() || bank.cues.iter().any(|it| it.cue.stream);
+    let is_special =
+        |it: &Declared| it.cue.stream || it.cue.graph.is_some() || it.cue.owner_graph.is_some();
+    let has_special = !bank.responses.is_empty() || bank.cues.iter().any(is_special);
     let loads = findings.findings[earlier..].iter().all(|it| it.severity != Severity::Error);
     if has_special && is_all_read && loads {
         let error = read_bank(&location, Load::DurationsOnly).err();

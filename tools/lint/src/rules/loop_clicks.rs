@@ -35,7 +35,7 @@ pub fn check(clip: &Clip, mentions: &[Mention<'_>], findings: &mut Findings) {
     };
     let period_s = clip.repeats().len() as f64 / clip.rate_hz();
     for mention in mentions {
-        if let Some(declared) = mention.cue.filter(|declared| declared.cue.looped) {
+        if let Some(declared) = mention.cue.filter(|declared| declared.loops(mention.written)) {
             let message = format!(
                 "whoever hears `{}` hears a click every {period_s:.2} s: `{}` jumps by {:.0}% of \
                  full scale where it repeats",

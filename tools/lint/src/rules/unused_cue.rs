@@ -1,5 +1,6 @@
 //! A cue that no code asks for.
 
+use cuecast_shared::CueId;
 use rustc_hash::FxHashSet;
 
 use super::Rule;
@@ -16,7 +17,7 @@ pub const RULE: &Rule = &Rule {
 The cue's sounds are loaded and never heard. Either it is left over, or the code that should play \
 it was never written.
 
-Remove it, or play it. A cue that a level plays is in use. \
+Remove it, or play it. A cue that a level or a trigger plays is in use. \
 Nothing is reported if any lookup's name is computed, if the code lists the \
 bank's names, or if some of the Rust is unread. Where the code names the banks that it loads, only \
 those are checked.",
@@ -31,7 +32,10 @@ pub fn check(shelf: &Shelf, calls: &Calls, atlas: &Atlas, findings: &mut Finding
     let names_its_banks = !calls.loaded.is_empty() && !calls.loads_unseen;
     let banks = shelf.banks.iter().filter(|bank| bank.is_audited);
     let banks = banks.filter(|bank| !names_its_banks || calls.loaded.contains(&bank.file));
-    for declared in banks.flat_map(|bank| &bank.cues) {
+    let cues = banks.flat_map(|bank| {
+        bank.cues.iter().filter(|it| !bank.triggered.contains(&CueId::of(&it.cue.name)))
+    });
+    for declared in cues {
         let name = &declared.cue.name;
         // Any mention will do, since it may reach a lookup in a way that was not followed.
         if !calls.strings.contains(name) && !in_levels.contains(name) {

@@ -20,12 +20,14 @@ struct Body {
     owner: Option<PlayerId>,
     world: WorldId,
     glide: Option<Glide>,
+    points: Vec<(String, [f64; 3])>,
 }
 
 /// Every emitter of a scenario. A player's own has the same number as the player.
 pub(super) struct Cast<'a> {
     plan: &'a Plan,
-    pub names: Vec<Arc<str>>,
+    /// A point has its emitter's.
+    pub names: BTreeMap<EmitterId, Arc<str>>,
     ids: HashMap<Arc<str>, EmitterId>,
     /// For each emitter, the clients that ever own it or call on it. No other is told of it, so
     /// the positions of their remote cues come through the protocol alone.
@@ -43,7 +45,7 @@ impl<'a> Cast<'a> {
     pub fn new(plan: &'a Plan) -> Self {
         let mut cast = Self {
             plan,
-            names: Vec::new(),
+            names: BTreeMap::new(),
             ids: HashMap::new(),
             informed: Vec::new(),
             bodies: BTreeMap::new(),
@@ -60,13 +62,13 @@ impl<'a> Cast<'a> {
                 Action::Give { emitter, to } => cast.enrol(emitter, [*to]),
                 Action::Play(call) | Action::Stop(call) => {
                     let Target::Emitter(name) = &call.target else { continue };
-                    cast.enrol(
-                        name,
-                        call.by.iter().filter_map(|caller| match caller {
-                            Caller::Player(index) => Some(*index),
-                            Caller::Server => None,
-                        }),
-                    );
+                    cast.enrol(name, players_among(&call.by));
+                }
+                Action::Set(setting, _) => {
+                    setting
+                        .emitter
+                        .iter()
+                        .for_each(|name| cast.enrol(name, players_among(&setting.by)));
                 }
                 Action::Move { .. }
                 | Action::Despawn { .. }
@@ -81,16 +83,18 @@ impl<'a> Cast<'a> {
         self.ids[name]
     }
 
+    /// The same, or that of one of its points.
+    pub fn point(&self, name: &str, point: Option<&String>) -> EmitterId {
+        point.map_or(self.id(name), |point| self.id(name).point(point))
+    }
+
     /// Spawns what exists from the start.
     pub fn open(&mut self, sim: &mut Simulation) {
         let plan = self.plan;
         self.describe_players(sim.server());
         for (index, player) in plan.players.iter().enumerate() {
             if let Some(placement) = player.placement {
-                self.spawn(
-                    sim,
-                    &Emitter { name: Arc::clone(&player.name), placement, owner: Some(index) },
-                );
+                self.spawn(sim, &body_of(plan, index, placement));
             }
         }
         plan.emitters.iter().for_each(|emitter| self.spawn(sim, emitter));
@@ -103,7 +107,7 @@ impl<'a> Cast<'a> {
         for (&id, body) in
             self.bodies.iter().filter(|(id, _)| self.informed[id.0 as usize].contains(&player))
         {
-            audio.spawn(id, body.emitter());
+            body.spawn(audio, id);
             self.place_ears(audio, id, body.placement);
         }
     }
@@ -113,11 +117,20 @@ impl<'a> Cast<'a> {
         let world =
             self.plan.players.get(id.0 as usize).map(|player| player.world).unwrap_or_default();
         let owner = emitter.owner.map(player_id).filter(|owner| !self.gone.contains(owner));
-        let body = Body { placement: emitter.placement, owner, world, glide: None };
+        let body = Body {
+            placement: emitter.placement,
+            owner,
+            world,
+            glide: None,
+            points: emitter.points.clone(),
+        };
         self.tell(sim, id, |audio| {
-            audio.spawn(id, body.emitter());
+            body.spawn(audio, id);
             self.place_ears(audio, id, body.placement);
         });
+        let points =
+            body.points.iter().map(|(name, _)| (id.point(name), Arc::clone(&emitter.name)));
+        self.names.extend(points);
         self.bodies.insert(id, body);
     }
 
@@ -180,8 +193,7 @@ impl<'a> Cast<'a> {
             let is_new =
                 player.track.as_ref().is_some_and(|track| track.sample(since_s, since_s).is_none());
             if is_new {
-                let name = Arc::clone(&player.name);
-                self.spawn(sim, &Emitter { name, placement: sample.placement, owner: Some(index) });
+                self.spawn(sim, &body_of(self.plan, index, sample.placement));
             } else {
                 self.place(sim, EmitterId(index as u64), sample.placement, sample.teleported);
             }
@@ -199,9 +211,10 @@ impl<'a> Cast<'a> {
 
     fn enrol(&mut self, name: &Arc<str>, informed: impl IntoIterator<Item = usize>) {
         let id = *self.ids.entry(Arc::clone(name)).or_insert_with(|| {
-            self.names.push(Arc::clone(name));
             self.informed.push(BTreeSet::new());
-            EmitterId(self.names.len() as u64 - 1)
+            let id = EmitterId(self.informed.len() as u64 - 1);
+            self.names.insert(id, Arc::clone(name));
+            id
         });
         self.informed[id.0 as usize].extend(informed.into_iter().map(player_id));
     }
@@ -245,7 +258,26 @@ impl<'a> Cast<'a> {
 }
 
 impl Body {
-    fn emitter(&self) -> cuecast::Emitter {
-        cuecast::Emitter::at(self.placement).owned_by(self.owner).in_world(self.world)
+    fn spawn(&self, audio: &mut Cuecast, id: EmitterId) {
+        audio.spawn(
+            id,
+            cuecast::Emitter::at(self.placement).owned_by(self.owner).in_world(self.world),
+        );
+        for (name, offset) in &self.points {
+            audio.set_point(id, name, *offset);
+        }
     }
+}
+
+/// A player's own emitter.
+fn body_of(plan: &Plan, player: usize, placement: Placement) -> Emitter {
+    let name = Arc::clone(&plan.players[player].name);
+    Emitter { name, placement, owner: Some(player), points: Vec::new() }
+}
+
+fn players_among(callers: &[Caller]) -> impl Iterator<Item = usize> {
+    callers.iter().filter_map(|caller| match caller {
+        Caller::Player(index) => Some(*index),
+        Caller::Server => None,
+    })
 }

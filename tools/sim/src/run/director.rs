@@ -2,12 +2,12 @@
 
 use std::time::Duration;
 
-use cuecast::{Bank, CueKind, Cuecast, Setup, Side};
+use cuecast::{Bank, CueKind, Cuecast, Settings, Setup, Side};
 use cuecast_shared::bank::Kind;
 
 use super::cast::{Cast, player_id};
 use crate::Simulation;
-use crate::scenario::{Action, Call, Caller, Plan, Target};
+use crate::scenario::{Action, Call, Caller, Extras, Plan, Target};
 use crate::simulation::duration;
 
 /// Players with no `join` time connect this long before time 0, plus a few round trips, which is
@@ -91,7 +91,10 @@ impl<'a> Director<'a> {
                     load_level(plan, sim.client(player_id(index)));
                     cast.brief(sim, player_id(index));
                 }
-                sim.client(player_id(index)).set_headphones(plan.hrtf);
+                let mut settings = Settings::default();
+                (settings.headphones, settings.language) =
+                    (plan.hrtf, plan.players[index].language.clone());
+                sim.client(player_id(index)).set_settings(settings);
             }
             Event::Leave(index) => cast.dismiss(sim, player_id(index)),
             Event::Step(Action::Play(call)) => self.call(call, false),
@@ -107,6 +110,24 @@ impl<'a> Director<'a> {
             Event::Step(Action::Open { portal, value }) => {
                 sim.server().open_portal(&**portal, *value);
             }
+            Event::Step(Action::Set(setting, value)) => {
+                for &caller in setting.by.iter() {
+                    let player = if let Caller::Player(index) = caller {
+                        Some(player_id(index))
+                    } else {
+                        None
+                    };
+                    let Some(audio) = sim.between_frames(player) else { continue };
+                    match &setting.emitter {
+                        Some(name) => audio.set_signal(
+                            cast.point(name, setting.point.as_ref()),
+                            setting.signal,
+                            *value,
+                        ),
+                        None => audio.set_world_signal(setting.signal, *value),
+                    };
+                }
+            }
             Event::Step(&Action::Stall { player, over_s }) => {
                 if sim.between_frames(Some(player_id(player))).is_some() {
                     sim.stall(player_id(player), over_s);
@@ -120,7 +141,7 @@ impl<'a> Director<'a> {
         if let (Target::Emitter(name), Some(position)) = (&call.target, call.place) {
             self.cast.put(&mut self.sim, self.cast.id(name), position, false);
         }
-        let host = self.plan.host.map(Caller::Player);
+        let (host, none) = (self.plan.host.map(Caller::Player), Extras::default());
         // On a host, code that runs as both the server and the player is one call.
         let is_one_call =
             call.by.contains(&Caller::Server) && host.is_some_and(|host| call.by.contains(&host));
@@ -136,7 +157,12 @@ impl<'a> Director<'a> {
                 Some(player) => self.sim.client(player),
                 None => self.sim.server(),
             };
-            let order = Order { key: call.key, side, is_stop };
+            let order = Order {
+                key: call.key,
+                side,
+                is_stop,
+                extras: call.extras.as_deref().unwrap_or(&none),
+            };
             order.give(audio, (self.plan, &self.bank, &self.cast), call);
         }
     }
@@ -150,26 +176,31 @@ fn load_level(plan: &Plan, audio: &mut Cuecast) {
 
 /// What a step adds to a cue and its target.
 #[derive(Clone, Copy)]
-struct Order {
+struct Order<'a> {
     key: Option<u64>,
     side: Option<Side>,
     is_stop: bool,
+    extras: &'a Extras,
 }
 
-impl Order {
+impl Order<'_> {
     fn give(self, audio: &mut Cuecast, (plan, bank, cast): (&Plan, &Bank, &Cast<'_>), call: &Call) {
         const CHECKED: &str = "the scenario's reader checks each cue and its target";
         let cue = plan.bank.cue(call.cue).expect(CHECKED);
         let spatial = || bank.spatial(&cue.name).expect(CHECKED);
         let local = || bank.local(&cue.name).expect(CHECKED);
         let global = || bank.global(&cue.name).expect(CHECKED);
+        let id = |name: &str| cast.point(name, self.extras.point.as_ref());
+        let aimed = |call| self.extras.towards.into_iter().fold(call, cuecast::Call::towards);
         match (cue.kind, &call.target) {
             (Kind::Spatial, Target::Emitter(name)) => {
-                self.submit(audio, spatial().on(cast.id(name)))
+                self.submit(audio, aimed(spatial().on(id(name))))
             }
-            (Kind::Local, Target::Emitter(name)) => self.submit(audio, local().on(cast.id(name))),
-            (Kind::Global, Target::Emitter(name)) => self.submit(audio, global().on(cast.id(name))),
-            (Kind::Spatial, Target::Position(point)) => self.submit(audio, spatial().at(*point)),
+            (Kind::Local, Target::Emitter(name)) => self.submit(audio, local().on(id(name))),
+            (Kind::Global, Target::Emitter(name)) => self.submit(audio, global().on(id(name))),
+            (Kind::Spatial, Target::Position(point)) => {
+                self.submit(audio, aimed(spatial().at(*point)))
+            }
             (Kind::Local, _) => self.submit(audio, local().here()),
             (Kind::Global, _) => self.submit(audio, global().everywhere()),
             (Kind::Spatial, Target::None) => unreachable!("{CHECKED}"),
@@ -179,6 +210,10 @@ impl Order {
     fn submit<K: CueKind>(self, audio: &mut Cuecast, call: cuecast::Call<K>) {
         let call = self.key.into_iter().fold(call, cuecast::Call::key);
         let call = self.side.into_iter().fold(call, cuecast::Call::only_on);
+        let with = self.extras.with.iter();
+        let call = with.fold(call.fade_s(self.extras.fade_s), |call, &(signal, value)| {
+            call.with(signal, value)
+        });
         if self.is_stop {
             audio.stop(call);
         } else {

@@ -7,7 +7,7 @@ use std::io::{self, BufWriter, Write};
 use std::path::Path;
 use std::sync::Arc;
 
-use cuecast::Reason;
+use cuecast::{EmitterId, Reason};
 use serde::Serialize;
 
 use crate::Heard;
@@ -84,8 +84,12 @@ impl Failure {
 }
 
 impl Summary {
-    /// Writes `result.json`. `emitters` holds the emitters' names, by id.
-    pub(super) fn write_json(&self, path: &Path, emitters: &[Arc<str>]) -> io::Result<()> {
+    /// Writes `result.json`. `emitters` holds the scenario's own, and not a level's.
+    pub(super) fn write_json(
+        &self,
+        path: &Path,
+        emitters: &BTreeMap<EmitterId, Arc<str>>,
+    ) -> io::Result<()> {
         #[derive(Serialize)]
         struct Sound<'a> {
             cue: &'a str,
@@ -105,7 +109,7 @@ impl Summary {
             self.players.iter().map(|Hearing { player, heard, bytes_down, bytes_up, .. }| {
                 let sounds = heard.iter().map(|heard| Sound {
                     cue: &heard.cue,
-                    on: heard.emitter.map(|id| &*emitters[id.0 as usize]),
+                    on: heard.emitter.and_then(|id| Some(&**emitters.get(&id)?)),
                     called_at: heard.called_at_s,
                     at: heard.at_s,
                     r#as: word(presentation_of(heard)),

@@ -6,7 +6,7 @@ use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
 
 use cuecast::trace::{Record, Writer};
-use cuecast::{EmitterId, Error, PlayerId};
+use cuecast::{Error, PlayerId};
 use cuecast_shared::trace::Header;
 
 use super::cast::player_id;
@@ -39,8 +39,8 @@ impl Traces {
                 writer.recording_starts(duration(director.origin_s))?;
             }
             if index == plan.host {
-                for (id, name) in (0..).zip(&director.cast.names) {
-                    writer.name_emitter(EmitterId(id), name)?;
+                for (&id, name) in &director.cast.names {
+                    writer.name_emitter(id, name)?;
                 }
                 for (index, player) in plan.players.iter().enumerate() {
                     writer.name_player(player_id(index), &player.name)?;

@@ -7,12 +7,12 @@ use cuecast_assets::Error;
 use cuecast_assets::document::{Table, Value};
 use cuecast_shared::{TeamId, WorldId};
 
-use super::values::{Mistake, Seconds, read_placement};
+use super::values::{Mistake, Position, Seconds, read_placement};
 use super::{Caller, Emitter, Plan, Player};
 
 pub(super) const PLAYER_KEYS: &[&str] =
-    &["name", "position", "yaw", "team", "world", "join", "leave"];
-pub(super) const EMITTER_KEYS: &[&str] = &["name", "position", "yaw", "owner"];
+    &["name", "position", "yaw", "team", "world", "join", "leave", "language"];
+pub(super) const EMITTER_KEYS: &[&str] = &["name", "position", "yaw", "owner", "points"];
 
 /// What `by` calls the server.
 const SERVER: &str = "server";
@@ -24,6 +24,8 @@ pub(super) struct Cast {
     pub emitters: Vec<Emitter>,
     /// The names of the level's portals.
     pub portals: BTreeSet<Arc<str>>,
+    /// The names of any emitter's points.
+    pub points: BTreeSet<String>,
     /// Every name that an emitter has at some time.
     emitter_names: BTreeSet<Arc<str>>,
     teams: HashMap<String, u32>,
@@ -46,8 +48,9 @@ impl Cast {
         if let Some(yaw) = table.get("yaw") {
             yaw.require(placement.is_some(), "needs a `position`")?;
         }
+        let language = table.optional("language")?.unwrap_or_default();
         let player = &mut self.players[index];
-        *player = Player { placement, team, world, join_s, leave_s, ..player.clone() };
+        *player = Player { placement, team, world, join_s, leave_s, language, ..player.clone() };
         if placement.is_some() {
             self.emitter_names.insert(player.name.clone());
         }
@@ -82,6 +85,7 @@ impl Cast {
             world: WorldId::default(),
             join_s: None,
             leave_s: None,
+            language: String::new(),
         });
         Ok(self.players.len() - 1)
     }
@@ -94,6 +98,7 @@ impl Cast {
             return Err(name.error(format!("there is already a player or emitter called `{text}`")));
         }
         self.introduce_emitter(text.into());
+        self.introduce_points(table)?;
         self.emitters.push(self.read_emitter(name, table)?);
         Ok(())
     }
@@ -103,6 +108,12 @@ impl Cast {
         self.emitter_names.insert(name);
     }
 
+    /// Makes the names of an emitter's points known.
+    pub fn introduce_points(&mut self, table: Table<'_>) -> Result<(), Error> {
+        self.points.extend(read_points(table)?.into_iter().map(|(name, _)| name));
+        Ok(())
+    }
+
     /// Reads what an `[[emitter]]` and a `spawn` step have in common.
     pub fn read_emitter(&self, name: Value<'_>, table: Table<'_>) -> Result<Emitter, Error> {
         name.require(!name.to::<&str>()?.is_empty(), "must not be empty")?;
@@ -110,6 +121,7 @@ impl Cast {
             name: self.emitter(name)?,
             placement: read_placement(table)?,
             owner: table.get("owner").map(|owner| self.player(owner)).transpose()?,
+            points: read_points(table)?,
         })
     }
 
@@ -157,6 +169,11 @@ impl Cast {
     fn player_names(&self) -> impl Iterator<Item = &str> {
         self.players.iter().map(|player| &*player.name)
     }
+}
+
+fn read_points(table: Table<'_>) -> Result<Vec<(String, [f64; 3])>, Error> {
+    let points = table.get("points").map(Value::entries).transpose()?.into_iter().flatten();
+    points.map(|point| Ok((point.key().to_owned(), point.to::<Position>()?.0))).collect()
 }
 
 /// Numbers names from 0, in the order that they first come.

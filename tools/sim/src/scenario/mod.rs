@@ -16,7 +16,8 @@ mod track;
 mod values;
 
 pub use model::{
-    Action, Call, Caller, Emitter, Expectation, Placement, Plan, Player, Presentation, Step, Target,
+    Action, Call, Caller, Emitter, Expectation, Extras, Placement, Plan, Player, Presentation,
+    Setting, Step, Target,
 };
 pub use track::{Track, TrackKey};
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use cuecast::Level;
+use cuecast::{Level, Signal};
 use cuecast_shared::bank::Bank;
 use cuecast_shared::{CueId, Pose, TeamId, WorldId};
 
@@ -79,6 +79,8 @@ pub struct Player {
     pub join_s: Option<f64>,
     /// When it disconnects, which is after it joins.
     pub leave_s: Option<f64>,
+    /// The language of its speech.
+    pub language: String,
 }
 
 /// A thing that makes sound.
@@ -90,6 +92,8 @@ pub struct Emitter {
     pub placement: Placement,
     /// The player who owns it.
     pub owner: Option<usize>,
+    /// Its points, and their offsets.
+    pub points: Vec<(String, [f64; 3])>,
 }
 
 /// Something that happens.
@@ -138,6 +142,8 @@ pub enum Action {
         /// How far, from 0 to 1.
         value: f32,
     },
+    /// Sets a signal.
+    Set(Arc<Setting>, f32),
     /// Halts a player's game loop, but not its audio thread.
     Stall {
         /// Whose.
@@ -160,6 +166,36 @@ pub struct Call {
     pub key: Option<u64>,
     /// For a recorded event on a player: where to put that player before making the call.
     pub place: Option<[f64; 3]>,
+    /// What few calls have.
+    pub extras: Option<Arc<Extras>>,
+}
+
+/// The rarer parts of a [`Call`].
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Extras {
+    /// The point of its emitter that it is on.
+    pub point: Option<String>,
+    /// Signals for this play alone.
+    pub with: Vec<(Signal, f32)>,
+    /// The far end of its path.
+    pub towards: Option<[f64; 3]>,
+    /// How long it fades.
+    pub fade_s: f32,
+}
+
+/// Which signal a step sets, and where.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Setting {
+    /// The signal.
+    pub signal: Signal,
+    /// Its emitter, unless it is the world's.
+    pub emitter: Option<Arc<str>>,
+    /// The point of that emitter.
+    pub point: Option<String>,
+    /// The machines that set it.
+    pub by: Arc<[Caller]>,
+    /// If it moves there in a straight line: the value that it ends at, and how long that takes.
+    pub ramp: Option<(f32, f64)>,
 }
 
 /// What a [`Call`] plays its cue on.

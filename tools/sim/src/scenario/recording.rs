@@ -122,7 +122,14 @@ impl Reader<'_> {
                     (Target::Emitter(name), Some(position))
                 }
             };
-            let call = Call { cue: CueId::of(&cue.name), target, by: by.clone(), key: None, place };
+            let call = Call {
+                cue: CueId::of(&cue.name),
+                target,
+                by: by.clone(),
+                key: None,
+                place,
+                extras: None,
+            };
             steps.push(Step { at_s, action: Action::Play(call) });
             Ok(())
         })?;

@@ -6,7 +6,7 @@ use cuecast_assets::document::{Table, Value};
 use cuecast_assets::{Error, suggest};
 use cuecast_shared::bank::Bank;
 
-use super::calls::read_call;
+use super::calls::{read_call, read_set};
 use super::cast::Cast;
 use super::values::{Position, Seconds};
 use super::{Action, Plan, Step};
@@ -19,7 +19,10 @@ struct Verb {
     read: fn(Value<'_>, Table<'_>, &Cast, &Bank) -> Result<Action, Error>,
 }
 
-const CALL_KEYS: &[&str] = &["on", "position", "by", "key", "repeat", "every"];
+const CALL_KEYS: &[&str] =
+    &["on", "position", "by", "key", "repeat", "every", "point", "with", "towards", "fade"];
+/// A signal that moves over a time is set this often.
+const RAMP_STEP_S: f64 = 1.0 / 60.0;
 
 const VERBS: &[Verb] = &[
     Verb {
@@ -35,7 +38,7 @@ const VERBS: &[Verb] = &[
     Verb { name: "move", keys: &["position", "over"], read: read_move },
     Verb {
         name: "spawn",
-        keys: &["position", "yaw", "owner"],
+        keys: &["position", "yaw", "owner", "points"],
         read: |name, table, cast, _| cast.read_emitter(name, table).map(Action::Spawn),
     },
     Verb {
@@ -51,6 +54,7 @@ const VERBS: &[Verb] = &[
             Ok(Action::Give { emitter, to: cast.player(table.required("to")?)? })
         },
     },
+    Verb { name: "set", keys: &["on", "point", "value", "by", "from", "over"], read: read_set },
     Verb { name: "open", keys: &["value"], read: read_open },
     Verb {
         name: "stall",
@@ -87,6 +91,7 @@ pub(super) fn read(
     for name in tables.iter().filter_map(|table| table.get("spawn")) {
         cast.introduce_emitter(name.to::<&str>()?.into());
     }
+    tables.iter().try_for_each(|&table| cast.introduce_points(table))?;
 
     let (mut written, mut total) = (Vec::new(), steps.len() as u64);
     for table in tables {
@@ -129,7 +134,12 @@ fn read_step<'a>(
     if table.optional::<u64>("key")?.is_some_and(|key| key.checked_add(repeat - 1).is_none()) {
         return Err(table.error("key", "`key` is too large to rise with each repeat"));
     }
-    let every_s = every_s.unwrap_or(0.0);
+    let (repeat, every_s) = match &action {
+        Action::Set(setting, _) if let Some((_, over_s)) = setting.ramp => {
+            (1 + (over_s / RAMP_STEP_S).ceil().max(1.0) as u64, RAMP_STEP_S)
+        }
+        _ => (repeat, every_s.unwrap_or(0.0)),
+    };
     let room = match duration_s - at_s {
         ..0.0 => 0,
         _ if every_s == 0.0 => repeat,
@@ -193,6 +203,11 @@ impl Written<'_> {
         if let Action::Play(call) | Action::Stop(call) = &mut step.action {
             call.key = call.key.map(|key| key + index);
         }
+        if let Action::Set(setting, value) = &mut step.action
+            && let Some((last, over_s)) = setting.ramp.filter(|_| index > 0)
+        {
+            *value += (last - *value) * (index as f64 * self.every_s / over_s).min(1.0) as f32;
+        }
         step
     }
 }
@@ -220,7 +235,11 @@ fn check_lifetimes(written: &[Written<'_>], cast: &Cast) -> Result<(), Error> {
             Action::Move { emitter, .. } | Action::Give { emitter, .. } => {
                 (emitter, (!in_use.contains_key(&**emitter)).then_some("does not exist"))
             }
-            Action::Play(_) | Action::Stop(_) | Action::Open { .. } | Action::Stall { .. } => {
+            Action::Play(_)
+            | Action::Stop(_)
+            | Action::Set(..)
+            | Action::Open { .. }
+            | Action::Stall { .. } => {
                 continue;
             }
         };

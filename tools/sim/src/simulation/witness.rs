@@ -81,7 +81,8 @@ impl Witness {
                 &Decision::Played { at_s, offset_s, distance_m, first_person, take, pitch, .. },
                 Some(account),
             ) => {
-                if account.started.insert(call) || offset_s == 0.0 {
+                let is_first = account.started.insert(call);
+                if is_first || offset_s == 0.0 {
                     let Cause { at_s: called_at_s, emitter, .. } = self.causes[call];
                     account.heard.push(Heard {
                         cue: record.cue.clone(),

@@ -22,7 +22,10 @@ fn event_rows_become_the_servers_calls_and_place_their_players() {
     let scenario = recorded("", POSITIONS, &format!("{EVENTS}{rows}")).unwrap();
     let play = |at_s, cue, target, place| {
         let (cue, by) = (CueId::of(cue), [Caller::Server].into());
-        Step { at_s, action: Action::Play(Call { cue, target, by, key: None, place }) }
+        Step {
+            at_s,
+            action: Action::Play(Call { cue, target, by, key: None, place, extras: None }),
+        }
     };
     let steps = [
         play(1.0, "throw", Target::Emitter("p2".into()), Some([4.0, 5.0, 6.0])),

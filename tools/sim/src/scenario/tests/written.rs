@@ -53,7 +53,10 @@ fn settings_players_and_expectations_reach_the_model() {
     let late = &scenario.players[1];
     assert_eq!((late.placement, late.join_s, late.leave_s), (None, Some(1.0), Some(2.5)));
     let placement = Placement { position: [1.0, 2.0, 3.0], yaw_degrees: 90.0 };
-    assert_eq!(scenario.emitters, [Emitter { name: "truck".into(), placement, owner: Some(1) }]);
+    assert_eq!(
+        scenario.emitters,
+        [Emitter { name: "truck".into(), placement, owner: Some(1), points: vec![] }]
+    );
     let (cue, presentation) = (CueId::of("shot"), Some(Presentation::Flat));
     let expectation = Expectation { player: 1, cue, count: 10, presentation, line: 8 };
     assert_eq!(scenario.expectations, [expectation]);
@@ -73,11 +76,19 @@ fn each_verb_becomes_its_action_and_a_name_may_be_spawned_later_in_the_file() {
     ]";
     let actions: Vec<_> = with_cast(steps).unwrap().steps.into_iter().map(|s| s.action).collect();
     let placement = Placement { position: [0.0; 3], yaw_degrees: 0.0 };
-    let spawn = Action::Spawn(Emitter { name: "bomb".into(), placement, owner: None });
+    let spawn =
+        Action::Spawn(Emitter { name: "bomb".into(), placement, owner: None, points: vec![] });
     let (target, by) = (Target::Emitter("bomb".into()), [Caller::Player(1), Caller::Server].into());
     let expected = [
         spawn.clone(),
-        Action::Play(Call { cue: CueId::of("shot"), target, by, key: None, place: None }),
+        Action::Play(Call {
+            cue: CueId::of("shot"),
+            target,
+            by,
+            key: None,
+            place: None,
+            extras: None,
+        }),
         Action::Move { emitter: "bomb".into(), position: [1.0; 3], over_s: Some(0.5) },
         Action::Give { emitter: "bomb".into(), to: 1 },
         Action::Despawn { emitter: "bomb".into() },

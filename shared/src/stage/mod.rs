@@ -1,12 +1,18 @@
 //! What the game has told this machine about emitters and players.
 
+mod points;
+mod signals;
+
 use glam::{DVec3, Quat, Vec3};
 use rustc_hash::{FxHashMap, FxHashSet};
+pub use signals::Holder;
 use slotmap::SlotMap;
 use smallvec::SmallVec;
 
+use self::points::Point;
 use crate::hearing::{Filter, Muffle};
 use crate::motion::{Gait, Motion};
+use crate::signal::{Board, Signal};
 use crate::trace::Reason;
 use crate::{EmitterId, PlayerId, Pose, Shape, TeamId, WorldId, hash};
 
@@ -88,6 +94,17 @@ pub struct Spawned {
     pub placed_at_s: f64,
     gait: Gait,
     is_touched: bool,
+    /// Few emitters have any, and a server walks many.
+    extras: Option<Box<Extras>>,
+}
+
+/// An emitter's signals and points.
+#[derive(Clone, Debug, Default)]
+struct Extras {
+    signals: Board,
+    points: Vec<Point>,
+    /// The emitter that it is itself a point of.
+    parent: Option<EmitterKey>,
 }
 
 impl Spawned {
@@ -143,6 +160,8 @@ pub struct Changes {
     /// Whether anybody at all may have joined or left an audience. This is always so while there
     /// is a filter, whose answers may change at any time.
     pub everybody: bool,
+    /// Whether a signal of the world has been set.
+    pub world_signals: bool,
 }
 
 /// Every emitter and player that this machine knows.
@@ -157,6 +176,9 @@ pub struct Stage {
     /// How many players are hidden. While none is, no sound's owner need be looked up.
     hidden: usize,
     changes: Changes,
+    world_signals: Board,
+    /// The signals that have been set, and whose triggers have yet to be looked at.
+    stirred: Vec<(Holder, Signal)>,
     pub(crate) bleeds: FxHashMap<(WorldId, WorldId), Muffle>,
     pub(crate) filter: Option<Filter>,
 }
@@ -196,6 +218,7 @@ impl Stage {
             placed_at_s,
             gait: Gait::default(),
             is_touched: false,
+            extras: None,
         };
         let key = self.emitters.insert(spawned);
         self.ids.extend([(id, key), (first_id, key)]);
@@ -211,6 +234,9 @@ impl Stage {
                 self.despawn(id).ok();
                 self.emitters[key].id = id;
                 self.ids.insert(id, key);
+                for Point { name, .. } in self.points(key).to_vec() {
+                    self.adopt(provisional.point_by(name), id.point_by(name));
+                }
                 true
             }
             _ => false,
@@ -220,6 +246,7 @@ impl Stage {
     /// Removes an emitter.
     pub fn despawn(&mut self, id: EmitterId) -> Result<(), Reason> {
         let key = *self.ids.get(&id).ok_or(Reason::UnknownEmitter)?;
+        self.for_points(id, |stage, point, _| stage.despawn(point));
         let emitter = self.emitters.remove(key).ok_or(Reason::UnknownEmitter)?;
         self.changes.emitters.push(key);
         let Spawned { first_id, spawned_at_s, .. } = emitter;
@@ -258,11 +285,17 @@ impl Stage {
             );
         }
         (emitter.pose, emitter.placed_at_s) = (pose, now_s);
+        if emitter.extras.is_some() {
+            self.for_points(id, |stage, point, offset| {
+                stage.place(now_s, point, pose.carrying(offset), jump)
+            });
+        }
         Ok(())
     }
 
     /// Hands an emitter to a player, or to nobody.
     pub fn set_owner(&mut self, id: EmitterId, owner: Option<PlayerId>) -> Result<(), Reason> {
+        self.for_points(id, |stage, point, _| stage.set_owner(point, owner));
         self.emitter_mut(id).map(|emitter| emitter.owner = owner)
     }
 
@@ -273,6 +306,7 @@ impl Stage {
 
     /// Moves an emitter to another world.
     pub fn set_world(&mut self, id: EmitterId, world: WorldId) -> Result<(), Reason> {
+        self.for_points(id, |stage, point, _| stage.set_world(point, world));
         self.emitter_mut(id).map(|emitter| emitter.world = world)
     }
 
@@ -290,6 +324,11 @@ impl Stage {
     /// When the previous emitter with an id spawned, if the id was reused soon after it went.
     pub fn predecessor_spawned_at_s(&self, id: EmitterId) -> Option<f64> {
         self.departed.get(&id).map(|departed| departed.spawned_at_s)
+    }
+
+    /// Whether any emitter has despawned in the last few seconds.
+    pub fn has_departures(&self) -> bool {
+        !self.departed.is_empty()
     }
 
     /// Moves time on, and once a second forgets the emitters that despawned long enough ago.
