@@ -1,20 +1,22 @@
-//! All of the game's audio calls. The cues are declared in `cues.rs`.
+//! All of the game's audio calls. The cues are declared in `bank.toml`.
 //!
 //! This runs unchanged on a client, a listen host and a dedicated server, and never asks which it
 //! is on or who should hear a sound.
 
 use std::time::Duration;
 
-use cuecast::{Change, Cuecast, Emitter, EmitterId, Level, Peer, PlayerId, Settings, TeamId};
+use cuecast::{Cuecast, Emitter, EmitterId, Level, Peer, PlayerId, Pose, Settings, TeamId};
 use glam::Vec2;
 
 use crate::cues::Cues;
-use crate::game::{Action, Announcement, Event, Harm, Jeep, World, arena};
+use crate::game::{Action, Announcement, Event, Harm, Jeep, Phase, Weapon, World, arena};
 
 /// The jeep's emitter. A player's body has the player's own id, and those stop short of this.
 pub const JEEP: EmitterId = EmitterId(1 << 32);
 /// The generator's emitter.
 pub const GENERATOR: EmitterId = EmitterId(JEEP.0 + 1);
+/// The jeep's points, and how far to its right each is.
+const WHEELS: [(&str, f32); 2] = [("left", -1.0), ("right", 1.0)];
 
 /// The emitter that is a player's body.
 pub fn body(player: PlayerId) -> EmitterId {
@@ -37,7 +39,7 @@ pub struct Audio {
 impl Audio {
     /// Takes over a machine in any role.
     pub fn new(mut cuecast: Cuecast, cues: Cues, level: &Level) -> Self {
-        cuecast.set_level(level).expect("the level has no standing sounds that could be missing");
+        cuecast.set_level(level).expect("the bank has been checked against it");
         Self { cuecast, cues, before: World::default() }
     }
 
@@ -45,14 +47,14 @@ impl Audio {
     pub fn tick(&mut self, now: Duration, world: &World, events: &[Event]) {
         self.place_everything(world);
         self.cuecast.update(now);
-        events.iter().for_each(|&event| self.play(event));
-        self.rev_engine(&world.jeep);
+        self.set_signals(world);
+        events.iter().for_each(|&event| self.play(event, world));
         // Last, so that a shot fired with a dying breath still has a body to come from.
         self.remove_the_gone(world);
         self.before.clone_from(world);
     }
 
-    fn play(&mut self, event: Event) {
+    fn play(&mut self, event: Event, world: &World) {
         let (audio, cues) = (&mut self.cuecast, &self.cues);
         match event {
             // The input's tick is the key. It makes the prediction, every rollback's repeat of it
@@ -60,44 +62,65 @@ impl Audio {
             Event::Acted { player, tick, action } => {
                 let (body, key) = (body(player), u64::from(tick));
                 match action {
-                    Action::Equip(weapon) => audio.play(cues.equip(weapon).on(body).key(key)),
-                    Action::Fire(weapon) => audio.play(cues.fire(weapon).on(body).key(key)),
+                    Action::Equip(weapon) => {
+                        audio.play(cues.equip[weapon as usize].on(body).key(key))
+                    }
+                    Action::Fire(weapon) => {
+                        let shot = world
+                            .player(player)
+                            .and_then(|it| world.pellets(it, weapon, tick).next());
+                        if let Some((end, None)) = shot {
+                            audio.play(cues.whiz.on(body).towards(place(end)).key(key));
+                        }
+                        audio.play(cues.fire[weapon as usize].on(body).key(key))
+                    }
                     Action::Reload => audio.play(cues.reload.on(body).key(key)),
                     Action::Throw => audio.play(cues.throw.on(body).key(key)),
                     Action::Honk => audio.play(cues.horn.on(body).key(key)),
-                    Action::Radio(callout) => audio.play(cues.radio(callout).on(body).key(key)),
+                    Action::Radio(callout) => {
+                        audio.play(cues.radio[callout as usize].on(body).key(key))
+                    }
                     Action::Board => return,
                 }
             }
-            Event::Stepped { player } => audio.play(cues.footstep.on(body(player))),
+            Event::Stepped { player, at } => {
+                audio.play(cues.footstep.on(body(player)).with(cues.surface, arena::surface(at)))
+            }
             // Loops are started once. Whoever joins or comes into range later hears them too.
             Event::RoundBegan => {
                 audio.play(cues.music.everywhere().fade_s(3.0));
                 audio.play(cues.generator.on(GENERATOR));
+                for (wheel, _) in WHEELS {
+                    audio.play(cues.tyre.on(JEEP.point(wheel)));
+                }
                 audio.play(cues.engine.on(JEEP))
             }
-            Event::Announced(announcement @ Announcement::Won(_)) => {
-                audio.stop(cues.music.everywhere().fade_s(1.0));
-                audio.play(cues.fanfare);
-                audio.play(cues.announcer(announcement))
+            Event::Announced(Announcement::Ready) => audio.play(cues.ready),
+            Event::Announced(Announcement::Fight) => audio.play(cues.fight),
+            Event::Announced(Announcement::Leads(team)) => {
+                audio.play(cues.leads.everywhere().with(cues.team, team as u8))
             }
-            Event::Announced(announcement) => audio.play(cues.announcer(announcement)),
+            Event::Announced(Announcement::Won(team)) => {
+                audio.play(cues.fanfare);
+                audio.stop(cues.music.everywhere().fade_s(1.0));
+                match team {
+                    Some(team) => audio.play(cues.wins.everywhere().with(cues.team, team as u8)),
+                    None => audio.play(cues.draw),
+                }
+            }
             // Without `.on(..)` this would not compile, so nobody hears it from the world's origin.
             Event::Spawned { player } => {
                 audio.play(cues.respawn.on(body(player)));
-                audio.play(cues.rifle_equip.on(body(player)))
+                audio.play(cues.equip[Weapon::Rifle as usize].on(body(player)))
             }
             Event::Hit { victim, by, harm, .. } => {
                 if harm == Harm::ShieldBroken {
                     audio.play(cues.shield_alarm.on(body(victim)));
                 }
                 audio.play(cues.hit_marker.to(by));
-                audio.play(cues.impact(harm).on(body(victim)))
+                audio.play(cues.impact[harm as usize].on(body(victim)))
             }
-            Event::Recharging { player } => {
-                audio.stop(cues.shield_alarm.on(body(player)));
-                audio.play(cues.shield_charge.on(body(player)))
-            }
+            Event::Recharging { player } => audio.play(cues.shield_charge.on(body(player))),
             Event::Killed { victim, .. } => audio.play(cues.death.on(body(victim))),
             Event::Bounced { at } => audio.play(cues.bounce.at(place(at))),
             Event::Exploded { at } => audio.play(cues.explosion.at(place(at))),
@@ -131,19 +154,40 @@ impl Audio {
         if world.round.number != self.before.round.number {
             audio.spawn(GENERATOR, Emitter::at(place(arena::GENERATOR)));
             audio.spawn(JEEP, Emitter::at(place(world.jeep.position)));
+            for (wheel, right_m) in WHEELS {
+                audio.set_point(JEEP, wheel, [right_m, 0.0, 0.0]);
+            }
         }
         if world.round.number > 0 {
-            audio.move_emitter(JEEP, place(world.jeep.position));
+            let Jeep { position, heading, .. } = world.jeep;
+            audio.move_emitter(
+                JEEP,
+                Pose::at(place(position)).facing([heading.x, 0.0, heading.y], [0.0, 1.0, 0.0]),
+            );
             // The running engine goes with the jeep: from inside to the driver, and placed to all else.
             audio.set_owner(JEEP, world.jeep.driver);
         }
     }
 
-    /// The server's change reaches everybody. It is made in steps, since each one is sent.
-    fn rev_engine(&mut self, jeep: &Jeep) {
-        let pitch = |jeep: &Jeep| 1.0 + (16.0 * jeep.speed_m_s / Jeep::TOP_M_S).round() / 16.0;
-        if pitch(jeep) != pitch(&self.before.jeep) {
-            self.cuecast.change(self.cues.engine.on(JEEP), Change::Pitch(pitch(jeep)));
+    /// What the bank makes of these is the designer's business. Only changes are sent.
+    fn set_signals(&mut self, world: &World) {
+        let (audio, cues, jeep) = (&mut self.cuecast, &self.cues, world.jeep);
+        if world.round.number == 0 {
+            return;
+        }
+        audio.set_world_signal(
+            cues.phase,
+            if world.round.phase == Phase::Ready { "ready" } else { "fight" },
+        );
+        audio.set_signal(JEEP, cues.rpm, 1000.0 * (1.0 + jeep.speed_m_s / Jeep::TOP_M_S));
+        audio.set_signal(
+            JEEP,
+            cues.load,
+            jeep.speed_m_s > 0.0 && jeep.speed_m_s > self.before.jeep.speed_m_s - 0.01,
+        );
+        for (wheel, right_m) in WHEELS {
+            let surface = arena::surface(jeep.position + jeep.heading.perp() * right_m);
+            audio.set_signal(JEEP.point(wheel), cues.surface, surface);
         }
     }
 
@@ -178,7 +222,7 @@ impl Audio {
         settings
     }
 
-    /// For the overlay and the recorder, which only watch.
+    /// For the overlay, the subtitles, the recorder and reloading the bank.
     pub fn inspect(&mut self) -> &mut Cuecast {
         &mut self.cuecast
     }

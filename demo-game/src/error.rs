@@ -21,6 +21,14 @@ pub enum Error {
         /// Why not.
         cause: io::Error,
     },
+    /// The bank that was named could not be opened.
+    #[error("cannot read {}: {cause}", path.display())]
+    Unreadable {
+        /// The file.
+        path: PathBuf,
+        /// Why not.
+        cause: io::Error,
+    },
     /// A socket could not be opened.
     #[error("cannot open {0}: {1}")]
     Socket(SocketAddr, io::Error),

@@ -1,10 +1,10 @@
 //! The arena as sound meets it. A game with a level file would load that in place of this.
 
 use cuecast::Level;
-use cuecast::level::{Material, Mesh, OUTDOORS, Part, Portal, Room};
+use cuecast::level::{Ambience, Material, Mesh, OUTDOORS, Part, Pool, Portal, Room};
 use glam::Vec2;
 
-use crate::game::arena::{BUILDINGS, DOORS, WALLS};
+use crate::game::arena::{BUILDINGS, DOORS, HALF_SIZE, WALLS};
 
 const HEIGHT_M: f32 = 3.5;
 
@@ -32,5 +32,14 @@ pub fn build() -> Result<Level, Box<dyn std::error::Error>> {
         let part = Part::new(Mesh::cuboid(low, high)?, material(made_of)?);
         level.add_part(&format!("{name} {number}"), part)?;
     }
+    // A wood stands beyond the north fence.
+    let mut trees =
+        Pool::new((-8..=8).flat_map(|x| {
+            [3.0, 8.0].map(|beyond_m| [4.0 * x as f32, 4.0, -HALF_SIZE.y - beyond_m])
+        }));
+    (trees.nearest, trees.count) = (3, Some("trees".into()));
+    level.add_sound("wood", Ambience::pooled("leaves", trees))?;
+    level.add_sound("birds", Ambience::everywhere("birds"))?;
+    level.add_sound("wind", Ambience::everywhere("wind"))?;
     Ok(level)
 }

@@ -1,6 +1,6 @@
 //! A small arena shooter, written only against the public API of `cuecast`.
 //!
-//! Start with `audio.rs`, which has every audio call, `cues.rs`, which declares the sounds, and
+//! Start with `audio.rs`, which has every audio call, `bank.toml`, which declares the sounds, and
 //! `level.rs`, which says what is in their way. Only [`window`] needs a display.
 
 pub mod audio;

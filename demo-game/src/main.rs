@@ -1,12 +1,13 @@
 //! The demo's arguments, and what each mode puts together.
 
+use std::cell::Cell;
 use std::net::{SocketAddr, ToSocketAddrs};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use clap::{Parser, Subcommand, value_parser};
-use cuecast::Output;
+use cuecast::{Output, Watcher};
 use cuecast_demo_game::cues::Sounds;
 use cuecast_demo_game::game::{Event, Player, Round, TICK_HZ};
 use cuecast_demo_game::net::{Clock, Conditions, Machine, Pilot, Session, TICK};
@@ -40,6 +41,11 @@ struct Arguments {
     /// Write WAVs, traces and a report to this folder, in place of playing aloud
     #[arg(long, global = true, value_name = "DIR")]
     out: Option<PathBuf>,
+    /// Play with this bank, such as demo-game/src/bank.toml, and reload it whenever it is saved
+    #[arg(long, global = true, value_name = "FILE")]
+    bank: Option<PathBuf>,
+    #[arg(skip)]
+    watcher: Cell<Option<Watcher>>,
 }
 
 #[derive(Subcommand)]
@@ -79,7 +85,7 @@ fn resolve(address: &str) -> Result<SocketAddr, String> {
 
 fn main() -> ExitCode {
     let arguments = Arguments::parse();
-    match Sounds::declare().map_err(Error::from).and_then(|sounds| arguments.run(&sounds)) {
+    match arguments.sounds().and_then(|sounds| arguments.run(&sounds)) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             eprintln!("error: {error}");
@@ -89,6 +95,13 @@ fn main() -> ExitCode {
 }
 
 impl Arguments {
+    fn sounds(&self) -> Result<Sounds, Error> {
+        let Some(path) = &self.bank else { return Sounds::declare() };
+        let (sounds, watcher) = Sounds::watch(path)?;
+        self.watcher.set(Some(watcher));
+        Ok(sounds)
+    }
+
     fn run(&self, sounds: &Sounds) -> Result<(), Error> {
         let output = if self.out.is_some() { recorder::OUTPUT } else { Output::Device };
         let (mut session, me) = match self.mode {
@@ -117,7 +130,7 @@ impl Arguments {
         }
     }
 
-    /// Adds the bots and the bad link, and starts any recording.
+    /// Adds the bots, the bad link and the watcher, and starts any recording.
     fn prepare(
         &self,
         session: &mut Session,
@@ -125,6 +138,7 @@ impl Arguments {
         folder: Option<&Path>,
     ) -> Result<Option<Recorder>, Error> {
         session.conditions = Conditions { lag_ms: self.lag, loss_percent: self.loss };
+        session.watcher = self.watcher.take();
         let output = if folder.is_some() { recorder::OUTPUT } else { Output::Commands };
         for seed in 0..self.bots.unwrap_or(usual_bots) {
             session.add_player(Pilot::Bot(seed), output);

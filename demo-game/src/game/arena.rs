@@ -103,6 +103,16 @@ pub const WALLS: &[Wall] = &[
     cargo(-2.0, 5.5, 2.0, 7.0),
 ];
 
+/// What the ground is made of. Each team's end is gravel.
+pub fn surface(at: Vec2) -> &'static str {
+    let is_inside = |it: &Building| at.cmpgt(it.min).all() && at.cmplt(it.max).all();
+    match at.x.abs() {
+        27.0.. => "gravel",
+        _ if BUILDINGS.iter().any(is_inside) => "indoors",
+        _ => "yard",
+    }
+}
+
 impl Door {
     /// The middle of its gap.
     pub fn middle(&self) -> Vec2 {

@@ -14,7 +14,7 @@ pub enum Event {
     /// rollback, and on the server when the input gets there.
     Acted { player: PlayerId, tick: u32, action: Action },
     /// A foot landed. Each machine works this out from what it shows.
-    Stepped { player: PlayerId },
+    Stepped { player: PlayerId, at: Vec2 },
 
     /// The arena was reset. This and all that follow happen on the server alone.
     RoundBegan,

@@ -43,7 +43,7 @@ impl Machine {
         for player in self.world.players.iter().filter(|_| self.player.is_some()) {
             let was = before.player(player.id).filter(|was| was.life == player.life);
             if was.is_some_and(|was| was.strides.floor() < player.strides.floor()) {
-                events.push(Event::Stepped { player: player.id });
+                events.push(Event::Stepped { player: player.id, at: player.position });
             }
         }
         self.audio.tick(now, &self.world, &events);

@@ -6,15 +6,15 @@ use std::net::SocketAddr;
 use std::ops::Range;
 use std::time::Duration;
 
-use cuecast::{Level, Output, PlayerId, Setup};
+use cuecast::{Level, Output, PlayerId, Setup, Watcher};
 
 use super::line::Line;
 use super::udp::{Dialer, Listener, Word};
 use super::{Client, Conditions, Machine, Server};
-use crate::Error;
 use crate::audio::JEEP;
 use crate::cues::{Cues, Sounds};
 use crate::game::{Bot, Input, Player};
+use crate::{Error, say};
 
 /// The ids that players in other processes pick from. Those in the server's own count up from 1.
 const REMOTE_IDS: Range<u64> = 1 << 16..JEEP.0;
@@ -32,6 +32,8 @@ pub enum Pilot {
 pub struct Session {
     /// The lag and loss that are added.
     pub conditions: Conditions,
+    /// Gives the bank anew whenever it is saved.
+    pub watcher: Option<Watcher>,
     setup: Setup,
     sounds: (Cues, Level),
     server: Option<Server>,
@@ -54,6 +56,7 @@ impl Session {
     fn new(sounds: &Sounds) -> Self {
         Self {
             conditions: Conditions::default(),
+            watcher: None,
             setup: Setup::new(&sounds.bank).trace(true),
             sounds: (sounds.cues, sounds.level.clone()),
             server: None,
@@ -138,6 +141,7 @@ impl Session {
 
     /// Runs a tick on every machine. A human with no input stands still.
     pub fn tick(&mut self, now: Duration, inputs: &[(PlayerId, Input)]) -> Result<(), Error> {
+        self.reload();
         let given =
             |id| inputs.iter().find(|it| Some(it.0) == id).map(|it| it.1).unwrap_or_default();
         for client in &mut self.clients {
@@ -173,6 +177,18 @@ impl Session {
             }
         }
         Ok(())
+    }
+
+    fn reload(&mut self) {
+        match self.watcher.as_mut().and_then(Watcher::poll) {
+            Some(Ok(bank)) => {
+                self.machines().for_each(|it| it.audio.inspect().replace_bank(&bank));
+                self.setup = self.setup.clone().bank(&bank);
+                say!("reloaded the bank");
+            }
+            Some(Err(error)) => say!("kept the old bank: {error}"),
+            None => {}
+        }
     }
 
     /// Deals with whoever is on the listener's socket.

@@ -20,8 +20,16 @@ fn pluck(note: u8, seconds: f32, brightest_hz: f32) -> Signal {
         .struck(0.004)
 }
 
-/// Drums, a driving bass and an arpeggio with an echo.
-pub fn music() -> Vec<f32> {
+/// One of the layers, which are all of one length.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Stem {
+    Drums,
+    Bass,
+    /// With an echo.
+    Arpeggio,
+}
+
+pub fn music(stem: Stem) -> Vec<f32> {
     let random = &mut Random::new("music", 0);
     let kick = thump(0.3, 160.0, 48.0);
     let snare = burst(random, 0.22, 1900.0).layer(0.0, 0.4, thump(0.1, 260.0, 170.0));
@@ -40,7 +48,12 @@ pub fn music() -> Vec<f32> {
                 (step % 3 == 0, 0.0, 0.26, note),
                 (step % 3 == 0, 2.0 * STEP_S, 0.09, note),
             ];
-            for (_, late_s, level, sound) in parts.into_iter().filter(|part| part.0) {
+            let own = match stem {
+                Stem::Drums => &parts[..3],
+                Stem::Bass => &parts[3..4],
+                Stem::Arpeggio => &parts[4..],
+            };
+            for &(_, late_s, level, sound) in own.iter().filter(|part| part.0) {
                 song = song.layer(at_s + late_s, level, sound.clone());
             }
         }

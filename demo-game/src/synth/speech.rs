@@ -22,7 +22,7 @@ struct Pose {
     hiss_hz: f32,
 }
 
-fn poses(sound: &str) -> Vec<Pose> {
+fn poses(sound: &str) -> Option<Vec<Pose>> {
     let voiced =
         |seconds, buzz, formants_hz| Pose { seconds, buzz, formants_hz, ..Pose::default() };
     let vowel = |seconds, formants_hz| voiced(seconds, 1.0, formants_hz);
@@ -34,7 +34,7 @@ fn poses(sound: &str) -> Vec<Pose> {
         let closed = voiced(0.06, if is_voiced { 0.12 } else { 0.0 }, place);
         if is_voiced { vec![closed, release] } else { vec![closed, release, puff] }
     };
-    match sound {
+    Some(match sound {
         "IY" => vec![vowel(0.17, [280.0, 2250.0, 2950.0])],
         "IH" => vec![vowel(0.13, [400.0, 1920.0, 2560.0])],
         "EH" => vec![vowel(0.14, [560.0, 1780.0, 2480.0])],
@@ -55,12 +55,16 @@ fn poses(sound: &str) -> Vec<Pose> {
         "D" => stop(teeth, 3800.0, true),
         "T" => stop(teeth, 4500.0, false),
         "_" => vec![voiced(0.05, 0.0, [400.0, 1400.0, 2400.0])],
-        _ => panic!("the voice has no sound `{sound}`"),
-    }
+        _ => return None,
+    })
+}
+
+pub fn can_say(words: &str) -> bool {
+    words.len() < 200 && words.split(' ').all(|sound| poses(sound).is_some())
 }
 
 fn speak(words: &str, pitch_hz: f32) -> Signal {
-    let poses: Vec<Pose> = words.split(' ').chain(["_"]).flat_map(poses).collect();
+    let poses: Vec<Pose> = words.split(' ').chain(["_"]).filter_map(poses).flatten().collect();
     let seconds: f32 = poses.iter().map(|pose| pose.seconds).sum();
     let (mut random, mut teeth) = (Random::new(words, 0), Filter::default());
     let mut mouth = Pose { formants_hz: poses[0].formants_hz, ..Pose::default() };

@@ -39,13 +39,15 @@ fn one_shots() -> Vec<(&'static str, Vec<f32>)> {
     sounds
 }
 
-fn loops() -> [(&'static str, Vec<f32>); 5] {
+fn loops() -> [(&'static str, Vec<f32>); 7] {
     [
         ("generator", generator()),
         ("engine", engine()),
         ("engine_from_inside", engine_from_inside()),
         ("shield_alarm", shield_alarm()),
-        ("music", music()),
+        ("drums", music(Stem::Drums)),
+        ("bass", music(Stem::Bass)),
+        ("arpeggio", music(Stem::Arpeggio)),
     ]
 }
 

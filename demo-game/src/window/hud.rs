@@ -1,11 +1,11 @@
 //! The score, the gauges, the captions and the list of keys.
 
-use cuecast::{DeviceState, PlayerId};
+use cuecast::{DeviceState, PlayerId, Subtitle};
 use macroquad::prelude::*;
 
 use super::camera::Camera;
 use super::overlay::Show;
-use super::paint::{self, DIM, FIRE, GOOD, SHIELD, TEXT, bar, centred, panel, screen, text};
+use super::paint::{self, DIM, FIRE, GOOD, SHIELD, TEXT, bar, block, centred, panel, screen, text};
 use crate::game::{Action, Announcement, Callout, Event, Phase, Player, TICK_HZ, Team, World};
 use crate::net::Conditions;
 
@@ -141,6 +141,27 @@ fn draw_gauges(me: &Player) {
     }
 }
 
+/// What is being said, and which way each sound that has a caption is.
+pub fn draw_subtitles(subtitles: &[Subtitle], me: PlayerId) {
+    let others = subtitles.iter().filter(|it| it.player != Some(me) || !it.is_caption);
+    for (row, subtitle) in others.rev().take(4).enumerate() {
+        let middle = vec2(screen().x / 2.0, screen().y - 66.0 - 24.0 * row as f32);
+        let half = vec2(paint::width(&subtitle.text, 16) / 2.0 + 30.0, 11.0);
+        block(middle - half, 2.0 * half, paint::NIGHT.with_alpha(0.8));
+        centred(&subtitle.text, middle, 16, if subtitle.is_caption { DIM } else { TEXT });
+        if let Some(bearing_deg) = subtitle.bearing_deg {
+            let way = 7.0 * Vec2::from_angle(bearing_deg.to_radians()).rotate(Vec2::NEG_Y);
+            let centre = middle - Vec2::X * (half.x - 14.0);
+            draw_triangle(
+                centre + way,
+                centre - way + way.perp() * 0.6,
+                centre - way - way.perp() * 0.6,
+                FIRE,
+            );
+        }
+    }
+}
+
 /// The strip along the bottom: the keys, and what those that step through settings are at.
 pub fn draw_keys(conditions: Conditions, show: Show, ears: &Player, device: &DeviceState) {
     let Conditions { lag_ms, loss_percent } = conditions;
@@ -161,7 +182,7 @@ pub fn draw_keys(conditions: Conditions, show: Show, ears: &Player, device: &Dev
         ("Esc", "options"),
     ];
     let top = screen().y - 44.0;
-    paint::block(vec2(0.0, top), vec2(screen().x, 44.0), paint::NIGHT.with_alpha(0.86));
+    block(vec2(0.0, top), vec2(screen().x, 44.0), paint::NIGHT.with_alpha(0.86));
     for (y, keys, colour) in [(13.0, &playing[..], DIM), (31.0, &listening[..], GOOD)] {
         keys.iter().fold(vec2(14.0, top + y), |at, (key, meaning)| {
             text(meaning, text(key, at, 16, TEXT) + Vec2::X * 7.0, 16, colour) + Vec2::X * 24.0

@@ -161,6 +161,7 @@ impl Game {
                 self.hud.draw_tags(&world, me, &self.camera);
                 self.overlay.draw(&world, ears, &self.camera);
                 self.hud.draw(&world, me);
+                hud::draw_subtitles(&machine.audio.inspect().subtitles(), ears.id);
                 let device = machine.audio.inspect().device_state();
                 hud::draw_keys(conditions, self.overlay.show, ears, &device);
             }

@@ -6,7 +6,7 @@ use cuecast_demo_game::net::Pilot;
 use cuecast_demo_game::recorder::OUTPUT;
 use glam::{Vec2, vec2};
 
-use crate::rig::{BLUE, Heard, PERFECT, POOR, RED, RED_2, Rig};
+use crate::rig::{BLUE, Heard, PERFECT, POOR, RED, RED_2, Rig, SOUNDS};
 
 /// In the open, with the second to the right of the first.
 const SIDE_BY_SIDE: [Vec2; 2] = [vec2(14.0, -3.0), vec2(22.0, -3.0)];
@@ -203,4 +203,42 @@ fn the_generator_is_sent_only_while_its_door_is_open_and_is_heard_from_the_door(
     let routes: Vec<_> = rig.session.machine(RED).audio.inspect().routes().collect();
     let door = Landmark::Portal { name: "generator front door".into(), open: 1.0 };
     assert!(routes.iter().any(|(cue, it)| *cue == "generator" && it.past.contains(&door)));
+}
+
+#[test]
+fn a_near_miss_whizzes_past_an_enemy_who_is_shown_where_the_shot_came_from() {
+    let mut rig = Rig::new(POOR, &SIDE_BY_SIDE);
+    let heard = rig.act(RED, fire(vec2(8.0, 1.5)), 0.0, 1.0);
+    assert_eq!([RED, BLUE].map(|player| heard[&player].plays("whiz").len()), [0, 1]);
+    let shown = rig.session.machine(BLUE).audio.inspect().subtitles();
+    assert!(
+        matches!(&shown[..], [it] if it.text == "Gunfire" && it.bearing_deg.unwrap() < -80.0),
+        "{shown:?}"
+    );
+}
+
+#[test]
+fn gunfire_raises_the_music_and_a_lead_is_announced_in_words() {
+    let mut rig = Rig::new(POOR, &SIDE_BY_SIDE);
+    let intensity = SOUNDS.bank.signal("intensity").unwrap();
+    rig.player(BLUE).shield = 0.0;
+    rig.act(RED, fire(Vec2::X), 1.5, 1.6);
+    let audio = rig.session.machine(BLUE).audio.inspect();
+    assert!(audio.signal(None, intensity).unwrap() > 0.1);
+    assert!(audio.subtitles().iter().any(|it| it.text == "Red leads"), "{:?}", audio.subtitles());
+}
+
+#[test]
+fn the_wood_is_heard_by_the_north_fence() {
+    let mut rig = Rig::new(PERFECT, &[vec2(14.0, 3.0)]);
+    rig.session
+        .machine(RED)
+        .audio
+        .inspect()
+        .set_volume_db(SOUNDS.bank.group("outdoors").unwrap(), 0.0);
+    let field = rig.idle(3.0).remove(&RED).unwrap();
+    assert!(field.is_flat(), "there is only the wind");
+    rig.player(RED).position = vec2(14.0, -19.0);
+    let fence = rig.idle(3.0).remove(&RED).unwrap();
+    assert!(fence.plays("leaves").len() >= 3 && !fence.is_flat());
 }

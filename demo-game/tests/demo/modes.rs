@@ -2,7 +2,7 @@
 
 use std::net::UdpSocket;
 
-use crate::process::{demo, peak, read_wav};
+use crate::process::{Running, demo, peak, read_wav};
 
 #[cfg(target_os = "linux")]
 #[test]
@@ -90,4 +90,18 @@ fn what_cannot_be_done_is_said_with_status_two() {
         let said = String::from_utf8_lossy(&output.stderr);
         assert!(output.status.code() == Some(2) && said.contains(message), "{arguments:?}: {said}");
     }
+}
+
+#[test]
+fn a_saved_bank_is_reloaded_and_a_broken_one_is_explained() {
+    let folder = tempfile::tempdir().unwrap();
+    let (path, text) = (folder.path().join("bank.toml"), include_str!("../../src/bank.toml"));
+    std::fs::write(&path, text).unwrap();
+    let server =
+        Running::start(demo(&["dedicated", "127.0.0.1:0", "--bots", "0", "--bank"]).arg(&path));
+    server.says("listening on");
+    std::fs::write(&path, text.replace("say F AY T", "say F QQ T")).unwrap();
+    assert!(server.says("kept the old bank").contains("no such sound"));
+    std::fs::write(&path, text.replace("volume_db = -9", "volume_db = -20")).unwrap();
+    server.says("reloaded the bank");
 }

@@ -89,7 +89,7 @@ impl Rig {
         Self::on(Session::host(&SOUNDS, OUTPUT).0, conditions, places)
     }
 
-    /// The music is off and the jeep far away, so that all is quiet away from the left edge.
+    /// The music, the outdoors and the tyres are off and the jeep is far away, so that all is quiet away from the left edge.
     fn on(mut session: Session, conditions: Conditions, places: &[Vec2]) -> Self {
         session.conditions = conditions;
         while session.machines().filter(|it| it.player.is_some()).count() < places.len() {
@@ -97,6 +97,9 @@ impl Rig {
         }
         for machine in session.machines() {
             machine.audio.adjust(|settings| settings.volumes.music = 0.0);
+            for group in ["outdoors", "tyres"] {
+                machine.audio.inspect().set_volume_db(SOUNDS.bank.group(group).unwrap(), -120.0);
+            }
         }
         let mut rig = Self { session, tick: 0, renderers: BTreeMap::new() };
         rig.idle(0.1);

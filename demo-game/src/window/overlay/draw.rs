@@ -99,8 +99,9 @@ impl Overlay {
         camera: &Camera,
         labels: &mut Vec<Vec2>,
     ) -> Option<()> {
-        let range_m = *self.ranges_m.get(&*mark.cue)?;
-        let place = if mark.cue == "engine" { world.jeep.position } else { mark.place? };
+        let range_m = self.bank.range_m(&mark.cue)?;
+        let place =
+            if matches!(&*mark.cue, "engine" | "tyre") { world.jeep.position } else { mark.place? };
         let strength = if mark.lasts { 0.7 } else { 1.0 - mark.age_s / RING_S };
         let (centre, colour) = (camera.to_screen(place), mark.fate.colour());
         if strength <= 0.0 {

@@ -55,7 +55,7 @@ pub struct Marks {
     /// Whether the server is in this process. Its reasons never cross the network.
     pub has_server: bool,
     me: PlayerId,
-    placed_loops: HashSet<&'static str>,
+    placed_loops: HashSet<String>,
 }
 
 impl Mark {
@@ -67,8 +67,10 @@ impl Mark {
 
 impl Marks {
     pub fn new(sounds: &Sounds, me: PlayerId) -> Self {
-        let loops = |name: &&str| sounds.bank.length_s(name) == Some(f64::INFINITY);
-        let placed_loops = sounds.ranges_m.keys().copied().filter(loops).collect();
+        let loops = |name: &&str| {
+            sounds.bank.length_s(name) == Some(f64::INFINITY) && sounds.bank.range_m(name).is_some()
+        };
+        let placed_loops = sounds.bank.names().filter(loops).map(str::to_owned).collect();
         Self { all: Vec::new(), has_server: false, me, placed_loops }
     }
 

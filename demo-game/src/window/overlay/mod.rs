@@ -3,10 +3,8 @@
 mod draw;
 mod marks;
 
-use std::collections::HashMap;
-
-use cuecast::PlayerId;
 use cuecast::level::Route;
+use cuecast::{Bank, PlayerId};
 
 use self::marks::Marks;
 use crate::cues::Sounds;
@@ -46,13 +44,13 @@ pub struct Overlay {
     marks: Marks,
     /// The way of each sound that the level is bending or muffling.
     routes: Vec<Route>,
-    ranges_m: HashMap<&'static str, f32>,
+    bank: Bank,
 }
 
 impl Overlay {
     pub fn new(sounds: &Sounds, me: PlayerId) -> Self {
-        let (marks, ranges_m) = (Marks::new(sounds, me), sounds.ranges_m.clone());
-        Self { show: Show::Near, me, marks, routes: Vec::new(), ranges_m }
+        let (marks, bank) = (Marks::new(sounds, me), sounds.bank.clone());
+        Self { show: Show::Near, me, marks, routes: Vec::new(), bank }
     }
 
     /// After each tick.
