@@ -1,14 +1,15 @@
 //! Finds the sounds that reach a point.
 //!
-//! Sounds are sorted by level, strip and cell. Each level holds ranges within a factor of two, and
+//! Sounds are sorted by level, storey, strip and cell. Each level holds ranges within a factor of two, and
 //! has cells to suit, so a few long-range sounds do not slow the search for the many short ones.
-//! Height is left out of the key: game worlds are wide and shallow.
+//! Most worlds are wide and shallow, so storeys are tall and start at the lowest sound.
 
 use glam::DVec3;
 
 /// Cells across the longest reach of a level. Finer cells mean fewer misses and more searches.
 const CELLS_PER_REACH: f64 = 2.0;
-const CELL_BITS: u32 = 29;
+const CELL_BITS: u32 = 27;
+const STOREYS: usize = 16;
 /// Up to this many entries are quicker to test than to search among.
 const FEW: usize = 48;
 /// Shorter reaches share this level, which keeps cell numbers within their bits.
@@ -28,10 +29,12 @@ impl Entry {
     }
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 struct Level {
     reach_m: f64,
     cells_per_m: f64,
+    /// Its lowest and highest entries, or those of one storey of it.
+    heights_m: [f64; 2],
 }
 
 /// The spheres of one tick.
@@ -44,7 +47,8 @@ pub struct Index {
     keys: Vec<u64>,
     /// Each strip's key, and where it starts in `entries`.
     strips: Vec<(u64, usize)>,
-    levels: Vec<(u32, Level)>,
+    /// Each storey that has an entry, with its number among those of all levels.
+    storeys: Vec<(u32, Level)>,
 }
 
 impl Index {
@@ -54,10 +58,11 @@ impl Index {
 
     /// Replaces the index with what has been added since the last build.
     pub fn build(&mut self) {
-        let mut levels = [Level::default(); 32];
+        let mut levels = [Level::EMPTY; 32];
         for entry in &self.added {
             let level = &mut levels[level_of(entry) as usize];
             level.reach_m = level.reach_m.max(entry.reach_m2.into());
+            level.include(entry.position.y);
         }
         for (number, level) in
             levels.iter_mut().enumerate().filter(|(_, level)| level.reach_m > 0.0)
@@ -67,13 +72,11 @@ impl Index {
             level.cells_per_m =
                 CELLS_PER_REACH / level.reach_m.max(f64::from(1u32 << number) / 2.0);
         }
-        self.levels.clear();
-        self.levels.extend((0..).zip(levels).filter(|(_, level)| level.reach_m > 0.0));
 
         self.order.clear();
         self.order.extend(self.added.iter().zip(0..).map(|(entry, place)| {
-            let number = level_of(entry);
-            let level = levels[number as usize];
+            let level = levels[level_of(entry) as usize];
+            let number = level_of(entry) * STOREYS as u32 + level.storey(entry.position.y);
             (key(number, level.cell(entry.position.x), level.cell(entry.position.z)), place)
         }));
         self.order.sort_unstable_by_key(|&(key, _)| key);
@@ -81,12 +84,22 @@ impl Index {
         self.entries.clear();
         self.keys.clear();
         self.strips.clear();
+        self.storeys.clear();
         for &(key, place) in &self.order {
+            let (entry, number) = (self.added[place as usize], (key >> (2 * CELL_BITS)) as u32);
+            let height_m = entry.position.y;
+            match self.storeys.last_mut() {
+                Some((last, storey)) if *last == number => storey.include(height_m),
+                _ => self.storeys.push((
+                    number,
+                    Level { heights_m: [height_m; 2], ..levels[number as usize / STOREYS] },
+                )),
+            }
             if self.strips.last().is_none_or(|&(strip, _)| strip != key >> CELL_BITS) {
                 self.strips.push((key >> CELL_BITS, self.keys.len()));
             }
             self.keys.push(key);
-            self.entries.push(self.added[place as usize]);
+            self.entries.push(entry);
         }
         self.added.clear();
     }
@@ -113,7 +126,11 @@ impl Index {
 
     /// Visits runs of entries, which between them hold every sphere that contains the point.
     fn near(&self, point: DVec3, mut visit: impl FnMut(&[Entry])) {
-        for &(number, level) in &self.levels {
+        for &(number, level) in &self.storeys {
+            let [lowest_m, highest_m] = level.heights_m;
+            if (lowest_m - point.y).max(point.y - highest_m) > level.reach_m {
+                continue;
+            }
             let [west, east] =
                 [point.x - level.reach_m, point.x + level.reach_m].map(|x| level.cell(x));
             let [north, south] =
@@ -141,6 +158,18 @@ impl Index {
 }
 
 impl Level {
+    const EMPTY: Self = Self { reach_m: 0.0, cells_per_m: 0.0, heights_m: [f64::MAX, f64::MIN] };
+
+    fn include(&mut self, height_m: f64) {
+        self.heights_m = [self.heights_m[0].min(height_m), self.heights_m[1].max(height_m)];
+    }
+
+    fn storey(self, height_m: f64) -> u32 {
+        let [lowest_m, highest_m] = self.heights_m;
+        let tall_m = (2.0 * self.reach_m).max((highest_m - lowest_m) / STOREYS as f64);
+        (((height_m - lowest_m) / tall_m) as u32).min(STOREYS as u32 - 1)
+    }
+
     /// Cell numbers are offset to be positive, so that a cast rounds down.
     fn cell(self, metres: f64) -> u64 {
         let middle = f64::from(1u32 << (CELL_BITS - 1));
@@ -153,8 +182,8 @@ fn level_of(entry: &Entry) -> u32 {
     ((entry.reach_m2 as u64).max(1).ilog2() / 2 + 1).max(LOWEST_LEVEL)
 }
 
-fn key(level: u32, x: u64, z: u64) -> u64 {
-    (u64::from(level) << CELL_BITS | x) << CELL_BITS | z
+fn key(storey: u32, x: u64, z: u64) -> u64 {
+    (u64::from(storey) << CELL_BITS | x) << CELL_BITS | z
 }
 
 #[cfg(test)]

@@ -7,7 +7,8 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 use cuecast::level::{Level, Portal, Room};
 use cuecast::{Bank, Cue, Cuecast, Emitter, EmitterId, Peer, PlayerId, Pose, Setup, Spatial};
-use cuecast_shared::bank::{self, Kind, Take};
+use cuecast_assets::{Text, parse_bank};
+use cuecast_shared::bank::Take;
 use cuecast_shared::hash::{self, combine, unit};
 
 use super::mail::Mail;
@@ -24,6 +25,13 @@ const SHOT_S: f64 = 0.3;
 /// Each player runs round a circle of this radius at 6 m/s.
 const LAP_RADIUS_M: f64 = 20.0;
 const SPEED_M_S: f64 = 6.0;
+const SLEEPERS: u64 = 100_000;
+const BANK: &str = "format = 1
+signal.heat = {}
+trigger.alarm = { signal = 'heat', above = 0.5, play = 'alarm' }
+cue.shot = { kind = 'spatial', sounds = 'a' }
+cue.hum = { kind = 'spatial', sounds = 'a', loop = true }
+cue.alarm = { kind = 'spatial', sounds = 'a', loop = true, pitch_by = { signal = 'heat', points = [[0, 1], [1, 2]] } }";
 
 /// How the server is set up.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -35,6 +43,8 @@ pub enum Variant {
     Filtered,
     /// In a grid of soundproof rooms, where one door opens or shuts at every tick.
     Walled,
+    /// With more emitters out of earshot overhead, on each of which a trigger has started a loop.
+    Sleeping,
 }
 
 pub struct Crowd {
@@ -50,11 +60,8 @@ pub struct Crowd {
 
 impl Crowd {
     pub fn new(players: usize, variant: Variant) -> Result<Self> {
-        let mut compiled = bank::Bank::default();
-        let take = Take::unloaded("", SHOT_S);
-        compiled.add(bank::Cue::new("shot", Kind::Spatial, vec![take.clone()]))?;
-        compiled
-            .add(bank::Cue { looped: true, ..bank::Cue::new("hum", Kind::Spatial, vec![take]) })?;
+        let take = |_: &str, _| Some(Ok(Take::unloaded("", SHOT_S)));
+        let compiled = parse_bank(Text::decode("bank", BANK.as_bytes())?, take)?;
         let remotes = (0..players).map(|_| Remote::new(compiled.rules_hash())).collect();
         let bank = Bank::from(compiled);
         let mut server =
@@ -85,6 +92,12 @@ impl Crowd {
             if owner.is_none() {
                 crowd.server.play(bank.spatial("hum")?.on(EmitterId(id)));
             }
+        }
+        for id in (0..SLEEPERS).map(|it| 1 << 32 | it).filter(|_| variant == Variant::Sleeping) {
+            let [x, y, z] = crowd.home(id);
+            crowd.server.spawn(EmitterId(id), Emitter::at([x, y + 3.0 * RANGE_M, z]));
+            crowd.server.set_signal(EmitterId(id), bank.signal("heat")?, 0.75);
+            ensure!(crowd.server.playing(bank.spatial("alarm")?.on(EmitterId(id))).is_some());
         }
         Ok(crowd)
     }

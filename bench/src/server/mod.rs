@@ -21,31 +21,35 @@ pub fn run(quick: bool) -> Result<Vec<Row>> {
         Crowd::new(PLAYERS, Variant::Plain)?,
         Crowd::new(PLAYERS, Variant::EveryPair)?,
         Crowd::new(PLAYERS, Variant::Filtered)?,
+        Crowd::new(PLAYERS, Variant::Sleeping)?,
         Crowd::new(10 * PLAYERS, Variant::Plain)?,
     ];
     for crowd in &mut crowds {
         crowd.run(SETTLING_TICKS);
     }
-    let mut fastest_ms = [f64::INFINITY; 4];
+    let mut fastest_ms = [f64::INFINITY; 5];
     for _ in 0..rounds {
         for (crowd, fastest_ms) in crowds.iter_mut().zip(&mut fastest_ms) {
             *fastest_ms = fastest_ms.min(crowd.run(TICKS_A_ROUND) / TICKS_A_ROUND as f64 / 1e6);
         }
     }
-    let [indexed, every_pair, filtered, large] = crowds;
+    let [indexed, every_pair, filtered, sleeping, large] = crowds;
     ensure!(
-        [every_pair, filtered].iter().all(|other| indexed.sounds_sent().eq(other.sounds_sent())),
+        [every_pair, filtered, sleeping]
+            .iter()
+            .all(|other| indexed.sounds_sent().eq(other.sounds_sent())),
         "the servers of one world sent different sounds"
     );
     indexed.verify()?;
     large.verify()?;
 
-    let [ours, all_pairs, filtered_ms, large_ms] = fastest_ms;
+    let [ours, all_pairs, filtered_ms, sleeping_ms, large_ms] = fastest_ms;
     let [small_kb, large_kb] = [indexed, large].map(|crowd| crowd.into_server_bytes() as f64 / 1e3);
     let row = Row::new;
     Ok(vec![
         row("1000-players", "ms per tick", ours, Some(("all pairs", all_pairs))),
         row("filter", "ms per tick", filtered_ms, Some(("no filter", ours))),
+        row("sleeping", "ms per tick", sleeping_ms, Some(("without", ours))),
         row("growth", "ms per tick", large_ms, Some(("tenth", ours))),
         row("growth-memory", "MB", large_kb / 1e3, Some(("tenth", small_kb / 1e3))),
         row(
