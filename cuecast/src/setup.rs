@@ -57,7 +57,7 @@ impl Setup {
         Self { max_voices, ..self }
     }
 
-    /// Sets the most rays that are cast from one update to the next: 4,500 by default. With fewer,
+    /// Sets the most rays that are cast from one update to the next: 3,000 by default. With fewer,
     /// the less important sounds wait longer to notice a wall.
     pub fn rays_per_update(self, rays: usize) -> Self {
         Self { rays_per_update: Some(rays), ..self }

@@ -59,11 +59,7 @@ impl<'a> Caster<'a> {
 
     /// The nearest face along a unit vector. A refused ray finds none.
     pub fn cast(&mut self, origin: DVec3, direction: DVec3, max_m: f64) -> Option<Face> {
-        if self.left == 0 {
-            self.ran_out = true;
-            return None;
-        }
-        self.left -= 1;
+        self.spend().then_some(())?;
         let hit = self.obstacles.cast(origin.into(), direction.as_vec3().into(), max_m as f32)?;
         if !(0.0..=max_m as f32).contains(&hit.distance_m) {
             return None;
@@ -84,8 +80,16 @@ impl<'a> Caster<'a> {
     /// Whether nothing is known to lie between two points. A refused ray proves nothing clear.
     pub fn is_clear(&mut self, from: DVec3, to: DVec3) -> bool {
         let length_m = from.distance(to);
+        let direction = ((to - from) / length_m).as_vec3();
         length_m < 1e-6
-            || self.cast(from, (to - from) / length_m, length_m).is_none() && !self.ran_out
+            || self.spend()
+                && !self.obstacles.blocks(from.into(), direction.into(), length_m as f32)
+    }
+
+    fn spend(&mut self) -> bool {
+        self.ran_out |= self.left == 0;
+        self.left = self.left.saturating_sub(1);
+        !self.ran_out
     }
 }
 

@@ -101,18 +101,11 @@ impl Geometry {
 
 impl Obstacles for Geometry {
     fn cast(&self, origin: [f64; 3], direction: [f32; 3], max_m: f32) -> Option<Hit> {
-        let Parts { slots, tree, .. } = &*self.0;
-        let (origin, direction) = (DVec3::from(origin), Vec3A::from(direction));
-        let rough_origin = origin.as_vec3a();
-        if !(rough_origin.is_finite() && direction.is_finite() && max_m >= 0.0) {
-            return None;
-        }
         let mut nearest: Option<(&Part, Contact)> = None;
-        let ray = Ray::new(rough_origin, direction, 0.0, max_m + 2.0 * BACK_FACE_BIAS_M);
-        tree.ray_traverse(ray, &mut RayHit::none(), |ray, leaf| {
-            let part = slots[tree.primitive_indices[leaf] as usize].as_ref();
-            let part = part.expect("the tree holds only slots that are in use");
-            match part.cast(origin, direction, max_m.min(ray.tmax)) {
+        let ray = rough_ray(origin, direction, max_m)?;
+        self.0.tree.ray_traverse(ray, &mut RayHit::none(), |ray, leaf| {
+            let part = self.0.at_leaf(leaf);
+            match part.shape.cast(part.local(origin, direction), max_m.min(ray.tmax)) {
                 Some(contact) if contact.biased_m < ray.tmax => {
                     nearest.insert((part, contact)).1.biased_m
                 }
@@ -124,8 +117,34 @@ impl Obstacles for Geometry {
         Some(Hit { distance_m, normal: normal.into(), material, part: Some(part.id) })
     }
 
+    fn blocks(&self, origin: [f64; 3], direction: [f32; 3], max_m: f32) -> bool {
+        let Some(ray) = rough_ray(origin, direction, max_m) else { return false };
+        !self.0.tree.ray_traverse_miss(ray, |_, leaf| {
+            let part = self.0.at_leaf(leaf);
+            if part.shape.blocks(part.local(origin, direction), max_m) {
+                0.0
+            } else {
+                f32::INFINITY
+            }
+        })
+    }
+
     fn revision(&self) -> Option<u64> {
         Some(self.0.revision)
+    }
+}
+
+/// For the tree of parts. `None` if it is no ray.
+fn rough_ray(origin: [f64; 3], direction: [f32; 3], max_m: f32) -> Option<Ray> {
+    let (origin, direction) = (DVec3::from(origin).as_vec3a(), Vec3A::from(direction));
+    (origin.is_finite() && direction.is_finite() && max_m >= 0.0)
+        .then(|| Ray::new(origin, direction, 0.0, max_m + 2.0 * BACK_FACE_BIAS_M))
+}
+
+impl Parts {
+    fn at_leaf(&self, leaf: usize) -> &Part {
+        let part = self.slots[self.tree.primitive_indices[leaf] as usize].as_ref();
+        part.expect("the tree holds only slots that are in use")
     }
 }
 
@@ -143,11 +162,10 @@ impl Part {
         Aabb::new((self.centre - reach).as_vec3a(), (self.centre + reach).as_vec3a())
     }
 
-    fn cast(&self, origin: DVec3, direction: Vec3A, max_m: f32) -> Option<Contact> {
-        let inverse = self.rotation.transpose();
-        let (origin, direction) =
-            (inverse * (origin - self.centre), inverse * direction.as_dvec3());
-        self.shape.cast(origin.as_vec3a(), direction.as_vec3a(), max_m)
+    /// A ray's origin and direction on its shape's axes, relative to its centre.
+    fn local(&self, origin: [f64; 3], direction: [f32; 3]) -> [Vec3A; 2] {
+        let ray = [DVec3::from(origin) - self.centre, Vec3::from(direction).as_dvec3()];
+        ray.map(|it| (self.rotation.transpose() * it).as_vec3a())
     }
 }
 

@@ -1,4 +1,4 @@
-//! The one question that sound asks of a level.
+//! What sound asks of a level.
 
 use cuecast_shared::level::Material;
 
@@ -8,6 +8,12 @@ pub trait Obstacles {
     ///
     /// Leave out the bodies of whoever makes and hears the sound, or they will muffle it.
     fn cast(&self, origin: [f64; 3], direction: [f32; 3], max_m: f32) -> Option<Hit>;
+
+    /// Whether [`cast`](Self::cast) would find anything. Most rays ask only this, so implement it
+    /// if you have a quicker way to tell.
+    fn blocks(&self, origin: [f64; 3], direction: [f32; 3], max_m: f32) -> bool {
+        self.cast(origin, direction, max_m).is_some_and(|it| (0.0..=max_m).contains(&it.distance_m))
+    }
 
     /// A number that changes whenever an obstacle does, so that sounds which stand still cost no
     /// rays. Without one, they are checked a few times a second.

@@ -22,10 +22,12 @@ const MIN_INTERVAL_S: f64 = 0.03;
 const RECHECK_S: f64 = 0.2;
 /// How often a blocked voice looks for openings other than the one that it has.
 const SWEEP_S: f64 = 0.25;
+/// The deeper a barrier is than this, the less often a moving voice looks for an opening in it.
+const DEEP_M: f64 = 1.0;
 /// How many more sweeps a blocked voice gets after everything has come to rest.
 const SETTLING_SWEEPS: u8 = 3;
 /// The least important voice waits at most this many times as long as the most important.
-const MAX_WAIT_RATIO: f32 = 4.0;
+const MAX_WAIT_RATIO: f32 = 8.0;
 
 /// A straight stretch that a voice's sound must cross.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -86,7 +88,7 @@ struct Turn {
 
 impl Occluder {
     /// Rays for each update that keep 256 moving voices fresh at 60 updates a second.
-    pub const DEFAULT_BUDGET: usize = 3000;
+    pub const DEFAULT_BUDGET: usize = 1500;
 
     /// Casts at most `budget` rays, and returns how many. Voices that are not in `legs`, or whose
     /// ends are not in the world, are forgotten.
@@ -289,7 +291,11 @@ impl Answer {
     ) -> Self {
         let clear = Self::clear(now_s, ends, revision);
         let Some(barrier) = walls::between(caster, ends[0], ends[1]) else { return clear };
-        let sweeps_now = self.sweeps == 0 || (now_s - self.swept_s).abs() >= SWEEP_S;
+        let depth_m = barrier.faces[0].point.distance(barrier.faces[1].point);
+        let is_outdated = self.is_outdated(ends, revision);
+        let sweep_s =
+            if is_outdated { SWEEP_S * (depth_m / DEEP_M).clamp(1.0, 10.0) } else { SWEEP_S };
+        let sweeps_now = self.sweeps == 0 || (now_s - self.swept_s).abs() >= sweep_s;
         let sweep = sweeps_now.then_some(self.sweeps);
         let detour = detour::find(caster, &barrier, self.detour.as_ref(), sweep);
         Self {
@@ -298,7 +304,7 @@ impl Answer {
             is_blocked: true,
             sweeps: self.sweeps.saturating_add(sweeps_now.into()),
             swept_s: if sweeps_now { now_s } else { self.swept_s },
-            sweeps_owed: match self.is_outdated(ends, revision) {
+            sweeps_owed: match is_outdated {
                 true => SETTLING_SWEEPS,
                 false => self.sweeps_owed.saturating_sub(1),
             },

@@ -7,9 +7,9 @@ use cuecast_shared::hash;
 use cuecast_shared::level::{Material, Mesh};
 use glam::{DVec3, Vec3, Vec3A};
 use obvhs::aabb::Aabb;
-use obvhs::bvh2::Bvh2;
-use obvhs::bvh2::leaf_collapser::collapse;
 use obvhs::bvh2::reinsertion::ReinsertionOptimizer;
+use obvhs::cwbvh::CwBvh;
+use obvhs::cwbvh::bvh2_to_cwbvh::bvh2_to_cwbvh;
 use obvhs::ploc::{PlocBuilder, PlocSearchDistance, SortPrecision};
 use obvhs::ray::{Ray, RayHit};
 use rustc_hash::FxHashSet;
@@ -28,7 +28,7 @@ struct Built {
     /// Triangles are kept relative to this, so a mesh far from its origin loses no precision.
     centre: DVec3,
     half_size: DVec3,
-    tree: Bvh2,
+    tree: CwBvh,
     /// In the order of the tree's leaves.
     triangles: Vec<Triangle>,
     materials: Vec<Material>,
@@ -94,7 +94,7 @@ impl Shape {
     }
 
     /// Casts a ray that is on its axes and relative to its centre.
-    pub(super) fn cast(&self, origin: Vec3A, direction: Vec3A, max_m: f32) -> Option<Contact> {
+    pub(super) fn cast(&self, [origin, direction]: [Vec3A; 2], max_m: f32) -> Option<Contact> {
         let Built { tree, triangles, materials, .. } = &*self.0;
         let mut nearest = None;
         let ray = Ray::new(origin, direction, 0.0, max_m + 2.0 * BACK_FACE_BIAS_M);
@@ -112,21 +112,29 @@ impl Shape {
         let normal = sides[0].cross(sides[1]).normalize();
         Some(Contact { distance_m, biased_m, normal, material: materials[usize::from(surface)] })
     }
+
+    /// Whether such a ray meets it at all.
+    pub(super) fn blocks(&self, [origin, direction]: [Vec3A; 2], max_m: f32) -> bool {
+        let Built { tree, triangles, .. } = &*self.0;
+        let ray = Ray::new(origin, direction, 0.0, max_m.next_up());
+        !tree.ray_traverse_miss(ray, |_, index| {
+            triangles[index]
+                .meet(origin, direction)
+                .map_or(f32::INFINITY, |(distance_m, _)| distance_m)
+        })
+    }
 }
 
 /// The steps of the crate's own builder, which would also read the clock.
-fn build_tree(boxes: &[Aabb]) -> Bvh2 {
+fn build_tree(boxes: &[Aabb]) -> CwBvh {
     if boxes.is_empty() {
-        return Bvh2::default();
+        return CwBvh::default();
     }
     let indices = (0..boxes.len() as u32).collect();
     let mut builder = PlocBuilder::with_capacity(boxes.len());
     let mut tree = builder.build(PlocSearchDistance::Medium, boxes, indices, SortPrecision::U64, 3);
     ReinsertionOptimizer::default().run(&mut tree, 0.05, None);
-    collapse(&mut tree, 8, 1.0);
-    tree.reorder_in_stack_traversal_order();
-    // Only a tree that will be edited needs these.
-    (tree.parents, tree.primitives_to_nodes) = (Vec::new(), Vec::new());
+    let mut tree = bvh2_to_cwbvh(&tree, 3, true, false);
     tree.nodes.shrink_to_fit();
     tree
 }

@@ -56,8 +56,9 @@ impl Aperture {
         let (from, to) = (self.local(from), self.local(to));
         // With one coordinate held, the way unfolds into a straight line that gives the other.
         let along = |axis: usize, held: Option<f64>| {
-            let off =
-                |end: DVec3| held.map_or(end.z.abs(), |held| (end[1 - axis] - held).hypot(end.z));
+            let off = |end: DVec3| {
+                held.map_or(end.z.abs(), |held| DVec2::new(end[1 - axis] - held, end.z).length())
+            };
             let share = off(from) / (off(from) + off(to)).max(1e-9);
             (from[axis] + (to[axis] - from[axis]) * share).clamp(-self.half[axis], self.half[axis])
         };

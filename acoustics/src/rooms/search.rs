@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use glam::DVec3;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::{RoomId, Site};
@@ -44,8 +44,8 @@ struct Reached {
 /// Everything beyond one portal.
 struct Tree {
     reached: Vec<Reached>,
-    /// Places in `reached`, in order of room.
-    by_room: Vec<usize>,
+    /// Places in `reached`, in order of room and then of cost.
+    by_room: Vec<(RoomId, u16)>,
 }
 
 /// Finds chains of portals in one [`Site`].
@@ -53,6 +53,8 @@ struct Tree {
 pub struct Router {
     trees: FxHashMap<Passage, Tree>,
     onward: FxHashMap<Passage, Vec<(usize, f32)>>,
+    /// Rises whenever another chain may have become the best.
+    pub(super) revision: u64,
 }
 
 impl Router {
@@ -62,6 +64,7 @@ impl Router {
         site.set_open(portal, open);
         if toll_m(site, portal) != before_m {
             self.trees.clear();
+            self.revision += 1;
         }
     }
 
@@ -92,71 +95,91 @@ impl Router {
         if self.trees.len() > MAX_KEPT {
             self.trees.clear();
         }
-        let mut found: SmallVec<[(f32, Passage, usize); 16]> = SmallVec::new();
+        // The best so far, in order.
+        let mut found: SmallVec<[(f32, Passage, usize); MAX_CHAINS + 1]> = SmallVec::new();
         for (_, portal) in roots {
             let root = (portal, layout.portals[portal].beyond(home));
             let tree = self.trees.entry(root).or_insert_with(|| grow(site, &mut self.onward, root));
-            let room = |place: &usize| tree.reached[*place].passage.1;
-            let first = tree.by_room.partition_point(|place| room(place) < goal);
-            for &place in tree.by_room[first..].iter().take_while(|place| room(place) == goal) {
-                let Reached { passage: (last, _), cost_m, .. } = tree.reached[place];
-                let ends_m =
-                    layout.portals[portal].distance_m(from) + layout.portals[last].distance_m(to);
-                found.push((cost_m + ends_m as f32, root, place));
+            let to_root_m = layout.portals[portal].distance_m(from) as f32;
+            let first = tree.by_room.partition_point(|&(room, _)| room < goal);
+            for &(_, place) in tree.by_room[first..].iter().take_while(|&&(room, _)| room == goal) {
+                let Reached { passage: (last, _), cost_m, .. } = tree.reached[usize::from(place)];
+                if found.get(MAX_CHAINS - 1).is_some_and(|worst| worst.0 <= to_root_m + cost_m) {
+                    break;
+                }
+                let cost_m = to_root_m + cost_m + layout.portals[last].distance_m(to) as f32;
+                found.insert(
+                    found.partition_point(|it| it.0 <= cost_m),
+                    (cost_m, root, place.into()),
+                );
+                found.truncate(MAX_CHAINS);
             }
         }
-        found.sort_by(|a, b| a.0.total_cmp(&b.0));
-        let chains = found.into_iter().filter_map(|(_, root, place)| {
-            let reached = &self.trees[&root].reached;
-            let back = std::iter::successors(Some(place), |&place| {
-                (place > 0).then(|| reached[place].from)
-            });
-            let passages = back.map(|place| reached[place].passage);
-            // Leaving the goal to come in by another door is never the way.
-            let is_simple = passages.clone().skip(1).all(|(_, room)| room != goal);
-            let mut chain: Chain = passages.map(|(portal, _)| portal).collect();
+        let chains = found.into_iter().map(|(_, root, place)| {
+            let mut chain: Chain =
+                back_from(&self.trees[&root].reached, place).map(|(portal, _)| portal).collect();
             if !is_reversed {
                 chain.reverse();
             }
-            is_simple.then_some(chain)
+            chain
         });
-        chains.take(MAX_CHAINS).collect()
+        chains.collect()
     }
+}
+
+/// The passages from a place in a tree back to its root.
+fn back_from(reached: &[Reached], place: usize) -> impl Iterator<Item = Passage> {
+    let back =
+        std::iter::successors(Some(place), |&place| (place > 0).then(|| reached[place].from));
+    back.map(|place| reached[place].passage)
 }
 
 /// The distance that is as bad as passing a portal. It is infinite if nothing passes.
 fn toll_m(site: &Site, portal: usize) -> f32 {
-    let mean = site.gains(portal).iter().sum::<f32>() / 3.0;
-    (-20.0 * mean.log10() / STEP_DB).round() * STEP_DB * METRES_PER_DB
+    (site.loss_db(portal) / STEP_DB).round() * STEP_DB * METRES_PER_DB
 }
 
 /// Dijkstra's search, which never returns to the room that its root leads out of.
 fn grow(site: &Site, onward: &mut FxHashMap<Passage, Vec<(usize, f32)>>, root: Passage) -> Tree {
     let portals = &site.layout.portals;
     let home = portals[root.0].beyond(root.1);
-    let (mut reached, mut seen) = (Vec::new(), FxHashSet::default());
+    let mut reached = Vec::with_capacity(MAX_REACHED.min(2 * portals.len()));
+    // The least cost yet found for each portal, each way.
+    let mut least_m = vec![[f32::INFINITY; 2]; portals.len()];
+    let way = |(portal, room): Passage| usize::from(portals[portal].rooms[0] == room);
+    least_m[root.0][way(root)] = toll_m(site, root.0).abs();
     // The bits of positive numbers sort as the numbers do.
     let mut open = BinaryHeap::from([Reverse((toll_m(site, root.0).abs().to_bits(), root, 0))]);
     while let Some(Reverse((cost, passage, from))) =
         open.pop().filter(|_| reached.len() < MAX_REACHED)
     {
-        if !seen.insert(passage) {
+        let cost_m = f32::from_bits(cost);
+        if cost_m > least_m[passage.0][way(passage)] {
             continue;
         }
-        let cost_m = f32::from_bits(cost);
         for &(next, length_m) in
             onward.entry(passage).or_insert_with(|| nearest(site, passage)).iter()
         {
             let beyond = (next, portals[next].beyond(passage.1));
-            if beyond.1 != home && site.passes(next) && !seen.contains(&beyond) {
-                let cost_m = cost_m + length_m + toll_m(site, next);
+            let least_m = &mut least_m[next][way(beyond)];
+            if beyond.1 == home || cost_m + length_m >= *least_m {
+                continue;
+            }
+            let cost_m = cost_m + length_m + toll_m(site, next).abs();
+            if cost_m < *least_m {
+                *least_m = cost_m;
                 open.push(Reverse((cost_m.to_bits(), beyond, reached.len())));
             }
         }
         reached.push(Reached { passage, from, cost_m });
     }
-    let mut by_room: Vec<usize> = (0..reached.len()).collect();
-    by_room.sort_by_key(|&place| reached[place].passage.1);
+    // Leaving a room to come in by another door is never the way to it.
+    let is_first_visit = |&(room, place): &(RoomId, u16)| {
+        back_from(&reached, place.into()).skip(1).all(|it| it.1 != room)
+    };
+    let mut by_room: Vec<_> =
+        reached.iter().map(|it| it.passage.1).zip(0..).filter(is_first_visit).collect();
+    by_room.sort_unstable();
     Tree { reached, by_room }
 }
 

@@ -17,13 +17,19 @@ pub struct Site {
     pub layout: Arc<Layout>,
     open: Vec<f32>,
     gains: Vec<Bands>,
+    losses_db: Vec<f32>,
 }
 
 impl Site {
     /// With each portal as the level starts it.
     pub fn new(layout: Arc<Layout>) -> Self {
         let count = layout.portals.len();
-        let mut site = Self { layout, open: vec![0.0; count], gains: vec![[0.0; 3]; count] };
+        let mut site = Self {
+            layout,
+            open: vec![0.0; count],
+            gains: vec![[0.0; 3]; count],
+            losses_db: vec![0.0; count],
+        };
         (0..count).for_each(|portal| site.set_open(portal, None));
         site
     }
@@ -36,6 +42,7 @@ impl Site {
         self.gains[portal] = std::array::from_fn(|band| {
             shut[band] + (1.0 - shut[band]) * open.powf(NARROWING[band])
         });
+        self.losses_db[portal] = -20.0 * (self.gains[portal].iter().sum::<f32>() / 3.0).log10();
     }
 
     /// How far open a portal is.
@@ -75,7 +82,12 @@ impl Site {
         self.gains[portal]
     }
 
-    /// Whether anything does.
+    /// What that loses over all bands, which is infinite if nothing passes.
+    pub(super) fn loss_db(&self, portal: usize) -> f32 {
+        self.losses_db[portal]
+    }
+
+    /// Whether anything passes.
     pub fn passes(&self, portal: usize) -> bool {
         loudest(self.gains[portal]) > 0.0
     }

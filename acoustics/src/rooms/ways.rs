@@ -17,6 +17,10 @@ const BEND_LOSS: Bands = [0.15, 0.35, 0.7];
 const DOORSTEP_M: f64 = 1.0;
 /// How often each point of a way is moved to shorten it.
 const TIGHTENINGS: usize = 3;
+/// Ways are kept until an end has moved this share of its distance from a portal that they pass,
+/// or this far.
+const LEEWAY: f64 = 0.15;
+const MOST_LEEWAY_M: f64 = 1.0;
 
 /// Where a sound is.
 #[derive(Clone, Copy)]
@@ -62,12 +66,21 @@ pub struct Way {
     pub length_m: f64,
     /// What it leaves of each band.
     pub gains: Bands,
+    /// What its bends alone leave.
+    bends: Bands,
 }
 
 impl Way {
     /// The last place that it passes, which is where it seems to come from.
     pub fn last(&self) -> DVec3 {
         self.points[self.points.len() - 1]
+    }
+
+    /// Works out its length and its gains, from where its points are and how open its portals.
+    fn measure(&mut self, site: &Site, ear: DVec3) {
+        let legs = self.points.windows(2).map(|leg| leg[0].distance(leg[1]));
+        self.length_m = legs.sum::<f64>() + self.last().distance(ear);
+        self.gains = self.portals.iter().map(|&it| site.gains(it)).fold(self.bends, product);
     }
 }
 
@@ -80,6 +93,8 @@ pub struct Ways {
     pub direct: Way,
     /// The best through portals, the loudest first.
     pub through: SmallVec<[Way; MAX_CHAINS]>,
+    /// Where the sound and the listener were when these were found, and the router's revision.
+    found_for: ([DVec3; 2], u64),
 }
 
 impl Ways {
@@ -91,8 +106,14 @@ impl Ways {
             portals: Chain::new(),
             length_m: from.distance(ear),
             gains: CLEAR,
+            bends: CLEAR,
         };
-        Self { rooms: [RoomId::OUTDOORS; 2], direct, through: SmallVec::new() }
+        Self {
+            rooms: [RoomId::OUTDOORS; 2],
+            direct,
+            through: SmallVec::new(),
+            found_for: ([from, ear], 0),
+        }
     }
 
     /// The loudness of the best, given the gain for each length.
@@ -103,6 +124,36 @@ impl Ways {
 }
 
 impl Router {
+    /// Moves the ends of a point's ways through portals, which costs far less than finding them anew.
+    /// False, with nothing changed, if there are none or they may no longer be the best.
+    pub fn follow(
+        &self,
+        site: &Site,
+        ways: &mut Ways,
+        from: DVec3,
+        (ear_room, ear): (RoomId, DVec3),
+    ) -> bool {
+        let ([was_from, was_ear], revision) = ways.found_for;
+        let is_near = |was: DVec3, now: DVec3, portal: DVec3| {
+            was.distance_squared(now)
+                <= (LEEWAY * LEEWAY * was.distance_squared(portal))
+                    .min(MOST_LEEWAY_M * MOST_LEEWAY_M)
+        };
+        let holds = (revision, ways.rooms[1]) == (self.revision, ear_room)
+            && !ways.through.is_empty()
+            && ways.through.iter().all(|way| {
+                is_near(was_from, from, way.points[1]) && is_near(was_ear, ear, way.last())
+            });
+        if holds {
+            (ways.direct.points[0], ways.direct.length_m) = (from, from.distance(ear));
+            for way in &mut ways.through {
+                way.points[0] = from;
+                way.measure(site, ear);
+            }
+        }
+        holds
+    }
+
     /// The ways from a sound to a listener in a room that are shorter than `range_m`.
     pub fn ways(
         &mut self,
@@ -124,6 +175,7 @@ impl Router {
         if rooms.contains(&ear_room) {
             return Ways { rooms: [ear_room; 2], ..ways };
         }
+        ways.found_for.1 = self.revision;
         (ways.rooms, ways.direct.gains) = ([rooms[0], ear_room], [0.0; 3]);
         for room in rooms {
             let walls = layout.walls(room, ear_room);
@@ -158,15 +210,15 @@ fn tighten(site: &Site, origin: Origin<'_>, portals: Chain, ear: DVec3) -> Way {
             points[index + 1] = aperture.between(points[index], points[index + 2]);
         }
     }
-    let mut gains = CLEAR;
-    for (turn, &portal) in points.windows(3).zip(&portals) {
+    let bend = |turn: &[DVec3]| {
         let (before, after) = (turn[1] - turn[0], turn[2] - turn[1]);
         let share = (before.length().min(after.length()) / DOORSTEP_M).min(1.0);
-        let bend = if share > 1e-6 { (before.angle_between(after) * share) as f32 } else { 0.0 };
-        gains =
-            product(product(gains, site.gains(portal)), BEND_LOSS.map(|loss| (-loss * bend).exp()));
-    }
-    let length_m = points.windows(2).map(|leg| leg[0].distance(leg[1])).sum();
+        if share > 1e-6 { (before.angle_between(after) * share) as f32 } else { 0.0 }
+    };
+    let radians: f32 = points.windows(3).map(bend).sum();
     points.pop();
-    Way { points, portals, length_m, gains }
+    let bends = BEND_LOSS.map(|loss| (-loss * radians).exp());
+    let mut way = Way { points, portals, length_m: 0.0, gains: bends, bends };
+    way.measure(site, ear);
+    way
 }

@@ -5,6 +5,7 @@ use std::f64::consts::TAU;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
+use cuecast::level::Route;
 use cuecast::{
     Bank, CueSpec, Cuecast, Emitter, EmitterId, Level, Output, Renderer, Rolloff, Setup, Sound,
     Trigger,
@@ -79,9 +80,10 @@ impl Game {
     /// Checks that every source is playing, and that the town is in the way of most.
     pub fn verify(&self) -> Result<()> {
         let playing = self.audio.mixer_counters().playing as usize;
-        let muffled = self.losses_db().iter().filter(|&&loss_db| loss_db > 3.0).count();
+        let is_hindered = |route: &Route| route.bands_db[1] < -3.0 || route.points.len() > 2;
+        let hindered = self.audio.routes().filter(|(_, route)| is_hindered(route)).count();
         ensure!(playing == SOURCES as usize, "{playing} sources are playing");
-        ensure!(2 * muffled > playing, "only {muffled} sources are muffled");
+        ensure!(2 * hindered > playing, "only {hindered} sources are muffled or come round");
         Ok(())
     }
 }

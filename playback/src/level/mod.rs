@@ -46,7 +46,7 @@ impl Ear {
 /// One client's hearing of its level.
 pub(crate) struct Acoustics {
     pub scenery: Scenery,
-    /// The most rays in one update. A third are kept for sounds that start.
+    /// The most rays in one update. Half are kept for sounds that start.
     rays_per_update: usize,
     rays_for_starts: usize,
     listener: Option<Pose>,
@@ -65,11 +65,11 @@ pub(crate) struct Acoustics {
 
 impl Default for Acoustics {
     fn default() -> Self {
-        let rays_per_update = Occluder::DEFAULT_BUDGET * 3 / 2;
+        let rays_per_update = Occluder::DEFAULT_BUDGET * 2;
         Self {
             scenery: Scenery::default(),
             rays_per_update,
-            rays_for_starts: rays_per_update / 3,
+            rays_for_starts: rays_per_update / 2,
             listener: None,
             several: None,
             ears: SmallVec::new(),
@@ -86,7 +86,7 @@ impl Default for Acoustics {
 
 impl Acoustics {
     pub fn set_budget(&mut self, rays: usize) {
-        (self.rays_per_update, self.rays_for_starts) = (rays, rays / 3);
+        (self.rays_per_update, self.rays_for_starts) = (rays, rays / 2);
     }
 
     pub fn set_listener(&mut self, listener: Option<Pose>) {
@@ -133,7 +133,7 @@ impl Acoustics {
     ) -> Vec<PlayId> {
         let mut crossed = Vec::new();
         self.now_s = now_s;
-        self.rays_for_starts = self.rays_per_update / 3;
+        self.rays_for_starts = self.rays_per_update / 2;
         if !self.scenery.has_been_used {
             return crossed;
         }
@@ -195,7 +195,7 @@ impl Acoustics {
     /// The last of the rays for sounds that start go only on finding their walls. An echo or a way
     /// round costs ten times as many, and is missed far less.
     fn rays_for_walls(&self) -> usize {
-        self.rays_per_update / 9
+        self.rays_per_update / 6
     }
 
     /// Whether a voice needs more than the mixer does by itself.

@@ -43,6 +43,8 @@ pub(crate) struct Passage {
     pub(super) ways: Ways,
     /// What those ways were found for: the scenery's revision, and the listeners.
     found_for: Option<(u64, SmallVec<[Ear; 1]>)>,
+    /// Whether they have only been kept up with their ends, and must be found anew once those rest.
+    is_rough: bool,
     /// The level that they are in.
     level: Option<u64>,
     /// The middle of the last portal of the best way through any.
@@ -65,6 +67,7 @@ impl Passage {
             is_handed_over: false,
             ways,
             found_for: None,
+            is_rough: false,
             level: None,
             last_portal: position,
             path: None,
@@ -116,14 +119,27 @@ impl Passage {
             .found_for
             .as_ref()
             .is_some_and(|(revision, found)| (*revision, &found[..]) == (scenery.revision, ears));
-        if is_same && self.position == position {
+        let is_still = is_same && self.position == position;
+        if is_still && !self.is_rough {
             return;
         }
         (self.position, self.found_for) = (position, Some((scenery.revision, ears.into())));
-        self.level = scenery.current().map(|level| level.since);
+        let was_in = std::mem::replace(&mut self.level, scenery.current().map(|level| level.since));
+        let may_follow = !is_still
+            && is_within
+            && was_in == self.level
+            && ears.len() == 1
+            && self.shape.is_none();
+        self.is_rough = scenery.current().filter(|_| may_follow).is_some_and(|level| {
+            level.router.follow(&level.site, &mut self.ways, position, (own.room, own.position))
+        });
+        if self.is_rough {
+            return (self.ear, self.is_handed_over) = (*own, false);
+        }
         let origin = Origin { position, shape: self.shape.as_ref() };
         let Some(level) = scenery.current_mut().filter(|_| is_within) else {
-            let ways = Ways { rooms: [own.room; 2], ..Ways::open(origin, own.position) };
+            let mut ways = Ways::open(origin, own.position);
+            ways.rooms = [own.room; 2];
             return (self.ear, self.is_handed_over, self.ways) = (*own, false, ways);
         };
         let (falloff, range_m) = (
