@@ -127,6 +127,8 @@ mod manual {
     struct Mixing;
     #[doc = include_str!("../../docs/level.md")]
     struct Level;
+    #[doc = include_str!("../../docs/debugging.md")]
+    struct Debugging;
     #[doc = include_str!("../../docs/sound-design.md")]
     struct SoundDesign;
     #[doc = include_str!("../../docs/presets.md")]

@@ -50,6 +50,8 @@ pub struct Voice {
     /// When it ran out, which for a loop is never.
     pub ends_at_s: f64,
     pub silenced_at_s: Option<f64>,
+    /// How many of its fate's drops came before it.
+    pub earlier_drops: usize,
     pub offset_s: f64,
     pub distance_m: Option<f32>,
     pub is_first_person: bool,
@@ -187,6 +189,7 @@ impl Play {
                     at_s,
                     ends_at_s: at_s + length_s.map_or(f64::INFINITY, f64::from),
                     silenced_at_s: None,
+                    earlier_drops: fate.dropped.len(),
                     offset_s,
                     distance_m,
                     is_first_person: first_person,

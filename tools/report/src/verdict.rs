@@ -64,11 +64,12 @@ impl Fate {
 
     /// Why it was cut short once it had begun.
     pub fn interruption(&self) -> Option<(f64, Reason)> {
-        // A voice is traced a little ahead of its time, and can be dropped in between.
-        let began_s = self.first_voice()?.at_s - 0.25;
-        let is_later =
-            |&&(at_s, reason): &&(f64, Reason)| at_s >= began_s && reason != Reason::Sealed;
-        self.dropped.iter().find(is_later).copied()
+        let voice = self.first_voice()?;
+        let &(at_s, reason) =
+            self.dropped[voice.earlier_drops..].iter().find(|it| it.1 != Reason::Sealed)?;
+        // A client decides a little ahead of what its player hears.
+        let silenced_at_s = voice.silenced_at_s.filter(|_| reason == Reason::OutOfRange);
+        Some((silenced_at_s.unwrap_or(at_s).max(at_s), reason))
     }
 }
 
