@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Sourced by the scripts that can use a sound device. Written for bash 3.2, which macOS ships.
+# Sourced by the scripts that install what they need. Written for bash 3.2, which macOS ships.
 
 has() {
     command -v "$1" >/dev/null 2>&1
@@ -26,6 +26,19 @@ apt_install() {
     # One unreachable source fails the update, though the others may well have the packages.
     "${apt[@]}" update </dev/null >&2 || true
     "${apt[@]}" install -y --no-install-recommends "$@" </dev/null >&2
+}
+
+# Given COMMAND=PACKAGE pairs, installs the package of each command that is missing.
+require_commands() {
+    local pair missing=""
+    for pair in "$@"; do
+        has "${pair%=*}" || missing="$missing ${pair#*=}"
+    done
+    # shellcheck disable=SC2086 # It is a list of words.
+    if [ -n "$missing" ] && ! apt_install $missing; then
+        echo "Install the equivalent of Debian's$missing, and run this again." >&2
+        exit 1
+    fi
 }
 
 has_alsa_headers() {

@@ -11,6 +11,7 @@ mod error;
 mod file;
 mod level;
 mod mesh;
+pub mod schema;
 #[cfg(feature = "sofa")]
 mod sofa;
 #[cfg(feature = "decode")]

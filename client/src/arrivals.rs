@@ -93,9 +93,14 @@ impl Client {
                 }
                 None => {}
             },
-            Record::Stop { id, at_s } => match self.sounds.sent(id) {
-                Some(sound) => sound.stop_at_s = stamp_s + at_s,
-                None if has_room => self.sounds.note(id).stop_at_s = Some(stamp_s + at_s),
+            Record::Stop { id, at_s, is_withdrawn } => match self.sounds.sent(id) {
+                Some(sound) => {
+                    (sound.stop_at_s, sound.is_withdrawn) = (stamp_s + at_s, is_withdrawn)
+                }
+                None if has_room => {
+                    let note = self.sounds.note(id);
+                    (note.stop_at_s, note.is_withdrawn) = (Some(stamp_s + at_s), is_withdrawn);
+                }
                 None => {}
             },
             Record::Denied(number) => backlog.denied.extend([number]),
@@ -154,6 +159,7 @@ impl Client {
 
         let note = self.sounds.notes.remove(&record.id).unwrap_or_default();
         sound.stop_at_s = note.stop_at_s.unwrap_or(f64::INFINITY);
+        sound.is_withdrawn = note.is_withdrawn;
         sound.place.iter_mut().zip(note.fix).for_each(|(place, fix)| place.handle_fix(fix));
         if let Some((at_s, readings)) = note.readings.map(|noted| *noted) {
             sound.gauges.get_or_insert_default().hear(at_s, readings);

@@ -36,6 +36,10 @@ pub struct Portals {
 
 impl Portals {
     pub fn handle(&mut self, news: News, cueings: &mut Vec<Cueing>) {
+        // Sounds are put to the level ahead of their time, so a door that opens cannot wait for its.
+        if self.unseals(&news) {
+            return self.apply(news, cueings);
+        }
         if let Some(oldest) =
             (self.coming.len() == MAX_PORTALS).then(|| self.coming.pop_front()).flatten()
         {
@@ -80,6 +84,12 @@ impl Portals {
                 cueings.push(Cueing::Portal(portal, self.told.get(&portal).map(|&(open, _)| open)));
             }
         }
+    }
+
+    fn unseals(&self, news: &News) -> bool {
+        let Scenery::Portal(name, opening) = news.what else { return false };
+        let told = self.told.get(&Fixture { world: news.world, name });
+        news.epoch == self.epoch && opening.share() > 0.0 && told.is_none_or(|it| it.0 == 0.0)
     }
 
     fn apply(

@@ -96,6 +96,8 @@ pub struct Sound {
     pub place: Option<Place>,
     /// When it stops, on its own clock.
     pub stop_at_s: f64,
+    /// Whether that stop is for this client alone, and so has no outro.
+    pub is_withdrawn: bool,
     pub voice: Option<Voice>,
     /// Whether it has ever had a voice.
     pub was_heard: bool,
@@ -130,6 +132,7 @@ impl Sound {
             delay_s,
             place: None,
             stop_at_s: f64::INFINITY,
+            is_withdrawn: false,
             voice: None,
             was_heard: false,
             is_explained: false,
@@ -286,7 +289,8 @@ impl Sound {
 
     /// The same because it has been stopped, which sets off any outro.
     pub fn stop(&mut self, at_s: f64, cueings: &mut Vec<Cueing>) {
-        let cut = Cueing::Cut { play: self.play, at_s, fade_s: STOP_FADE_S, is_stop: true };
+        let cut =
+            Cueing::Cut { play: self.play, at_s, fade_s: STOP_FADE_S, is_stop: !self.is_withdrawn };
         cueings.extend(self.voice.take().map(|_| cut));
     }
 

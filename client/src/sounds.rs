@@ -30,6 +30,7 @@ pub struct Note {
     pub ended: Option<u8>,
     /// A stop or a move that overtook its start.
     pub stop_at_s: Option<f64>,
+    pub is_withdrawn: bool,
     pub fix: Option<Fix>,
     /// Readings that came ahead of it, and their time.
     pub readings: Option<Box<(f64, Readings)>>,

@@ -13,8 +13,8 @@ use cuecast_assets::{Meshes, read_level};
 use cuecast_playback::Built;
 use cuecast_shared::level::{self, LevelError};
 pub use cuecast_shared::level::{
-    Ambience, Fixture, Landmark, Material, MaterialError, Mesh, MeshError, OUTDOORS, Part, Pool,
-    Portal, Reflector, Room, Route, Zone,
+    Fixture, Landmark, Material, Mesh, MeshError, OUTDOORS, Part, Pool, Portal, Reflector, Room,
+    Route, StandingSound, Zone,
 };
 pub use cuecast_shared::shape::{Shape, ShapeError};
 
@@ -110,7 +110,7 @@ impl Level {
     }
 
     /// Adds a standing sound. Any room that it names must be added first.
-    pub fn add_sound(&mut self, name: &str, sound: Ambience) -> Result<(), Error> {
+    pub fn add_sound(&mut self, name: &str, sound: StandingSound) -> Result<(), Error> {
         self.edit(|level| level.add_sound(name, sound))
     }
 

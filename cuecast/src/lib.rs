@@ -46,6 +46,7 @@
 
 #[cfg(feature = "udp")]
 pub mod authority;
+mod axes;
 mod bank;
 mod call;
 mod cue;
@@ -63,6 +64,7 @@ pub mod trace;
 pub mod udp;
 mod watcher;
 
+pub use axes::Axes;
 pub use bank::Bank;
 pub use call::{Call, Outcome, Playable};
 pub use cue::{Cue, CueKind, Global, Local, SharedKind, Spatial};
@@ -108,7 +110,9 @@ pub mod effect {
 /// What a mixer is told, for games that keep their own. See [`Output::Commands`].
 pub mod command {
     pub use cuecast_playback::MAX_BUSES;
-    pub use cuecast_shared::command::*;
+    pub use cuecast_shared::command::{
+        BusId, Command, FeedId, Hrtf, Insert, Parameter, Path, Placement, Source, Start, VoiceId,
+    };
     pub use cuecast_shared::{Clip, Falloff, Stream};
 }
 
@@ -133,6 +137,8 @@ mod manual {
     struct SoundDesign;
     #[doc = include_str!("../../docs/presets.md")]
     struct Presets;
+    #[doc = include_str!("../../docs/integration.md")]
+    struct Integration;
     #[doc = include_str!("../../docs/speech.md")]
     struct Speech;
 }

@@ -1,7 +1,7 @@
 //! The arena as sound meets it. A game with a level file would load that in place of this.
 
 use cuecast::Level;
-use cuecast::level::{Ambience, Material, Mesh, OUTDOORS, Part, Pool, Portal, Room};
+use cuecast::level::{Material, Mesh, OUTDOORS, Part, Pool, Portal, Room, StandingSound};
 use glam::Vec2;
 
 use crate::game::arena::{BUILDINGS, DOORS, HALF_SIZE, WALLS};
@@ -38,8 +38,8 @@ pub fn build() -> Result<Level, Box<dyn std::error::Error>> {
             [3.0, 8.0].map(|beyond_m| [4.0 * x as f32, 4.0, -HALF_SIZE.y - beyond_m])
         }));
     (trees.nearest, trees.count) = (3, Some("trees".into()));
-    level.add_sound("wood", Ambience::pooled("leaves", trees))?;
-    level.add_sound("birds", Ambience::everywhere("birds"))?;
-    level.add_sound("wind", Ambience::everywhere("wind"))?;
+    level.add_sound("wood", StandingSound::pooled("leaves", trees))?;
+    level.add_sound("birds", StandingSound::everywhere("birds"))?;
+    level.add_sound("wind", StandingSound::everywhere("wind"))?;
     Ok(level)
 }

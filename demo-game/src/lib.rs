@@ -7,6 +7,7 @@ pub mod audio;
 pub mod cues;
 mod error;
 pub mod game;
+pub mod interrupt;
 mod level;
 pub mod net;
 mod random;

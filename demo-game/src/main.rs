@@ -4,7 +4,6 @@ use std::cell::Cell;
 use std::net::{SocketAddr, ToSocketAddrs};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
-use std::sync::atomic::{AtomicBool, Ordering};
 
 use clap::{Parser, Subcommand, value_parser};
 use cuecast::{Output, Watcher};
@@ -12,7 +11,7 @@ use cuecast_demo_game::cues::Sounds;
 use cuecast_demo_game::game::{Event, Player, Round, TICK_HZ};
 use cuecast_demo_game::net::{Clock, Conditions, Machine, Pilot, Session, TICK};
 use cuecast_demo_game::recorder::{self, Recorder};
-use cuecast_demo_game::{Error, say, window};
+use cuecast_demo_game::{Error, interrupt, say, window};
 
 const DEFAULT_ADDRESS: &str = "127.0.0.1:7450";
 const DEFAULT_FOLDER: &str = "demo-out";
@@ -160,15 +159,14 @@ impl Arguments {
     }
 
     fn serve(&self, sounds: &Sounds, address: SocketAddr) -> Result<(), Error> {
-        static IS_STOPPED: AtomicBool = AtomicBool::new(false);
-        ctrlc::set_handler(|| IS_STOPPED.store(true, Ordering::Relaxed)).expect("it is set once");
+        interrupt::catch();
         let mut session = Session::dedicated(sounds);
         let address = session.listen(address)?;
         let mut recorder = self.prepare(&mut session, 6, self.out.as_deref())?;
         say!("listening on {address}");
 
         let (mut clock, mut roster) = (Clock::start(), Vec::new());
-        while !IS_STOPPED.load(Ordering::Relaxed) {
+        while !interrupt::is_requested() {
             for now in clock.due() {
                 session.tick(now, &[])?;
                 recorder.iter_mut().try_for_each(|recorder| recorder.record(now, &mut session))?;

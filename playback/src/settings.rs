@@ -103,8 +103,7 @@ impl Settings {
     /// The head that placed sounds go through, if they go through one. Panning with ear delay is a
     /// head that does nothing else.
     pub(crate) fn head_in_use(&self) -> Option<Head> {
-        let Head { size, ear_delay, own_filters, .. } = self.head;
-        let panning = Head { strength: 0.0, treble_db: 0.0, size, ear_delay, own_filters };
-        if self.headphones { Some(self.head) } else { ear_delay.then_some(panning) }
+        let panning = Head { strength: 0.0, treble_db: 0.0, ..self.head };
+        if self.headphones { Some(self.head) } else { self.head.ear_delay.then_some(panning) }
     }
 }

@@ -245,6 +245,7 @@ impl Voice {
             gain: self.loudness(listener) * desk.gain(self.cue.group),
             length_s: left_s.is_finite().then_some(left_s),
             position: self.body.map(|body| body.position.into()),
+            more: Default::default(),
         }
     }
 }

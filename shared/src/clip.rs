@@ -55,6 +55,7 @@ impl Clip {
     /// 7.1 is the widest layout.
     pub const MAX_CHANNELS: usize = 8;
     /// A gibibyte of samples: 46 minutes of 48 kHz stereo.
+    #[doc(hidden)]
     pub const MAX_SAMPLES: usize = 1 << 28;
     /// Float files may pass full scale, but a sample 60 dB over it is damage, and is clamped.
     const MAX_AMPLITUDE: f32 = 1000.0;
@@ -63,12 +64,14 @@ impl Clip {
 
     /// A sample as the mixer can trust it: silence if it is not a number or is below -300 dB.
     #[inline]
+    #[doc(hidden)]
     pub fn clean(sample: f32) -> f32 {
         let is_sound = sample.is_finite() && sample.abs() >= Self::MIN_AMPLITUDE;
         if is_sound { sample.clamp(-Self::MAX_AMPLITUDE, Self::MAX_AMPLITUDE) } else { 0.0 }
     }
 
     /// Copies interleaved frames. Each sample goes through [`Clip::clean`].
+    #[doc(hidden)]
     pub fn new(rate_hz: f64, channels: usize, interleaved: &[f32]) -> Result<Self, ClipError> {
         if !(1..=Self::MAX_CHANNELS).contains(&channels) {
             return Err(ClipError::Channels(channels));
@@ -94,6 +97,7 @@ impl Clip {
     /// The same samples with loop points. Looped, it plays from its start to the end of these
     /// frames, and then repeats them. They are cut to its length, and ignored if that leaves none.
     #[must_use]
+    #[doc(hidden)]
     pub fn with_repeats(self, frames: Range<usize>) -> Self {
         let end = frames.end.min(self.frames);
         if frames.start < end {
@@ -136,6 +140,7 @@ impl Clip {
     }
 
     /// Every channel's samples, one channel after another.
+    #[doc(hidden)]
     pub fn samples(&self) -> &Arc<[f32]> {
         &self.samples
     }

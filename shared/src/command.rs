@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use crate::More;
 use crate::effect::Effect;
 use crate::{Clip, Falloff, Pose, Stream};
 
@@ -29,6 +30,7 @@ pub struct FeedId(pub u32);
 
 /// What a voice reads.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub enum Source {
     /// Samples in memory.
     Clip {
@@ -47,6 +49,7 @@ pub enum Source {
     /// Samples that another thread supplies, such as voice chat.
     Feed(FeedId),
     /// An endless full-scale sine wave.
+    #[doc(hidden)]
     Sine {
         /// Its frequency at pitch 1.
         hz: f32,
@@ -55,6 +58,7 @@ pub enum Source {
 
 /// Whether a voice has a place.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub enum Placement {
     /// In the listener's head, keeping its channels.
     Flat,
@@ -110,6 +114,8 @@ pub struct Start {
     pub priority: f32,
     /// The radius of a placed voice. The nearer the listener is to that, the more it surrounds them.
     pub spread_m: f32,
+    #[doc(hidden)]
+    pub more: More,
 }
 
 impl Start {
@@ -130,12 +136,14 @@ impl Start {
             bus: BusId::MASTER,
             priority: 1.0,
             spread_m: 0.0,
+            more: More,
         }
     }
 }
 
 /// A number on a voice that can change while it plays.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Parameter {
     /// The factor on its samples.
     Gain,
@@ -169,11 +177,21 @@ pub struct Head {
     /// How many of the most important voices have ear filters of their own: 32 by default. The rest
     /// share an ambisonic bus, which costs about half as much and is a little less sharp.
     pub own_filters: u32,
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub more: More,
 }
 
 impl Default for Head {
     fn default() -> Self {
-        Self { strength: 1.0, size: 1.0, treble_db: 0.0, ear_delay: false, own_filters: 32 }
+        Self {
+            strength: 1.0,
+            size: 1.0,
+            treble_db: 0.0,
+            ear_delay: false,
+            own_filters: 32,
+            more: More,
+        }
     }
 }
 
@@ -196,12 +214,14 @@ pub struct Insert {
     pub side_chain: Option<BusId>,
 }
 
-/// One instruction to a mixer.
+/// One instruction to a mixer. A mixer may ignore those that it does not know.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub enum Command {
     /// Starts a voice.
     Start(VoiceId, Start),
     /// Plays a source right after the voice's current one, with no gap.
+    #[doc(hidden)]
     Queue(VoiceId, Source),
     /// Moves a parameter in a straight line, beginning now. For a cutoff, that is in octaves.
     Ramp {

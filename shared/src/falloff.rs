@@ -50,14 +50,18 @@ impl Default for Falloff {
 
 impl Falloff {
     /// The most points in a [`Rolloff::Curve`].
+    #[doc(hidden)]
     pub const MAX_CURVE_POINTS: usize = 32;
     /// The longest range: 1,000 km.
+    #[doc(hidden)]
     pub const MAX_RANGE_M: f32 = 1e6;
     /// The natural rolloff heads for this gain (-40 dB), and is lowered by it to end at zero.
     /// A smaller value would leave the outer half of every range too quiet to hear.
+    #[doc(hidden)]
     pub const NATURAL_FLOOR: f32 = 0.01;
     /// Rolloffs that would not reach zero fade out over this last share of their span, so that a
     /// listener who crosses the range hears no step.
+    #[doc(hidden)]
     pub const EDGE_FADE: f32 = 0.05;
 
     /// The gain at a distance, from 0 to 1.
@@ -89,6 +93,7 @@ impl Falloff {
 
     /// The same shape, stretched or shrunk to end at another range.
     #[must_use]
+    #[doc(hidden)]
     pub fn with_range(&self, range_m: f32) -> Self {
         let scale = range_m / self.max_distance_m;
         let rolloff = match &self.rolloff {
@@ -101,6 +106,7 @@ impl Falloff {
     }
 
     /// Checks that the distances and the curve make sense.
+    #[doc(hidden)]
     pub fn validate(&self) -> Result<(), FalloffError> {
         let require = |holds: bool, key: &'static str, problem: &'static str| {
             if holds { Ok(()) } else { Err(FalloffError { key, problem }) }

@@ -42,3 +42,8 @@ pub use units::Decibels;
 
 /// In temperate air.
 pub const SPEED_OF_SOUND_M_S: f32 = 343.0;
+
+/// A hidden field that leaves a stable type room to grow. Unlike `#[non_exhaustive]`, it lets other
+/// crates write `..Default::default()`, and lets our own crates build the type.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct More;

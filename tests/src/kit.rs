@@ -50,7 +50,7 @@ pub fn game_over(network: Network, bank: &Bank, xs: &[f64]) -> Simulation {
 
 /// The same, with A as the host.
 pub fn hosted_game(bank: &Bank, xs: &[f64]) -> Simulation {
-    settle(Simulation::hosted(Setup::new(bank), Network::rtt_ms(100.0), 1, A), xs)
+    settle(Simulation::host(Setup::new(bank), Network::rtt_ms(100.0), 1, A), xs)
 }
 
 pub fn settle(mut sim: Simulation, xs: &[f64]) -> Simulation {

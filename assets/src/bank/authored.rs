@@ -102,6 +102,9 @@ const TRIGGERS: &[(&str, Trigger)] =
 
 const DEFAULT_ATTENUATION: &str = "default";
 
+/// Patches let a short file stand for more nodes than memory holds.
+const MAX_NODES: usize = 500_000;
+
 type Attenuation = (Falloff, Radiation);
 type Attenuations<'a> = BTreeMap<&'a str, Attenuation>;
 
@@ -119,10 +122,16 @@ pub(super) fn read(document: &Document, library: &mut dyn Takes) -> Result<Bank,
     signals.add_to(&mut bank)?;
     let shelf =
         Shelf { names: &names, signals: &signals, patches: &patches, languages: &languages };
+    let mut nodes = 0;
     for entry in root.named("cue")? {
         let within = |error: Error| error.within(format_args!("cue `{}`", entry.key()));
         let table = entry.table(CUE_KEYS).map_err(within)?;
         let cue = read_cue(entry.key(), table, &attenuations, &shelf, library).map_err(within)?;
+        nodes += cue.graph.iter().chain(&cue.owner_graph).map(|it| it.nodes.len()).sum::<usize>();
+        if nodes > MAX_NODES {
+            let problem = "the bank's graphs are too large: the limit is 500,000 nodes in all";
+            return Err(within(entry.key_error(problem)));
+        }
         bank.add(cue).map_err(|error| table.error(error.key, error.to_string()))?;
     }
     Ok(bank)

@@ -146,6 +146,7 @@ fn group(table: Table<'_>, names: &Names, library: &mut dyn Takes) -> Result<Gro
         volume_db: table.optional("volume_db")?.unwrap_or_default(),
         limit: read_limit(table)?,
         sends: names.sends(table)?,
+        more: Default::default(),
     })
 }
 
@@ -154,6 +155,7 @@ fn control(table: Table<'_>, names: &Names) -> Result<ControlSpec, Error> {
         volume: names.groups(table, "volume")?,
         pitch: names.groups(table, "pitch")?,
         cutoff: names.groups(table, "cutoff")?,
+        more: Default::default(),
     })
 }
 
@@ -168,5 +170,6 @@ fn mix(table: Table<'_>, names: &Names) -> Result<MixSpec, Error> {
             .collect::<Result<_, Error>>()?,
         fade_in_s: table.optional("fade_in")?.unwrap_or(default.fade_in_s),
         fade_out_s: table.optional("fade_out")?.unwrap_or(default.fade_out_s),
+        more: Default::default(),
     })
 }

@@ -1,17 +1,17 @@
-//! The packed bank: magic, version, checksum, then the cues, their mixing and their signals in bincode.
+//! The packed bank: magic, version, checksum, then the cues, their mixing and their signals in CBOR.
 
-use bincode::config::{self, Config};
 use cuecast_shared::bank::{Bank, Cue, Mixing};
 use cuecast_shared::hash;
 use cuecast_shared::signal::Declared;
 use serde::{Deserialize, Serialize};
 
-/// The largest packed bank, in mebibytes: a kibibyte for each of the most cues that a bank holds.
-pub(super) const MAX_MIB: u64 = 64;
+/// The largest packed bank, in mebibytes: four kibibytes for each of the most cues that a bank holds.
+pub(super) const MAX_MIB: u64 = 256;
 /// No text file starts with this first byte.
 const MAGIC: &[u8; 8] = b"\x89CUEBANK";
-/// Raise this whenever the layout of [`Contents`] changes, since bincode knows fields only by position.
-const VERSION: u32 = 7;
+/// Fields are stored by name, so earlier files still open if each new one has a `#[serde(default)]`.
+/// Raise this then too, so that an earlier Cuecast does not silently go without it.
+const VERSION: u32 = 1;
 
 /// All that a bank holds, not yet validated.
 #[derive(Debug, Serialize, Deserialize)]
@@ -29,15 +29,10 @@ impl Contents {
     }
 }
 
-fn encoding() -> impl Config {
-    // The limit counts decoded bytes, of which one byte in the file can make eight.
-    config::standard().with_limit::<{ 8 * ((MAX_MIB as usize) << 20) }>()
-}
-
 /// A bank's rules, durations and sound paths, without samples. The same bank gives the same bytes.
 pub fn pack(bank: &Bank) -> Vec<u8> {
-    let body =
-        bincode::serde::encode_to_vec(Contents::of(bank), encoding()).expect("cues are plain data");
+    let mut body = Vec::new();
+    ciborium::into_writer(&Contents::of(bank), &mut body).expect("cues are plain data");
     [MAGIC, &VERSION.to_le_bytes()[..], &hash::bytes(&body).to_le_bytes(), &body].concat()
 }
 
@@ -52,20 +47,17 @@ pub(super) fn unpack(bytes: &[u8]) -> Result<Contents, String> {
     let rest = bytes.strip_prefix(MAGIC).ok_or_else(damaged)?;
     let (version, rest) = rest.split_first_chunk().ok_or_else(damaged)?;
     let version = u32::from_le_bytes(*version);
-    if version != VERSION {
-        let age = if version > VERSION { "a newer" } else { "an older" };
+    if version > VERSION {
         return Err(format!(
-            "was packed by {age} Cuecast: it is version {version}, and this one reads {VERSION}"
+            "was packed by a newer Cuecast: it is version {version}, and this one reads {VERSION}"
         ));
     }
-    let (checksum, body) = rest.split_first_chunk().ok_or_else(damaged)?;
+    let (checksum, mut body) = rest.split_first_chunk().ok_or_else(damaged)?;
     if u64::from_le_bytes(*checksum) != hash::bytes(body) {
         return Err(damaged());
     }
-    match bincode::serde::decode_from_slice(body, encoding()) {
-        Ok((contents, used)) if used == body.len() => Ok(contents),
-        _ => Err(damaged()),
-    }
+    let contents = ciborium::from_reader(&mut body).ok();
+    contents.filter(|_| version > 0 && body.is_empty()).ok_or_else(damaged)
 }
 
 #[cfg(test)]
@@ -79,11 +71,6 @@ mod tests {
         let mut bank = Bank::default();
         bank.add(Cue::new("door", Kind::Spatial, vec![take])).unwrap();
         pack(&bank)
-    }
-
-    #[test]
-    fn the_layout_changes_only_with_the_version() {
-        assert_eq!((VERSION, hash::bytes(&packed())), (7, 12_257_614_470_742_153_759));
     }
 
     #[test]
@@ -108,7 +95,7 @@ mod tests {
 
     #[test]
     fn a_huge_length_behind_a_good_checksum_is_refused() {
-        let body = [&[1, 253][..], &(1u64 << 60).to_le_bytes()].concat();
+        let body = [&b"\xa1\x64cues\x9b"[..], &(1u64 << 60).to_be_bytes()].concat();
         let bytes = [&packed()[..12], &hash::bytes(&body).to_le_bytes(), &body].concat();
         assert!(unpack(&bytes).unwrap_err().contains("damaged"));
     }

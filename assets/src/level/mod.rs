@@ -9,7 +9,7 @@ mod units;
 
 use std::path::Path;
 
-use cuecast_shared::level::{Ambience, Level, LevelError, OUTDOORS};
+use cuecast_shared::level::{Level, LevelError, OUTDOORS, StandingSound};
 use materials::Materials;
 use units::Unit;
 
@@ -46,7 +46,7 @@ pub fn read_level_document(
     each(root, "room", places::ROOM_KEYS, |name, table| {
         added(table, level.add_room(name, places::room(table, scale, &materials)?))?;
         let Some(cue) = table.optional("tone")? else { return Ok(()) };
-        added(table, level.add_sound(&format!("{name} tone"), Ambience::filling(cue, name)))
+        added(table, level.add_sound(&format!("{name} tone"), StandingSound::filling(cue, name)))
     })?;
     each(root, "portal", places::PORTAL_KEYS, |name, table| {
         table

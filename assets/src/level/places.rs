@@ -1,7 +1,7 @@
 //! A level's rooms, portals, zones, reflectors and sounds.
 
 use cuecast_shared::Shape;
-use cuecast_shared::level::{Ambience, Pool, Portal, Reflector, Room, Zone};
+use cuecast_shared::level::{Pool, Portal, Reflector, Room, StandingSound, Zone};
 use cuecast_shared::shape::Form;
 use glam::DVec3;
 
@@ -87,8 +87,8 @@ pub(super) fn reflector(table: Table<'_>, unit: Unit) -> Result<Reflector, Error
     Ok(reflector)
 }
 
-pub(super) fn sound(table: Table<'_>, unit: Unit) -> Result<Ambience, Error> {
-    let mut sound = Ambience::everywhere(table.required("cue")?);
+pub(super) fn sound(table: Table<'_>, unit: Unit) -> Result<StandingSound, Error> {
+    let mut sound = StandingSound::everywhere(table.required("cue")?);
     sound.room = table.optional("room")?;
     if let (None, Some(stray)) = (table.get("points"), table.get("nearest").or(table.get("count")))
     {

@@ -139,7 +139,13 @@ impl Cuecast {
         self.record(
             play,
             call,
-            Decision::Called { verb: Verb::of(action), emitter, position, owner },
+            Decision::Called {
+                verb: Verb::of(action),
+                emitter,
+                position,
+                owner,
+                more: Default::default(),
+            },
         );
     }
 

@@ -6,7 +6,7 @@ use cuecast_assets::suggest;
 use cuecast_playback::Scenery;
 use cuecast_shared::bank::Trigger;
 use cuecast_shared::call::{Action, Call, Target};
-use cuecast_shared::level::{Ambience, LevelError, NameId};
+use cuecast_shared::level::{LevelError, NameId, StandingSound};
 use cuecast_shared::{CueId, hash};
 
 use super::Cuecast;
@@ -158,7 +158,7 @@ impl Cuecast {
         &self,
         level: &Level,
         name: &str,
-        sound: &Ambience,
+        sound: &StandingSound,
     ) -> Result<Option<Standing>, LevelError> {
         let fault = |problem: String| LevelError {
             what: "sound",

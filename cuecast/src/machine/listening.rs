@@ -44,14 +44,6 @@ impl Cuecast {
             .map_or(Vec::new(), |seat| seat.playback.subtitles(&self.context.language))
     }
 
-    /// Chooses between headphone 3D and plain panning, which is the default. It is one of the
-    /// [`Settings`].
-    pub fn set_headphones(&mut self, on: bool) {
-        let mut settings = self.settings();
-        settings.headphones = on;
-        self.set_settings(settings);
-    }
-
     /// Uses another head for headphone 3D, or with `None` goes back to the built-in one.
     #[cfg(feature = "sofa")]
     pub fn set_hrtf(&mut self, hrtf: Option<&crate::Hrtf>) {

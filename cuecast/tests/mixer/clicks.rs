@@ -79,7 +79,9 @@ fn what_changes_during_play_does_not_click() {
             "control.muffle = {{ cutoff = ['effects'] }}
              cue.hum = {{ kind = 'spatial', sounds = '{HZ}.wav', loop = true, stream = {stream} }}"
         ));
-        rig.audio.set_headphones(headphones);
+        let mut settings = rig.audio.settings();
+        settings.headphones = headphones;
+        rig.audio.set_settings(settings);
         rig.audio.spawn(SOURCE, Emitter::at([2, 0, -1]));
         let call = rig.bank.spatial("hum").unwrap().on(SOURCE);
         rig.audio.play(call.clone());

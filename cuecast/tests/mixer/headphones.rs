@@ -45,7 +45,9 @@ mod sofa {
         for position in [[3.0, 0.0, 0.0], [1.0, 1.0, 2.0]] {
             let hear = |cue, hrtf| {
                 let mut rig = Rig::new(BANK);
-                rig.audio.set_headphones(true);
+                let mut settings = rig.audio.settings();
+                settings.headphones = true;
+                rig.audio.set_settings(settings);
                 rig.play_at(cue, position);
                 rig.run(0.05);
                 rig.audio.set_hrtf(hrtf);

@@ -1,6 +1,6 @@
 //! The game's netcode: a server with the last word, and clients that predict.
 //!
-//! [`Server`] and [`Client`] hold no socket and read no clock. A [`Session`] joins them up, within
+//! The server and the client hold no socket and read no clock. A [`Session`] joins them up, within
 //! one process or over UDP.
 
 mod client;

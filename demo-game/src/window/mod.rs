@@ -97,9 +97,11 @@ struct Game {
 impl Game {
     async fn run(mut self) -> Result<(), Error> {
         prevent_quit();
+        crate::interrupt::catch();
         paint::prepare();
         let (mut clock, mut result) = (Clock::start(), Ok(()));
-        while result.is_ok() && !is_quit_requested() && !self.options.wants_to_quit {
+        let is_closed = || is_quit_requested() || crate::interrupt::is_requested();
+        while result.is_ok() && !is_closed() && !self.options.wants_to_quit {
             self.read_keys();
             result = clock.due().into_iter().try_for_each(|now| self.tick(now));
             self.draw(1.0 - clock.wait().div_duration_f32(TICK));

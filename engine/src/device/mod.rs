@@ -21,6 +21,7 @@ use keeper::{list, play};
 
 /// What the sound device is doing.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum DeviceState {
     /// No sound has needed it yet.
     #[default]

@@ -40,6 +40,7 @@ impl Unit for Filter {
             FilterShape::HighPass => svf::HIGH_PASS,
             FilterShape::BandPass => svf::BAND_PASS,
             FilterShape::BandStop => svf::BAND_STOP,
+            _ => return Err(ProcessorError::Kind),
         };
         for (weight, target) in self.weights.iter_mut().zip(weights) {
             weight.aim(target, pace);

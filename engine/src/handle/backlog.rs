@@ -131,6 +131,7 @@ fn setting(message: &Message) -> Option<Setting> {
             Parameter::HighpassHz => Setting::Highpass(id),
             Parameter::Pan => Setting::Pan(id),
             Parameter::Send(bus) => Setting::Send(id, bus.0),
+            _ => return None,
         },
         Message::Change(id, Change::Move { .. }) => Setting::Position(id),
         Message::Change(id, Change::Path(_)) => Setting::Path(id),

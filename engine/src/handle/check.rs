@@ -72,6 +72,7 @@ impl Checker {
             Command::Head(head, measured) => {
                 Message::Head(Table::new(head, measured.as_ref(), self.wiring.rate_hz)?)
             }
+            _ => return None,
         })
     }
 
@@ -82,6 +83,7 @@ impl Checker {
                 falloff.validate().ok()?;
                 (place(position)?, Some(falloff))
             }
+            _ => return None,
         };
         let finite = |seconds: f64| seconds.is_finite().then_some(seconds);
         let offset_s = finite(start.offset_s)?.clamp(0.0, f64::from(MAX_DURATION_S));
@@ -125,6 +127,7 @@ impl Checker {
             }
             Source::Feed(id) => self.feeds.get_mut(&id)?.take().map(Input::feed),
             Source::Sine { hz } => (hz.is_finite() && hz > 0.0).then(|| Input::sine(hz)),
+            _ => None,
         }
     }
 
@@ -135,6 +138,7 @@ impl Checker {
             Parameter::LowpassHz | Parameter::HighpassHz => within(value, 0.0, f32::MAX),
             Parameter::Pan => within(value, -1.0, 1.0),
             Parameter::Send(bus) => self.bus(bus).and(gain(value)),
+            _ => None,
         }
     }
 

@@ -286,6 +286,7 @@ impl Voice {
                 Some(send) => &mut send.gain,
                 None => return false,
             },
+            _ => return false,
         };
         if at_once {
             *ramp = Ramp::steady(to);

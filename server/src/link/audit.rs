@@ -251,7 +251,7 @@ impl Audit<'_> {
         let Some(hearing) = hearing else {
             // An event that has begun is left to finish, with nothing more said about it.
             if sound.lasting {
-                self.stop(told.id, self.now_s, Urgency::steady(f32::MAX));
+                self.stop(told.id, None);
             }
             return (!sound.lasting).then_some(Band::ANYWHERE);
         };
@@ -321,16 +321,19 @@ impl Audit<'_> {
     /// Deals with a sound that has been stopped or has run out.
     fn conclude(&mut self, sound: &Sound, id: u64) {
         match sound.stopped_at_s {
-            Some(at_s) => self.stop(id, at_s, Urgency::VITAL),
+            Some(at_s) => self.stop(id, Some(at_s)),
             None if sound.lasting => self.outbox.expire(id, self.now_s + EVENT_LIFE_S),
             None => {}
         }
     }
 
-    fn stop(&mut self, id: u64, at_s: f64, urgency: Urgency) {
+    /// Ends a sound for this client: when it was stopped, or else now, as it plays on for others.
+    fn stop(&mut self, id: u64, stopped_at_s: Option<f64>) {
+        let (at_s, is_withdrawn) = (stopped_at_s.unwrap_or(self.now_s), stopped_at_s.is_none());
+        let urgency = if is_withdrawn { Urgency::steady(f32::MAX) } else { Urgency::VITAL };
         // Its start keeps trying for a while, so that a tap shorter than a tick is still heard.
         self.outbox.expire(id, self.now_s + EVENT_LIFE_S);
-        self.outbox.add(Item::Stop { id, at_s }, urgency);
+        self.outbox.add(Item::Stop { id, at_s, is_withdrawn }, urgency);
     }
 }
 

@@ -35,7 +35,7 @@ pub enum Item {
     /// A sound's readings alone.
     Readings { id: u64, taken: Taken },
     /// A sound's end.
-    Stop { id: u64, at_s: f64 },
+    Stop { id: u64, at_s: f64, is_withdrawn: bool },
     /// The rules for a cue, for a client whose bank differs.
     Rule(CueId),
     /// Any rarer record.
@@ -127,8 +127,10 @@ pub struct Traffic {
     /// Every byte sent, headers and repeats included.
     pub bytes: u64,
     /// How many short sounds with a position have been sent.
+    #[doc(hidden)]
     pub placed_events: u64,
     /// The bits that those took on their first send, with any definitions that they needed.
+    #[doc(hidden)]
     pub placed_event_bits: u64,
 }
 
@@ -318,7 +320,7 @@ fn write_item(
             Some(&Record::Move(id, fix))
         }
         Item::Readings { id, ref taken } => Some(&readings_record(id, taken)),
-        Item::Stop { id, at_s } => Some(&Record::Stop { id, at_s }),
+        Item::Stop { id, at_s, is_withdrawn } => Some(&Record::Stop { id, at_s, is_withdrawn }),
         Item::Rule(cue) => {
             glossary.cue(cue, &context.bank, channel, definitions);
             None

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::Group;
+use crate::More;
 use crate::hash;
 
 /// A named factor on the volume, pitch or cutoff of some groups. It starts at 1.
@@ -14,6 +15,7 @@ impl Control {
     pub const MAX: f32 = 100.0;
 
     /// The control with this name, in any bank.
+    #[doc(hidden)]
     pub fn named(name: &str) -> Self {
         Self(hash::bytes(name.as_bytes()))
     }
@@ -28,6 +30,9 @@ pub struct ControlSpec {
     pub pitch: Vec<Group>,
     /// The low-pass cutoff of every sound in and under these groups, which is 20 kHz at 1.
     pub cutoff: Vec<Group>,
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub more: More,
 }
 
 /// A named set of factors on controls, which is switched on and off as one.
@@ -36,6 +41,7 @@ pub struct Mix(u64);
 
 impl Mix {
     /// The mix with this name, in any bank.
+    #[doc(hidden)]
     pub fn named(name: &str) -> Self {
         Self(hash::bytes(name.as_bytes()))
     }
@@ -55,6 +61,9 @@ pub struct MixSpec {
     pub fade_in_s: f32,
     /// How long it takes to go off, up to an hour.
     pub fade_out_s: f32,
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub more: More,
 }
 
 impl MixSpec {
@@ -64,6 +73,6 @@ impl MixSpec {
 
 impl Default for MixSpec {
     fn default() -> Self {
-        Self { set: Vec::new(), fade_in_s: 0.25, fade_out_s: 0.25 }
+        Self { set: Vec::new(), fade_in_s: 0.25, fade_out_s: 0.25, more: More }
     }
 }

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::More;
 use crate::effect::Effect;
 use crate::hash;
 
@@ -29,11 +30,13 @@ pub enum Group {
     /// Other players' speech.
     Chat,
     /// One that a bank declares, by the hash of its name.
+    #[doc(hidden)]
     Declared(u64),
 }
 
 impl Group {
     /// The groups that every bank has, and their names.
+    #[doc(hidden)]
     pub const BUILT_IN: [(&str, Self); 8] = [
         ("master", Self::Master),
         ("effects", Self::Effects),
@@ -46,6 +49,7 @@ impl Group {
     ];
 
     /// The group with this name, in any bank. The built-in names may be in any letter case.
+    #[doc(hidden)]
     pub fn named(name: &str) -> Self {
         let built_in = Self::BUILT_IN.iter().find(|(known, _)| known.eq_ignore_ascii_case(name));
         built_in.map_or(Self::Declared(hash::bytes(name.as_bytes())), |&(_, group)| group)
@@ -135,6 +139,9 @@ pub struct GroupSpec {
     pub sends: Vec<(Group, f32)>,
     /// Up to eight effects, which run in order before its volume. The bank's `duck` is the last.
     pub effects: Vec<Effect>,
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub more: More,
 }
 
 impl GroupSpec {
@@ -153,7 +160,7 @@ impl GroupSpec {
 
     /// Whether it only names the group, and leaves the rest to an earlier bank.
     pub(super) fn is_empty(&self) -> bool {
-        let Self { parent, volume_db, limit, sends, effects } = self;
+        let Self { parent, volume_db, limit, sends, effects, .. } = self;
         parent.is_none()
             && *volume_db == 0.0
             && limit.is_none()

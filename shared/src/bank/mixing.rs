@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::{Control, ControlSpec, Group, GroupSpec, Limit, Mix, MixSpec, Take};
+use crate::More;
 use crate::effect::Effect;
 
 /// A declaration, and what it is called.
@@ -77,7 +78,8 @@ impl Mixing {
         }
         let volume = vec![Group::Effects, Group::Voice, Group::Ambience, Group::Other];
         let world = all.add_control("world", ControlSpec { volume, ..ControlSpec::default() });
-        let silence = MixSpec { set: vec![(world, 0.0)], fade_in_s: 0.25, fade_out_s: 0.5 };
+        let silence =
+            MixSpec { set: vec![(world, 0.0)], fade_in_s: 0.25, fade_out_s: 0.5, more: More };
         all.add_mix("loading_screen", silence);
         all.overlay(self);
         all

@@ -17,6 +17,7 @@ pub struct Cone {
 
 impl Cone {
     /// The gain at an angle from the axis. Between the two angles, decibels fall in a straight line.
+    #[doc(hidden)]
     pub fn gain(&self, off_axis_rad: f32) -> f32 {
         let beyond_deg = 2.0 * off_axis_rad.to_degrees() - self.inner_deg;
         let along = beyond_deg / (self.outer_deg - self.inner_deg).max(1e-3);

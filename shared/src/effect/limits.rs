@@ -29,6 +29,7 @@ macro_rules! within {
 
 impl Effect {
     /// Checks that every parameter is within its limits.
+    #[doc(hidden)]
     pub fn validate(&self) -> Result<(), EffectError> {
         match self {
             Self::Delay(delay) => {
@@ -106,6 +107,7 @@ impl Settings {
 
 impl Tap {
     /// Checks that every parameter is within its limits.
+    #[doc(hidden)]
     pub fn validate(&self) -> Result<(), EffectError> {
         within!(self.time_s, "time_s", 0, 2)?;
         within!(self.gain.0, "gain_db", -120, 12)?;
@@ -115,6 +117,7 @@ impl Tap {
 
 impl Compression {
     /// Checks that every parameter is within its limits.
+    #[doc(hidden)]
     pub fn validate(&self) -> Result<(), EffectError> {
         within!(self.threshold.0, "threshold_db", -100, 20)?;
         within!(self.ratio, "ratio", 1, 100)?;

@@ -72,6 +72,7 @@ pub enum Settings {
 
 impl Effect {
     /// The part of it that can change while it runs.
+    #[doc(hidden)]
     pub fn settings(&self) -> Settings {
         match self {
             Self::Filter(filter) => Settings::Filter(*filter),
@@ -92,6 +93,7 @@ impl Effect {
     }
 
     /// The name of the group that it listens to, if any.
+    #[doc(hidden)]
     pub fn side_chain(&self) -> Option<&str> {
         match self {
             Self::Compressor(compressor) => compressor.side_chain.as_deref(),

@@ -9,6 +9,7 @@ use crate::bank::Take;
 
 /// Which frequencies a [`Filter`] keeps.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub enum FilterShape {
     /// Those below the cutoff.
     #[default]
@@ -51,6 +52,7 @@ pub struct Tap {
 
 impl Tap {
     /// A tap that is off.
+    #[doc(hidden)]
     pub const SILENT: Self = Self { time_s: 0.0, gain: Decibels(-120.0), pan: 0.0 };
 }
 
@@ -114,6 +116,7 @@ impl Default for Reverb {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Convolution {
     /// The recording.
+    #[doc(hidden)]
     pub response: Take,
     /// Whether to scale the recording so that noise comes out as loud as it went in.
     pub normalize: bool,
@@ -128,6 +131,7 @@ impl Convolution {
     pub const MAX_RESPONSE_S: f64 = 10.0;
 
     /// A convolution with every optional key at its default.
+    #[doc(hidden)]
     pub fn new(response: Take) -> Self {
         Self { response, normalize: true, gain: Decibels(0.0), mix: 0.3 }
     }

@@ -218,7 +218,7 @@ impl Part {
 /// A loop that plays for as long as its level is loaded.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
-pub struct Ambience {
+pub struct StandingSound {
     /// The name of its cue, which is looped.
     pub cue: String,
     /// Where it is. A global cue has no place, and a room's tone needs none.
@@ -251,7 +251,7 @@ impl Pool {
     }
 }
 
-impl Ambience {
+impl StandingSound {
     /// A global cue, such as the level's music.
     pub fn everywhere(cue: &str) -> Self {
         Self { cue: cue.to_owned(), position: None, shape: None, room: None, pool: None }
@@ -273,6 +273,7 @@ impl Ambience {
     }
 
     /// The kind of cue that it needs.
+    #[doc(hidden)]
     pub fn kind(&self) -> Kind {
         let is_placed = self.position.is_some() || self.room.is_some() || self.pool.is_some();
         if is_placed { Kind::Spatial } else { Kind::Global }

@@ -61,6 +61,7 @@ impl Material {
     }
 
     /// Checks that every share is from 0 to 1.
+    #[doc(hidden)]
     pub fn validate(&self) -> Result<(), MaterialError> {
         let properties = [("absorption", self.absorption), ("transmission", self.transmission)];
         for (property, shares) in properties {

@@ -9,7 +9,7 @@ mod route;
 use std::collections::BTreeMap;
 
 use features::Fault;
-pub use features::{Ambience, Part, Pool, Portal, Reflector, Room, Zone};
+pub use features::{Part, Pool, Portal, Reflector, Room, StandingSound, Zone};
 pub use hull::{Face, Hull};
 pub use material::{Material, MaterialError};
 pub use mesh::{Mesh, MeshError};
@@ -81,7 +81,7 @@ pub struct Level {
     /// The geometry.
     pub parts: BTreeMap<String, Part>,
     /// The standing sounds.
-    pub sounds: BTreeMap<String, Ambience>,
+    pub sounds: BTreeMap<String, StandingSound>,
     /// In all of `parts`.
     triangles: usize,
 }
@@ -149,7 +149,7 @@ impl Level {
     }
 
     /// Adds a standing sound. Any room that it names is there already.
-    pub fn add_sound(&mut self, name: &str, sound: Ambience) -> Result<(), LevelError> {
+    pub fn add_sound(&mut self, name: &str, sound: StandingSound) -> Result<(), LevelError> {
         let entry = Entry { what: "sound", name };
         entry.check(&self.sounds, Self::MAX_ROOMS, sound.fault())?;
         sound.room.iter().try_for_each(|room| self.find_room(entry, "room", room))?;
@@ -161,7 +161,7 @@ impl Level {
     }
 
     /// Where a standing sound's emitter is, and what it covers, unless it is global.
-    pub fn place_of(&self, sound: &Ambience) -> Option<([f64; 3], Option<Shape>)> {
+    pub fn place_of(&self, sound: &StandingSound) -> Option<([f64; 3], Option<Shape>)> {
         let (position, shape) = match (sound.position, &sound.room) {
             (Some(position), None) => return Some((position, sound.shape.clone())),
             // Only a shape can be told its room, so a point stands in as the smallest.

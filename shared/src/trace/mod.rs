@@ -129,6 +129,9 @@ pub enum Decision {
         position: Option<[f64; 3]>,
         /// Who owns its emitter, or else its instigator.
         owner: Option<PlayerId>,
+        #[doc(hidden)]
+        #[serde(skip)]
+        more: crate::More,
     },
     /// What a client's message asks of the server. It follows `Received`.
     Requested {
@@ -194,6 +197,9 @@ pub enum Decision {
         length_s: Option<f32>,
         /// Where it sounds from, or `None` if it is flat.
         position: Option<[f64; 3]>,
+        #[doc(hidden)]
+        #[serde(skip)]
+        more: crate::More,
     },
     /// The level stands between it and a listener. This follows `Played`, and a `Withheld` or a
     /// `Dropped` for [`Reason::Sealed`], and comes again when a lasting sound's way changes.

@@ -1,6 +1,6 @@
 //! Scattered elements, pools of loops, and wind.
 
-use cuecast::level::{Ambience, Pool, Room};
+use cuecast::level::{Pool, Room, StandingSound};
 
 use super::*;
 
@@ -55,7 +55,7 @@ fn a_pool_plays_only_the_nearest_of_thousands_and_counts_them() {
     let mut pool = Pool::new((0..5000).map(|it| [it * 20, 0, 0]));
     (pool.nearest, pool.count) = (1, Some("trees".into()));
     let mut level = Level::new();
-    level.add_sound("wood", Ambience::pooled("leaves", pool)).unwrap();
+    level.add_sound("wood", StandingSound::pooled("leaves", pool)).unwrap();
     let mut sim = game(&bank, &[50_005.0]);
     sim.everywhere(|audio| audio.set_level(&level).unwrap());
     sim.until(1.5);

@@ -121,6 +121,24 @@ fn an_intro_leads_to_the_loop_and_a_stop_to_the_outro() {
 }
 
 #[test]
+fn a_loop_that_plays_on_has_no_outro_for_those_who_lose_it_or_take_it_over() {
+    let bank = bank(
+        "cue.engine = { kind = 'spatial', loop = true, graph = { sound = '500x1', outro = '3000x0.5' }, owner_graph = { sound = '1000x1', outro = '3000x0.5' } }",
+    );
+    let (mut sim, car) = (scene(&bank, &[0.0, 1.0, 2.0]), EmitterId(100));
+    sim.server().spawn(car, Emitter::at([0.0, 0.0, -1.0]).owned_by(A));
+    sim.server().play(bank.spatial("engine").unwrap().on(car));
+    sim.until(1.0);
+    sim.server().set_owner(car, B);
+    sim.server().set_player_world(C, cuecast::WorldId(1));
+    let [before, after, gone] = [A, B, C].map(|player| sim.tape(player, 3.0));
+    assert!(before.holds(1000.0, 0.5, 1.0) && before.holds(500.0, 1.5, 3.0));
+    assert!(after.holds(500.0, 0.5, 1.0) && after.holds(1000.0, 1.5, 3.0));
+    assert!(gone.holds(500.0, 0.5, 1.0) && gone.is_silent_from(1.5));
+    assert!([before, after, gone].iter().all(|tape| tape.lacks(3000.0, 0.0, 3.0)));
+}
+
+#[test]
 fn tails_overlap_and_ring_out_past_a_stop() {
     let tail = |rings| {
         format!(
@@ -209,4 +227,17 @@ fn a_graph_pauses_seeks_and_outlasts_a_stall() {
     assert_eq!(loudest(&tape, TONES, 1.8, 2.5), None);
     within(onset(&tape, 3000.0, 0.0) - onset(&tape, 500.0, 0.0), 2.95..3.05);
     assert!(tape.holds(500.0, 3.7, 3.95) && tape.holds(1500.0, 4.2, 4.5));
+}
+
+#[test]
+fn a_bank_of_too_many_nodes_is_refused() {
+    let doubled = |it: u32| {
+        format!("patch.p{}.graph.random = [{{ patch = 'p{it}' }}, {{ patch = 'p{it}' }}]\n", it + 1)
+    };
+    let cue = |it: u32| format!("cue.c{it} = {{ kind = 'global', graph.patch = 'p9' }}\n");
+    let patches: String = (0..9).map(doubled).collect();
+    let text = format!("patch.p0.graph = {{ oscillator = 'sine', length = 1 }}\n{patches}");
+    assert!(read(&(text.clone() + &cue(0))).is_ok());
+    let error = read(&(text + &(0..1000).map(cue).collect::<String>())).err().unwrap();
+    assert!(error.to_string().contains("500,000 nodes"), "{error}");
 }

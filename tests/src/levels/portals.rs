@@ -9,7 +9,7 @@ const BEHIND: [f64; 3] = [8.0, 1.0, -2.0];
 #[test]
 fn a_door_opens_by_degrees_for_a_host_and_a_client() {
     let (bank, hum) = bank_of(drone(1000.0));
-    let sim = Simulation::hosted(Setup::new(&bank), Network::rtt_ms(100.0), 1, A);
+    let sim = Simulation::host(Setup::new(&bank), Network::rtt_ms(100.0), 1, A);
     let mut sim = enter(sim, &level(TWO_ROOMS), &[BEFORE, BEFORE]);
     sim.server().play(hum.at(BEHIND));
     for (at_s, open) in [(1.0, 0.5), (2.0, 0.1), (3.0, 0.0)] {
@@ -38,6 +38,17 @@ fn opening_a_door_lets_in_the_rest_of_a_song() {
     let [outside, inside] = [A, B].map(|player| sim.tape(player, 5.0));
     within(outside.bursts()[0].0, 2.7..2.9);
     within(outside.reaches(3) - inside.reaches(3), -0.005..0.005);
+}
+
+#[test]
+fn a_shot_through_a_door_that_opens_in_the_same_tick_is_heard() {
+    let (bank, shot) = bank_of(CueSpec::spatial(Sound::tone(1000.0, 0.2)));
+    let mut sim = game_in(&level(TWO_ROOMS), &bank, &[BEFORE]);
+    sim.server().open_portal("door", 0.0);
+    sim.until(1.0);
+    sim.server().open_portal("door", 1.0);
+    sim.server().play(shot.at(BEHIND));
+    within(sim.tape(A, 2.0).once(0.2), 1.0..1.2);
 }
 
 #[test]

@@ -92,7 +92,7 @@ impl Game {
         let (players, host) = (2 + (3.0 * roll(4)) as usize, (roll(5) < 0.3).then_some(0));
         let setup = Setup::new(&BANK);
         let mut sim = match host {
-            Some(host) => Simulation::hosted(setup, network, seed, player(host)),
+            Some(host) => Simulation::host(setup, network, seed, player(host)),
             None => Simulation::dedicated(setup, network, seed),
         };
         sim.keep_trace();

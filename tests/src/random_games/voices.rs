@@ -39,7 +39,7 @@ pub fn read(commands: &[(f64, Command)]) -> Vec<Voice> {
                 let sound = ((1.0 - start.priority) * 4096.0).round() as usize;
                 let position = match start.placement {
                     Placement::Placed { position, .. } => Some(position),
-                    Placement::Flat => None,
+                    _ => None,
                 };
                 let playhead = (start.at_s, start.offset_s, start.pitch.into());
                 voices.insert(

@@ -77,7 +77,9 @@ impl Audition {
     fn start(bank: &Bank, output: Output, arguments: &Arguments) -> Result<Self, Box<dyn Error>> {
         let name = &arguments.cue;
         let mut audio = Setup::new(bank).output(output).solo();
-        audio.set_headphones(arguments.headphones);
+        let mut settings = audio.settings();
+        settings.headphones = arguments.headphones;
+        audio.set_settings(settings);
         audio.set_listener([0.0; 3]);
         audio.spawn(SOURCE, Emitter::at([0.0, 0.0, -arguments.circle.unwrap_or(1.0)]));
         audio.update(Duration::ZERO);

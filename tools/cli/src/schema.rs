@@ -26,11 +26,11 @@ enum Format {
 
 pub fn run(Arguments { format }: Arguments) -> Outcome {
     print(match format {
-        Format::Bank => include_str!("../../../schemas/bank.schema.json"),
-        Format::Level => include_str!("../../../schemas/level.schema.json"),
-        Format::Scenario => include_str!("../../../schemas/scenario.schema.json"),
-        Format::Lint => include_str!("../../../schemas/lint.schema.json"),
-        Format::Serve => include_str!("../../../schemas/serve.schema.json"),
+        Format::Bank => cuecast_assets::schema::BANK,
+        Format::Level => cuecast_assets::schema::LEVEL,
+        Format::Scenario => cuecast_assets::schema::SCENARIO,
+        Format::Lint => cuecast_assets::schema::LINT,
+        Format::Serve => cuecast_assets::schema::SERVE,
     });
     Ok(ExitCode::SUCCESS)
 }

@@ -192,6 +192,12 @@ fn act<K: CueKind>(
     call: &messages::Call,
     verb: Verb,
 ) -> Answer {
+    // A Rust game has looked its signals up in the bank.
+    let changed =
+        if let Verb::Change(Change::Signal(signal, _)) = verb { Some(signal) } else { None };
+    if call.with.iter().map(|it| it.0).chain(changed).any(|it| audio.signal(None, it).is_none()) {
+        return Err(Refusal::because(Reason::UnknownName, "the bank has no such signal"));
+    }
     let mut full =
         placed.volume_db(call.volume_db).pitch(call.pitch).fade_s(call.fade_s).threat(call.threat);
     full = call.by.into_iter().fold(full, Call::by);

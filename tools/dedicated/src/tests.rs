@@ -323,6 +323,7 @@ fn a_bad_command_is_refused_with_its_cause() {
         (r#"{"play": {"cue": "horn", "to_team": 1, "except": []}}"#, "malformed", "only one of"),
         (r#"{"move_emitter": {"emitter": 1, "pose": [1, 2]}}"#, "malformed", "a pose is"),
         (r#"{"play": {"cue": "shto", "on": 1}}"#, "unknown_cue", "`shot`"),
+        (r#"{"play": {"cue": "horn", "with": [["rmp", 1]]}}"#, "unknown_name", "no such signal"),
         (r#"{"play": {"cue": "shot"}}"#, "no_place", "cue `shot`"),
         (r#"{"play": {"cue": "horn", "at": [0, 0, 0]}}"#, "wrong_kind", "spatial"),
         (r#"{"play": {"cue": "click", "to_team": 1}}"#, "wrong_kind", "owner"),

@@ -15,9 +15,9 @@ const BANK: &str = "bank.toml";
 const SCENARIO: &str = "scenario.toml";
 const LINT_CONFIG: &str = "cuecast-lint.toml";
 const SCHEMAS: [(&str, &str); 3] = [
-    ("schemas/bank.schema.json", include_str!("../../../schemas/bank.schema.json")),
-    ("schemas/scenario.schema.json", include_str!("../../../schemas/scenario.schema.json")),
-    ("schemas/lint.schema.json", include_str!("../../../schemas/lint.schema.json")),
+    ("schemas/bank.schema.json", cuecast_assets::schema::BANK),
+    ("schemas/scenario.schema.json", cuecast_assets::schema::SCENARIO),
+    ("schemas/lint.schema.json", cuecast_assets::schema::LINT),
 ];
 
 /// What was made.

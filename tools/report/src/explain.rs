@@ -85,6 +85,8 @@ impl Match {
             && question.from_s.is_none_or(|from_s| from_s <= play.at_s)
             && question.to_s.is_none_or(|to_s| play.at_s <= to_s)
             && !(question.missed && fates(play, player).any(is_heard))
+            // One client's own copy says nothing of what the others heard.
+            && !(question.missed && player.is_none() && self.is_each(play))
             && player.is_none_or(|player| play.fates.contains_key(&player) || !self.is_each(play))
     }
 
@@ -158,6 +160,9 @@ impl Match {
             (Verdict::Sent, _) => format!("{name} was sent it, and their trace would say more"),
             (Verdict::Withheld(reason), _) => format!("{name} was not sent it: {reason}"),
             (Verdict::NeverArrived, _) => format!("{name} was sent it, but it never arrived"),
+            (Verdict::Untold, _) => {
+                format!("{name}'s trace ends too soon to say whether they heard it")
+            }
             (Verdict::Dropped(reason), _) => format!("{name} did not play it: {reason}"),
             (verdict, _) => format!("{name} did not hear it: {verdict}"),
         };

@@ -11,11 +11,12 @@ mod plays;
 mod sound;
 mod verdict;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
 pub use cuecast_assets::Error;
+use cuecast_shared::PlayerId;
 pub use explain::Question;
 
 use crate::machine::Machine;
@@ -32,6 +33,8 @@ pub struct Match {
     machines: Vec<Machine>,
     names: Names,
     plays: Vec<Play>,
+    /// When the last of each player's own traces ends.
+    traced_until_s: BTreeMap<PlayerId, f64>,
     warnings: Vec<String>,
 }
 
@@ -51,7 +54,12 @@ impl Match {
         }
         clocks::align(&mut machines, &mut warnings);
         let (names, plays) = (Names::of(&machines), plays::gather(&machines));
-        Ok(Self { machines, names, plays, warnings })
+        let mut traced_until_s = BTreeMap::new();
+        for (player, machine) in machines.iter().filter_map(|it| Some((it.player?, it))) {
+            let until_s = traced_until_s.entry(player).or_insert(f64::NEG_INFINITY);
+            *until_s = machine.times_s().fold(*until_s, f64::max);
+        }
+        Ok(Self { machines, names, plays, traced_until_s, warnings })
     }
 
     /// What makes the story less than whole, such as a trace that was cut off.

@@ -31,6 +31,8 @@ pub struct Play {
 /// What became of a sound for one player.
 #[derive(Default)]
 pub struct Fate {
+    /// When it was last called, sent or received.
+    pub latest_s: f64,
     pub is_sent: bool,
     pub is_received: bool,
     /// Whether their own game called it.
@@ -148,8 +150,13 @@ impl Play {
             _ => machine.player,
         };
         let fate = whose.map_or(&mut unseated, |player| self.fates.entry(player).or_default());
+        if let Decision::Called { .. } | Decision::Sent { .. } | Decision::Received { .. } =
+            record.decision
+        {
+            fate.latest_s = time_s;
+        }
         match record.decision {
-            Decision::Called { verb, emitter, position, owner } => {
+            Decision::Called { verb, emitter, position, owner, .. } => {
                 (self.verb, self.owner, fate.is_called) = (verb, self.owner.or(owner), true);
                 (self.emitter, self.position) =
                     (self.emitter.or(emitter), self.position.or(position));

@@ -20,7 +20,12 @@ pub enum Verdict {
     NeverArrived,
     /// It came, and was paused or stopped before it could sound.
     NeverBegan,
+    /// Their trace stops too soon to say.
+    Untold,
 }
+
+/// A trace must go on this long after the latest news of a sound, for its silence to mean anything.
+const SETTLES_S: f64 = 1.0;
 
 impl fmt::Display for Verdict {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -32,22 +37,28 @@ impl fmt::Display for Verdict {
             Self::Refused(reason) => write!(formatter, "refused by the server: {reason}"),
             Self::NeverArrived => write!(formatter, "sent, but it never arrived"),
             Self::NeverBegan => write!(formatter, "stopped or paused before it began"),
+            Self::Untold => write!(formatter, "unknown, as their trace ends first"),
         }
     }
 }
 
 impl Match {
     pub(crate) fn verdict(&self, play: &Play, player: PlayerId, fate: &Fate) -> Verdict {
-        let is_traced = || self.machines.iter().any(|machine| machine.player == Some(player));
+        let until_s = self.traced_until_s.get(&player);
+        let is_traced = || until_s.is_some();
+        let is_cut_short = until_s.is_some_and(|&it| it < fate.latest_s + SETTLES_S);
         match (fate.dropped.first(), fate.withheld, play.refusal) {
             _ if fate.first_voice().is_some() => Verdict::Heard,
             (Some(&(_, reason)), ..) => Verdict::Dropped(reason),
+            _ if fate.is_received && is_cut_short => Verdict::Untold,
             _ if fate.is_received => Verdict::NeverBegan,
             (_, Some((Reason::OverBudget, _)), _) => Verdict::Withheld(Reason::OverBudget),
+            _ if fate.is_sent && is_cut_short => Verdict::Untold,
             _ if fate.is_sent && is_traced() => Verdict::NeverArrived,
             _ if fate.is_sent => Verdict::Sent,
             (_, Some((reason, _)), _) => Verdict::Withheld(reason),
             (.., Some(reason)) => Verdict::Refused(reason),
+            _ if is_cut_short => Verdict::Untold,
             _ if is_traced() => Verdict::NeverBegan,
             _ => Verdict::Sent,
         }

@@ -19,6 +19,7 @@ fn each_shape_matches_its_analogue_prototype() {
                     HighPass => ratio * ratio,
                     BandPass => imaginary,
                     BandStop => real.abs(),
+                    _ => unreachable!(),
                 };
                 assert_near(gain_at(&response, hz, RATE_HZ), above / real.hypot(imaginary), 2e-3);
             }

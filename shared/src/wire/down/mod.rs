@@ -196,6 +196,8 @@ pub enum Record {
         id: u64,
         /// When.
         at_s: f64,
+        /// Whether it plays on, though not like this for this client. That sets off no outro.
+        is_withdrawn: bool,
     },
     /// The request with this number was refused. The reason stays on the server.
     Denied(u64),

@@ -56,7 +56,9 @@ impl Reader<'_> {
         }
         Ok(Some(match self.bits.choice(&TAGS, 3)? {
             Tag::End => return Ok(None),
-            Tag::Stop => Record::Stop { id: self.id()?, at_s: self.time()? },
+            Tag::Stop => {
+                Record::Stop { id: self.id()?, at_s: self.time()?, is_withdrawn: self.bits.flag()? }
+            }
             Tag::Denied => Record::Denied(self.bits.wide()?),
             Tag::Name => Record::Name {
                 number: self.number(3)?,

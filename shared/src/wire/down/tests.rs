@@ -83,7 +83,7 @@ pub fn one_of_each() -> Vec<Record> {
             ..shot(901, DVec3::ZERO)
         }),
         Record::Move(12, Fix { at_s: 0.0, position: DVec3::splat(300.0), jumps: 3, motion }),
-        Record::Stop { id: 13, at_s: 0.01 },
+        Record::Stop { id: 13, at_s: 0.01, is_withdrawn: true },
         Record::Denied(8),
         Record::TimeScale(0.25),
         Record::Ears(Some(Ears { at_s: 0.0, pose: Some(Pose::at([1, 2, 3])), replay: true })),

@@ -111,10 +111,11 @@ impl Writer {
                     Self::motion,
                 );
             }
-            Record::Stop { id, at_s } => {
+            Record::Stop { id, at_s, is_withdrawn } => {
                 self.tag(Tag::Stop);
                 self.id(id);
                 self.time(at_s);
+                self.bits.flag(is_withdrawn);
             }
             Record::Denied(number) => {
                 self.tag(Tag::Denied);

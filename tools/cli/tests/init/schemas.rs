@@ -1,4 +1,4 @@
-//! Holds each schema to the reader of its format. `schemas/README.md` says how to add to them.
+//! Holds each schema to the reader of its format. `assets/schemas/README.md` says how to add to them.
 
 use std::collections::BTreeSet;
 use std::error::Error;
@@ -38,7 +38,7 @@ fn schema(name: &str) -> Value {
 
 fn disagreements(name: &str, schema: &Value) -> String {
     let copy = tempfile::tempdir().unwrap();
-    for (path, bytes) in contents(&repository().join("schemas/samples")) {
+    for (path, bytes) in contents(&repository().join("assets/schemas/samples")) {
         put(copy.path().join(path.file_name().unwrap()), bytes.unwrap());
     }
     let path = copy.path().join(format!("{name}.toml"));
@@ -53,7 +53,7 @@ fn disagreements(name: &str, schema: &Value) -> String {
 
 #[test]
 fn every_schema_agrees_with_its_reader() {
-    let files = fs::read_dir(repository().join("schemas")).unwrap();
+    let files = fs::read_dir(repository().join("assets/schemas")).unwrap();
     let files: Vec<_> =
         files.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
     let names = BTreeSet::from_iter(files.iter().filter_map(|it| it.strip_suffix(".schema.json")));

@@ -77,3 +77,10 @@ fn a_mistyped_name_gets_a_suggestion() {
         &["did you mean `equip`?"],
     );
 }
+
+#[test]
+fn a_level_s_own_sounds_are_told_of_from_the_start() {
+    let folder = simulated("forest");
+    let story = run(folder.path(), &["explain", "out", "--cue", "birds", "--player", "Stayer"], 0);
+    assert_says(&story, &["0.000 s  birds", "Stayer heard it"]);
+}

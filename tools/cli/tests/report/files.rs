@@ -63,3 +63,14 @@ fn a_name_cannot_steer_the_terminal() {
     let story = run(folder.path(), &["explain", "out"], 0);
     assert!(story.contains("[2J") && !story.contains('\u{1b}') && !story.contains("\nThief"));
 }
+
+#[test]
+fn nothing_is_made_up_about_what_follows_the_end_of_a_trace() {
+    let folder = simulated("door");
+    edit(&folder.path().join("out/Guard.trace.jsonl"), |whole| {
+        whole[..whole.find("received").unwrap()].into()
+    });
+    let story = run(folder.path(), &["explain", "out", "--player", "Guard"], 0);
+    assert_says(&story, &["Guard's trace ends too soon to say"]);
+    assert!(!story.contains("never arrived") && !story.contains("before it began"), "{story}");
+}

@@ -69,7 +69,7 @@ fn is_level(files: &Files, file: FileId) -> bool {
     };
     has_lines(&text, &["format=1"])
         && ["room", "portal", "mesh", "zone", "reflector", "sound"].into_iter().any(has_table)
-        && !has_table("cue")
+        && !["cue", "patch"].into_iter().any(has_table)
 }
 
 fn read(files: &Files, file: FileId, findings: &mut Findings) -> Result<Level, Error> {
@@ -87,7 +87,7 @@ fn read(files: &Files, file: FileId, findings: &mut Findings) -> Result<Level, E
     let lookups = tones.chain(sounds).map(|(cue, sound)| Lookup {
         place: place(cue),
         name: cue.to().ok(),
-        kind: sound.map_or(cuecast_shared::bank::Kind::Spatial, level::Ambience::kind),
+        kind: sound.map_or(cuecast_shared::bank::Kind::Spatial, level::StandingSound::kind),
         is_optional: false,
     });
     Ok(Level { lookups: lookups.collect(), contents, rooms, portals })

@@ -40,7 +40,7 @@ impl<'a> Director<'a> {
         let bank = Bank::from(plan.bank.clone());
         let setup = Setup::new(&bank);
         let sim = match plan.host {
-            Some(host) => Simulation::hosted(setup, plan.network, plan.seed, player_id(host)),
+            Some(host) => Simulation::host(setup, plan.network, plan.seed, player_id(host)),
             None => Simulation::dedicated(setup, plan.network, plan.seed),
         };
         let origin_s =
@@ -59,6 +59,7 @@ impl<'a> Director<'a> {
         events.reverse();
 
         let mut director = Self { plan, bank, sim, cast: Cast::new(plan), origin_s, events };
+        director.sim.keep_trace();
         load_level(plan, director.sim.server());
         director.cast.open(&mut director.sim);
         while director.step(-1e-3) {}

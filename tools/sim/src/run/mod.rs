@@ -87,7 +87,6 @@ impl Scenario {
         }
 
         let mut director = Director::new(plan);
-        director.sim.keep_trace();
         let mut traces = match output.as_mut().filter(|_| !run.is_untraced) {
             Some(output) => Traces::create(output, plan, &director, &listeners)?,
             None => Traces::default(),
@@ -101,7 +100,9 @@ impl Scenario {
             for slice in 1..=(plan.duration_s / SLICE_S).ceil() as u32 {
                 let until_s = (f64::from(slice) * SLICE_S).min(plan.duration_s);
                 while director.step(until_s) {
-                    for (machine, record) in director.sim.take_trace() {
+                    for (machine, mut record) in director.sim.take_trace() {
+                        // A level's sounds begin as the machines connect, before the scenario does.
+                        record.retime(|time_s| time_s.max(director.origin_s));
                         if let Decision::Dropped { by: Side::Server, reason } = record.decision {
                             *refused.entry(reason).or_default() += 1;
                         }

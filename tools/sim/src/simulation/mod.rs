@@ -59,7 +59,7 @@ impl Simulation {
     }
 
     /// A listen server, whose own player is already in.
-    pub fn hosted(setup: Setup, network: Network, seed: u64, host: PlayerId) -> Self {
+    pub fn host(setup: Setup, network: Network, seed: u64, host: PlayerId) -> Self {
         Self::new(setup, network, seed, Some(host))
     }
 

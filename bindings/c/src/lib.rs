@@ -1,0 +1,17 @@
+//! Cuecast's C library. `include/cuecast.h` is generated from this, and begins with its rules.
+#![allow(unsafe_code, reason = "exporting a name is unsafe, and so is reading C's pointers")]
+#![allow(clippy::missing_safety_doc, reason = "the header has one rule for every pointer")]
+#![expect(clippy::unit_arg, reason = "a call that cannot be refused stays on one line")]
+
+mod assets;
+mod calls;
+mod events;
+mod handles;
+mod listening;
+mod machine;
+mod names;
+mod pointers;
+mod pose;
+mod result;
+mod transport;
+mod world;
