@@ -98,9 +98,10 @@ fn every_listed_rule_is_explained() {
 #[cfg(feature = "full")]
 #[test]
 fn our_own_examples_and_demo_are_clean() {
-    for folder in ["examples", "demo-game"] {
+    // The demo's bank names sounds that it synthesises.
+    for (folder, verdict) in [("examples", "No findings."), ("demo-game", "No findings, ")] {
         let (status, output, _) = lint(&repository(), &[folder]);
-        assert!(status == 0 && output.contains("No findings."), "{output}");
+        assert!(status == 0 && output.contains(verdict), "{output}");
     }
 }
 
