@@ -57,7 +57,8 @@ struct Slot {
 
 #[derive(Default)]
 pub(super) struct Reverbs {
-    slots: [Option<Slot>; REVERB_BUSES],
+    /// Boxed, or the optimiser compares the contents of an empty one, which valgrind reports to C games.
+    slots: [Option<Box<Slot>>; REVERB_BUSES],
     /// The level that the slots are for.
     level: Option<u64>,
     /// The zones that each listener is in, with their rings at the strength that it hears them.
@@ -214,7 +215,7 @@ impl Reverbs {
             };
             slot.tell_ring(bus(index), out);
             slot.follow(bus(index), level, ears, 0.0, out);
-            slot
+            Box::new(slot)
         });
         slot.needed_until_s = self.now_s + f64::from(slot.ring.reverb.decay_s + 2.0 * GLIDE_S);
         Some((bus(index), slot.gain))
