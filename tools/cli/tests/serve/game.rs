@@ -64,13 +64,21 @@ pub fn server_folder() -> TempDir {
 /// The level of a cue in each ear of a stereo block, where 1 is one copy at full volume.
 pub fn levels(block: &[f32], cue: &str) -> [f32; 2] {
     let (_, hz, _) = CUES.into_iter().find(|it| it.0 == cue).unwrap();
+    // A client that is catching up plays as much as 0.2% fast or slow.
+    let pitches = [0.998, 0.999, 1.0, 1.001, 1.002];
     [0, 1].map(|ear| {
-        let samples = block[ear..].iter().step_by(2).enumerate();
-        let (sin, cos) = samples.fold((0.0, 0.0), |(sin, cos), (frame, sample)| {
-            (sin + sample * phase(hz, frame).sin(), cos + sample * phase(hz, frame).cos())
-        });
-        2.0 * f32::hypot(sin, cos) / BLOCK_FRAMES as f32 / LEVEL
+        pitches.map(|pitch| strength(&block[ear..], hz * pitch)).into_iter().fold(0.0, f32::max)
     })
+}
+
+/// Goertzel's measure of one frequency, in every other sample.
+fn strength(samples: &[f32], hz: f32) -> f32 {
+    let twice_cos = 2.0 * f64::from(TAU * hz / RATE_HZ as f32).cos();
+    let step =
+        |(last, before), &sample: &f32| (f64::from(sample) + twice_cos * last - before, last);
+    let (last, before) = samples.iter().step_by(2).fold((0.0, 0.0), step);
+    let power: f64 = last * last + before * before - twice_cos * last * before;
+    2.0 * power.max(0.0).sqrt() as f32 / BLOCK_FRAMES as f32 / LEVEL
 }
 
 pub fn is_audible([left, right]: [f32; 2]) -> bool {
