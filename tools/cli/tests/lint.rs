@@ -99,7 +99,9 @@ fn every_listed_rule_is_explained() {
 #[test]
 fn our_own_examples_and_demo_are_clean() {
     // The demo's bank names sounds that it synthesises.
-    for (folder, verdict) in [("examples", "No findings."), ("demo-game", "No findings, ")] {
+    for (folder, verdict) in
+        [("examples", "No findings."), ("demo-game", "No findings, "), (".", "No findings, ")]
+    {
         let (status, output, _) = lint(&repository(), &[folder]);
         assert!(status == 0 && output.contains(verdict), "{output}");
     }
