@@ -45,22 +45,24 @@ impl fmt::Display for Verdict {
 impl Match {
     pub(crate) fn verdict(&self, play: &Play, player: PlayerId, fate: &Fate) -> Verdict {
         let until_s = self.traced_until_s.get(&player);
-        let is_traced = || until_s.is_some();
+        let is_traced = until_s.is_some();
         let is_cut_short = until_s.is_some_and(|&it| it < fate.latest_s + SETTLES_S);
-        match (fate.dropped.first(), fate.withheld, play.refusal) {
+        let verdict = match (fate.dropped.first(), fate.withheld, play.refusal) {
             _ if fate.first_voice().is_some() => Verdict::Heard,
             (Some(&(_, reason)), ..) => Verdict::Dropped(reason),
-            _ if fate.is_received && is_cut_short => Verdict::Untold,
             _ if fate.is_received => Verdict::NeverBegan,
             (_, Some((Reason::OverBudget, _)), _) => Verdict::Withheld(Reason::OverBudget),
-            _ if fate.is_sent && is_cut_short => Verdict::Untold,
-            _ if fate.is_sent && is_traced() => Verdict::NeverArrived,
+            _ if fate.is_sent && is_traced => Verdict::NeverArrived,
             _ if fate.is_sent => Verdict::Sent,
             (_, Some((reason, _)), _) => Verdict::Withheld(reason),
             (.., Some(reason)) => Verdict::Refused(reason),
-            _ if is_cut_short => Verdict::Untold,
-            _ if is_traced() => Verdict::NeverBegan,
+            _ if is_traced => Verdict::NeverBegan,
             _ => Verdict::Sent,
+        };
+        match verdict {
+            // These rest on what their trace lacks.
+            Verdict::NeverArrived | Verdict::NeverBegan if is_cut_short => Verdict::Untold,
+            _ => verdict,
         }
     }
 }
