@@ -1,21 +1,17 @@
-//! A clip or a stream, as one of kira's sounds.
+//! A clip or a stream, as one of kira's sounds that begins on an exact frame.
 
-use std::collections::HashMap;
 use std::ops::Range;
-use std::sync::Arc;
-use std::time::Duration;
 
-use cuecast::command::{Clip, Source, Start};
+use cuecast::command::{Placement, Source, Start};
+use kira::info::Info;
 use kira::sound::static_sound::{StaticSoundData, StaticSoundHandle};
 use kira::sound::streaming::{StreamingSoundData, StreamingSoundHandle};
-use kira::sound::{EndPosition, FromFileError, PlaybackPosition, Region};
+use kira::sound::{EndPosition, FromFileError, PlaybackPosition, Region, SoundData};
 use kira::track::TrackHandle;
-use kira::{Easing, Frame, StartTime, Tween};
+use kira::{Frame, Tween};
 
-use crate::{decibels, tween};
-
-/// With more clips than this, those that are not playing are let go.
-const MAX_KEPT: usize = 4096;
+use crate::clips::Clips;
+use crate::clock::Rendered;
 
 pub enum Sound {
     Clip(StaticSoundHandle),
@@ -33,71 +29,50 @@ macro_rules! either {
 }
 pub(crate) use either;
 
-/// Each clip as kira wants it, by the address of its samples, which holding the clip keeps its own.
-#[derive(Default)]
-pub struct Clips(HashMap<usize, (Clip, Arc<[Frame]>)>);
-
-impl Clips {
-    fn frames(&mut self, clip: &Clip) -> Arc<[Frame]> {
-        let (_, frames) = self.0.entry(clip.channel(0).as_ptr().addr()).or_insert_with(|| {
-            let [left, right] = [0, 1].map(|side| clip.channel(side.min(clip.channels() - 1)));
-            (
-                clip.clone(),
-                left.iter().zip(right).map(|(&left, &right)| Frame::new(left, right)).collect(),
-            )
-        });
-        Arc::clone(frames)
-    }
-
-    pub fn prune(&mut self) {
-        if self.0.len() > MAX_KEPT {
-            self.0.retain(|_, (_, frames)| Arc::strong_count(frames) > 1);
-        }
-    }
-}
-
 impl Sound {
-    /// `None` if there is no room for it, or it is of a kind that is left out.
+    /// `None` if it cannot be read.
     pub fn play(
         start: &Start,
-        pan: f32,
+        fade_in: Option<Tween>,
         track: &mut TrackHandle,
         clips: &mut Clips,
-        now_s: f64,
+        rendered: &Rendered,
     ) -> Option<Self> {
-        let start_time = StartTime::Delayed(Duration::from_secs_f64((start.at_s - now_s).max(0.0)));
-        // kira fades in decibels, and this curve brings that near to a straight line in amplitude.
-        let fade_in = (start.fade_in_s > 0.0).then(|| Tween {
-            start_time,
-            easing: Easing::OutPowi(4),
-            ..tween(start.fade_in_s)
-        });
+        let is_mono = matches!(start.placement, Placement::Placed { .. });
         macro_rules! play {
             ($data:expr, $rate_hz:expr, $repeats:expr) => {{
-                let (position, region) = span((start.offset_s * $rate_hz) as usize, $repeats);
-                let data =
-                    $data.start_time(start_time).start_position(position).loop_region(region);
-                let data = data.volume(decibels(start.gain)).playback_rate(f64::from(start.pitch));
-                track.play(data.panning(pan).fade_in_tween(fade_in)).ok()
+                let (position, region) =
+                    span((start.offset_s * $rate_hz).round() as usize, $repeats);
+                let data = $data.start_position(position).loop_region(region);
+                let inner = data.playback_rate(f64::from(start.pitch)).fade_in_tween(fade_in);
+                let (at_s, rendered) = (start.at_s, rendered.clone());
+                track.play(Timed { inner, at_s, is_mono, rendered }).ok()
             }};
         }
         match &start.source {
             Source::Clip { clip, looped } => {
-                let (sample_rate, frames) = (clip.rate_hz().round() as u32, clips.frames(clip));
                 let data = StaticSoundData {
-                    sample_rate,
-                    frames,
+                    sample_rate: clip.rate_hz().round() as u32,
+                    frames: clips.frames(clip, is_mono),
                     settings: Default::default(),
                     slice: None,
                 };
                 play!(data, clip.rate_hz(), looped.then(|| clip.repeats())).map(Self::Clip)
             }
-            Source::Stream { stream, looped } => {
+            Source::Stream { stream, looped } if stream.channels <= 2 => {
                 let data = StreamingSoundData::from_file(&stream.path).ok()?;
                 play!(data, f64::from(stream.rate_hz), looped.then(|| stream.repeats.clone()))
                     .map(Self::Stream)
             }
             _ => None,
+        }
+    }
+
+    /// Whether a stream has met a fault in its file.
+    pub fn has_failed(&mut self) -> bool {
+        match self {
+            Self::Clip(_) => false,
+            Self::Stream(stream) => stream.pop_error().is_some(),
         }
     }
 }
@@ -110,4 +85,43 @@ fn span(frame: usize, repeats: Option<Range<usize>>) -> (PlaybackPosition, Optio
     let frame = if frame < end { frame } else { start + (frame - start) % (end - start) };
     let [frame, start, end] = [frame, start, end].map(PlaybackPosition::Samples);
     (frame, Some(Region { start, end: EndPosition::Custom(end) }))
+}
+
+/// One of kira's sounds or its data, held back until a time, and perhaps mixed to mono.
+struct Timed<T> {
+    inner: T,
+    at_s: f64,
+    is_mono: bool,
+    rendered: Rendered,
+}
+
+impl<T: SoundData> SoundData for Timed<T> {
+    type Error = T::Error;
+    type Handle = T::Handle;
+
+    fn into_sound(self) -> Result<(Box<dyn kira::sound::Sound>, T::Handle), T::Error> {
+        let Self { inner, at_s, is_mono, rendered } = self;
+        let (inner, handle) = inner.into_sound()?;
+        Ok((Box::new(Timed { inner, at_s, is_mono, rendered }), handle))
+    }
+}
+
+impl kira::sound::Sound for Timed<Box<dyn kira::sound::Sound>> {
+    fn on_start_processing(&mut self) {
+        self.inner.on_start_processing();
+    }
+
+    fn process(&mut self, out: &mut [Frame], dt: f64, info: &Info) {
+        let early = ((self.at_s - self.rendered.seconds()) / dt).round() as usize;
+        let (before, after) = out.split_at_mut(early.min(out.len()));
+        before.fill(Frame::ZERO);
+        self.inner.process(after, dt, info);
+        if self.is_mono {
+            after.iter_mut().for_each(|frame| *frame = frame.as_mono());
+        }
+    }
+
+    fn finished(&self) -> bool {
+        self.inner.finished()
+    }
 }

@@ -1,138 +1,183 @@
-//! One voice: a sound on a track of its own, which has its filters and what distance does to it.
-
-use std::time::Duration;
+//! One voice, which keeps its place whether or not it has a track.
 
 use cuecast::Pose;
-use cuecast::command::{Parameter, Start};
-use kira::effect::filter::{FilterBuilder, FilterHandle, FilterMode};
-use kira::sound::PlaybackState;
-use kira::track::{TrackBuilder, TrackHandle};
-use kira::{Easing, Mix, StartTime, Tween};
+use cuecast::command::{BusId, Parameter, Path, Placement, Source, Start};
+use glam::DVec3;
+use kira::track::TrackHandle;
 
-use crate::sound::{Clips, Sound, either};
-use crate::space::{Heard, OPEN_HZ, Space};
-use crate::{decibels, tween};
+use crate::clips::Clips;
+use crate::clock::{Clock, STALE_S};
+use crate::fader::Level;
+use crate::space::Heard;
+use crate::track::{Fault, Track};
 
 /// A move is spread over about a frame.
 const GLIDE_S: f32 = 0.02;
-/// kira's resonance for a filter that is flat up to its cutoff.
-const FLAT: f64 = 0.308;
-const LOWEST_HZ: f32 = 10.0;
+/// A listener who moves further than this at once has jumped.
+const JUMP_M: f64 = 10.0;
+/// A loop that is later than this skips ahead.
+const SKIP_S: f64 = 0.02;
+/// A voice that has a track counts for this much more, so that two do not trade it to and fro.
+const TENURE: f32 = 1.5;
 
 pub struct Voice {
-    pub space: Space,
-    sound: Sound,
-    track: TrackHandle,
-    lowpass: FilterHandle,
-    highpass: FilterHandle,
-    own_lowpass_hz: f32,
-    told: Heard,
-    at_s: f64,
-    /// A fade that kira has yet to be told of: when it begins, and for how long.
-    stop: Option<(f64, f32)>,
-    silent_at_s: f64,
-}
-
-/// A filter that is not wanted is mixed out, so that it leaves the sound exactly as it is.
-fn wetness(cutoff_hz: f32) -> Mix {
-    if LOWEST_HZ < cutoff_hz && cutoff_hz < OPEN_HZ { Mix::WET } else { Mix::DRY }
-}
-
-fn tune(filter: &mut FilterHandle, cutoff_hz: f32, over_s: f32) {
-    filter.set_cutoff(f64::from(cutoff_hz.clamp(LOWEST_HZ, OPEN_HZ)), tween(over_s));
-    filter.set_mix(wetness(cutoff_hz), tween(over_s));
+    /// How it would start on a track now: commands and time rewrite it. Its time is the output's.
+    start: Start,
+    /// When it was due, on the game's clock.
+    due_s: f64,
+    /// In the source's own seconds. A loop's is infinite.
+    length_s: f64,
+    level: Level,
+    listener: Option<Pose>,
+    /// These wait until a frame's ramps have begun, so that they do not take a ramp's pace.
+    next_position: Option<[f64; 3]>,
+    next_path: Option<Path>,
+    track: Option<Track>,
+    has_begun: bool,
+    has_jumped: bool,
+    is_called_off: bool,
+    is_unreadable: bool,
 }
 
 impl Voice {
-    pub fn start(
-        start: Start,
-        bus: &mut TrackHandle,
-        clips: &mut Clips,
-        listener: Option<Pose>,
-        now_s: f64,
-    ) -> Option<Self> {
-        let space = Space {
-            placement: start.placement.clone(),
-            path: start.path,
-            spread_m: start.spread_m,
+    /// `None` if it is stale, or of a kind that is left out.
+    pub fn new(mut start: Start, clock: &Clock) -> Option<Self> {
+        let (length_s, looped) = match &start.source {
+            Source::Clip { clip, looped } => (clip.duration_s(), *looped),
+            Source::Stream { stream, looped } => {
+                (stream.frames as f64 / f64::from(stream.rate_hz), *looped)
+            }
+            _ => return None,
         };
-        let (told, own_lowpass_hz) = (space.heard(listener), start.lowpass_hz.unwrap_or(OPEN_HZ));
-        let mut builder =
-            TrackBuilder::new().volume(decibels(told.gain)).sound_capacity(1).sub_track_capacity(1);
-        let cutoffs = [
-            (FilterMode::LowPass, own_lowpass_hz.min(told.lowpass_hz)),
-            (FilterMode::HighPass, start.highpass_hz.unwrap_or(LOWEST_HZ)),
-        ];
-        let [lowpass, highpass] = cutoffs.map(|(mode, hz)| {
-            builder.add_effect(
-                FilterBuilder::new()
-                    .mode(mode)
-                    .cutoff(f64::from(hz))
-                    .resonance(FLAT)
-                    .mix(wetness(hz)),
-            )
-        });
-        let mut track = bus.add_sub_track(builder).ok()?;
-        let sound = Sound::play(&start, told.pan.unwrap_or(start.pan), &mut track, clips, now_s)?;
-        let (at_s, silent_at_s) = (start.at_s, f64::INFINITY);
+        let (due_s, at_s) = (start.at_s, clock.to_output_s(start.at_s));
+        start.at_s = match clock.now_s - at_s {
+            late_s if looped && late_s > SKIP_S => at_s,
+            late_s if late_s > STALE_S => return None,
+            _ => at_s.max(clock.now_s),
+        };
+        let mut level = Level::default();
+        level.set(start.gain);
+        if start.fade_in_s > 0.0 {
+            level.rise(start.at_s, start.fade_in_s);
+        }
         Some(Self {
-            space,
-            sound,
-            track,
-            lowpass,
-            highpass,
-            own_lowpass_hz,
-            told,
-            at_s,
-            stop: None,
-            silent_at_s,
+            next_position: None,
+            next_path: start.path,
+            start,
+            due_s,
+            length_s: if looped { f64::INFINITY } else { length_s },
+            level,
+            listener: None,
+            track: None,
+            has_begun: false,
+            has_jumped: false,
+            is_called_off: false,
+            is_unreadable: false,
         })
     }
 
-    pub fn ramp(&mut self, parameter: Parameter, to: f32, over_s: f32) {
-        let over = tween(over_s);
+    pub fn ramp(&mut self, parameter: Parameter, to: f32, over_s: f32, clock: &Clock) {
+        let is_flat = matches!(self.start.placement, Placement::Flat);
         match parameter {
-            Parameter::Gain => either!(&mut self.sound, |it| it.set_volume(decibels(to), over)),
-            Parameter::Pitch => {
-                either!(&mut self.sound, |it| it.set_playback_rate(f64::from(to), over))
-            }
-            Parameter::Pan if self.told.pan.is_none() => {
-                either!(&mut self.sound, |it| it.set_panning(to, over))
-            }
-            Parameter::HighpassHz => tune(&mut self.highpass, to, over_s),
-            Parameter::LowpassHz => {
-                self.own_lowpass_hz = to;
-                tune(&mut self.lowpass, to.min(self.told.lowpass_hz), over_s);
-            }
+            Parameter::Gain => self.fade(|level| level.ramp(to, clock.now_s, over_s)),
+            Parameter::Pitch => self.start.pitch = to,
+            Parameter::Pan if is_flat => self.start.pan = to,
+            Parameter::LowpassHz => self.start.lowpass_hz = Some(to),
+            Parameter::HighpassHz => self.start.highpass_hz = Some(to),
             _ => {}
         }
-    }
-
-    /// Of two stops, the one that brings silence sooner wins. One that has not begun never sounds.
-    pub fn stop(&mut self, at_s: f64, fade_s: f32) {
-        let silent_at_s = if at_s <= self.at_s { f64::MIN } else { at_s + f64::from(fade_s) };
-        if silent_at_s < self.silent_at_s {
-            (self.stop, self.silent_at_s) = (Some((at_s, fade_s)), silent_at_s);
+        if let Some(track) = &mut self.track {
+            track.tune(Heard::new(&self.start, self.listener), over_s);
         }
     }
 
-    /// Follows its place and the listener. False once it is over.
-    pub fn tend(&mut self, listener: Option<Pose>, now_s: f64) -> bool {
-        if let Some((at_s, fade_s)) = self.stop.take() {
-            let start_time = StartTime::Delayed(Duration::from_secs_f64((at_s - now_s).max(0.0)));
-            either!(&mut self.sound, |it| it.stop(Tween {
-                start_time,
-                easing: Easing::InPowi(4),
-                ..tween(fade_s)
-            }));
+    pub fn place(&mut self, to: [f64; 3], is_jump: bool) {
+        self.next_position = Some(to);
+        self.has_jumped |= is_jump;
+    }
+
+    pub fn set_path(&mut self, path: Option<Path>) {
+        self.next_path = path;
+    }
+
+    /// One that has not begun by then never sounds. One that is merely late is heard as it fades.
+    pub fn stop(&mut self, at_s: f64, fade_s: f32, clock: &Clock) {
+        let is_waiting = !self.has_begun && self.start.at_s >= clock.now_s;
+        let silent_at_s = clock.to_output_s(at_s) + f64::from(fade_s);
+        self.is_called_off |= is_waiting && (at_s <= self.due_s || silent_at_s <= clock.now_s);
+        self.fade(|level| level.fall(clock.to_output_s(at_s), clock.now_s, fade_s));
+    }
+
+    /// Follows time, its place and the listener.
+    pub fn follow(&mut self, listener: Option<Pose>, clock: &Clock) {
+        if clock.now_s > self.start.at_s {
+            self.start.offset_s += (clock.now_s - self.start.at_s) * f64::from(self.start.pitch);
+            (self.start.at_s, self.has_begun) = (clock.now_s, true);
         }
-        let heard = self.space.heard(listener);
-        if std::mem::replace(&mut self.told, heard) != heard {
-            self.track.set_volume(decibels(heard.gain), tween(GLIDE_S));
-            either!(&mut self.sound, |it| it.set_panning(heard.pan.unwrap_or(0.0), tween(GLIDE_S)));
-            tune(&mut self.lowpass, self.own_lowpass_hz.min(heard.lowpass_hz), GLIDE_S);
+        if let Placement::Placed { position, .. } = &mut self.start.placement {
+            *position = self.next_position.unwrap_or(*position);
+            self.start.path = self.next_path;
         }
-        self.silent_at_s > f64::MIN
-            && either!(&self.sound, |it| it.state()) != PlaybackState::Stopped
+        let step = std::mem::replace(&mut self.listener, listener).zip(listener);
+        let step_m =
+            step.map(|(from, to)| DVec3::from(from.position()).distance(to.position().into()));
+        let has_jumped = std::mem::take(&mut self.has_jumped) || step_m > Some(JUMP_M);
+        if let Some(track) = &mut self.track {
+            track.tune(Heard::new(&self.start, listener), if has_jumped { 0.0 } else { GLIDE_S });
+        }
+    }
+
+    /// Whether it has to be given up before its time.
+    pub fn is_lost(&mut self, clock: &Clock) -> bool {
+        let is_stale = clock.is_stalled && !self.has_begun && self.length_s.is_finite();
+        is_stale || self.is_unreadable || self.track.as_mut().is_some_and(Track::has_failed)
+    }
+
+    pub fn is_over(&self, clock: &Clock) -> bool {
+        let has_run_out = self.start.offset_s >= self.length_s;
+        self.is_called_off
+            || self.level.has_fallen(clock.now_s)
+            || self.track.as_ref().map_or(has_run_out, Track::has_ended)
+    }
+
+    pub fn bus(&self) -> BusId {
+        self.start.bus
+    }
+
+    /// Its claim to a track.
+    pub fn weight(&self, clock: &Clock) -> f32 {
+        let heard = Heard::new(&self.start, self.listener);
+        let tenure = if self.has_track() { TENURE } else { 1.0 };
+        self.level.peak(clock.now_s) * heard.loudness() * self.start.priority * tenure
+    }
+
+    pub fn has_track(&self) -> bool {
+        self.track.is_some()
+    }
+
+    pub fn take_track(&mut self, bus: &mut TrackHandle, clips: &mut Clips, clock: &Clock) {
+        let heard = Heard::new(&self.start, self.listener);
+        let track = Track::new(
+            &self.start,
+            heard,
+            self.level,
+            self.has_begun,
+            bus,
+            clips,
+            clock.rendered(),
+        );
+        self.is_unreadable = matches!(track, Err(Fault::Unreadable));
+        self.track = track.ok();
+    }
+
+    pub fn release_track(&mut self) {
+        self.track = None;
+    }
+
+    fn fade(&mut self, change: impl FnOnce(&mut Level)) {
+        change(&mut self.level);
+        if let Some(track) = &mut self.track {
+            track.set_level(self.level);
+        }
     }
 }

@@ -1,84 +1,35 @@
 //! The same game through kira and through the built-in mixer, compared by their samples.
 
-use std::convert::Infallible;
+mod rig;
+
 use std::f32::consts::TAU;
+use std::path::PathBuf;
 use std::time::Duration;
 
 use cuecast::level::{Material, Mesh, Part};
 use cuecast::*;
-use kira::AudioManager;
-use kira::backend::{Backend, Renderer};
-use kira::track::TrackBuilder;
-
-const FRAMES: usize = 480;
-const THING: EmitterId = EmitterId(1);
-
-struct Offline(Option<Renderer>);
-
-impl Backend for Offline {
-    type Settings = ();
-    type Error = Infallible;
-
-    fn setup((): (), _: usize) -> Result<(Self, u32), Infallible> {
-        Ok((Self(None), 48_000))
-    }
-
-    fn start(&mut self, renderer: Renderer) -> Result<(), Infallible> {
-        self.0 = Some(renderer);
-        Ok(())
-    }
-}
+use rig::{FRAMES, HUM, Rig, THING, bank, ears};
+use tempfile::TempDir;
 
 /// Three seconds of a solo game, whose code runs every hundredth of one.
 fn render(bank: &Bank, through_kira: bool, game: impl Fn(&mut Cuecast, u64)) -> Vec<f32> {
-    let settings = kira::AudioManagerSettings {
-        capacities: Default::default(),
-        main_track_builder: Default::default(),
-        internal_buffer_size: 128,
-        backend_settings: (),
-    };
-    let mut manager = AudioManager::<Offline>::new(settings).unwrap();
-    let mut mixer = cuecast_kira::Mixer::new(manager.add_sub_track(TrackBuilder::new()).unwrap());
-    let output = if through_kira {
-        Output::Commands
-    } else {
-        Output::Offline { rate_hz: 48_000, channels: 2 }
-    };
-    let mut audio = Setup::new(bank).output(output).solo();
-    let (mut own, mut samples) = (audio.take_renderer(), vec![0.0; 2 * 300 * FRAMES]);
-    audio.set_listener([0, 0, 0]);
-    audio.spawn(THING, Emitter::at([10, 0, 0]));
-    for tick in 0..300_usize {
-        let now = Duration::from_millis(10 * tick as u64);
-        audio.update(now);
-        game(&mut audio, tick as u64);
-        mixer.update(&mut audio, now);
-        let mut blocks = samples.chunks_mut(2 * FRAMES);
-        match (&mut own, manager.backend_mut()) {
-            (Some(own), _) => {
-                tick.checked_sub(1).into_iter().for_each(|it| own.render(blocks.nth(it).unwrap()))
-            }
-            (None, Offline(renderer)) => {
-                renderer.as_mut().unwrap().on_start_processing();
-                renderer.as_mut().unwrap().process(blocks.nth(tick).unwrap(), 2);
-            }
+    if through_kira {
+        let mut rig = Rig::new(bank);
+        (0..300).for_each(|tick| rig.tick(|audio| game(audio, tick)));
+        assert_eq!(rig.mixer.dropped(), 0);
+        return rig.samples;
+    }
+    let mut audio = rig::solo(bank, Output::Offline { rate_hz: 48_000, channels: 2 });
+    let (mut renderer, mut samples) = (audio.take_renderer().unwrap(), vec![0.0; 2 * 300 * FRAMES]);
+    let mut blocks = samples.chunks_mut(2 * FRAMES);
+    for tick in 0..300 {
+        audio.update(Duration::from_millis(10 * tick));
+        game(&mut audio, tick);
+        if tick > 0 {
+            renderer.render(blocks.next().unwrap());
         }
     }
-    assert_eq!(mixer.dropped(), 0);
     samples
-}
-
-/// A tone's amplitude in each ear, for a tenth of a second.
-fn ears(samples: &[f32], hz: f32, from_s: f32) -> [f32; 2] {
-    let span = &samples[2 * (from_s * 48_000.0) as usize..][..9600];
-    [0, 1].map(|ear| {
-        let sum = |wave: fn(f32) -> f32| -> f32 {
-            (0..4800)
-                .map(|it| span[2 * it + ear] * wave(TAU * (hz * it as f32 / 48_000.0).fract()))
-                .sum()
-        };
-        sum(f32::sin).hypot(sum(f32::cos)) / 2400.0
-    })
 }
 
 /// Each tone must be heard or not at its time, and as loud through either.
@@ -105,11 +56,46 @@ fn compare(
     both
 }
 
-fn bank(cues: &str) -> Bank {
-    Bank::parse("bank", format!("format = 1\n{cues}"), |hz| {
-        Some(Sound::tone(hz.parse().ok()?, 0.5))
-    })
-    .unwrap()
+fn wave(frame: usize, period: usize) -> f32 {
+    0.25 * (TAU * (frame % period) as f32 / period as f32).sin()
+}
+
+/// A second of 500 Hz in one of its channels.
+fn only_in(channel: usize, channels: usize) -> Vec<f32> {
+    let sample = |it| if it % channels == channel { wave(it / channels, 96) } else { 0.0 };
+    (0..48_000 * channels).map(sample).collect()
+}
+
+fn wav(channels: u16, samples: impl IntoIterator<Item = f32>) -> (TempDir, PathBuf) {
+    let folder = tempfile::tempdir().unwrap();
+    let (path, sample_format) = (folder.path().join("song.wav"), hound::SampleFormat::Int);
+    let spec = hound::WavSpec { channels, sample_rate: 48_000, bits_per_sample: 16, sample_format };
+    let mut file = hound::WavWriter::create(&path, spec).unwrap();
+    samples.into_iter().for_each(|it| file.write_sample((32_767.0 * it) as i16).unwrap());
+    file.finalize().unwrap();
+    (folder, path)
+}
+
+/// kira decodes on a thread of its own, in real time.
+fn let_kira_decode() {
+    std::thread::sleep(Duration::from_millis(5));
+}
+
+fn wall(transmission: [f32; 3]) -> Level {
+    let mut level = Level::new();
+    let mesh = Mesh::cuboid([4.0, -99.0, -99.0], [4.2, 99.0, 99.0]).unwrap();
+    let material = Material { absorption: [0.1; 3], transmission, ..Default::default() };
+    level.add_part("wall", Part::new(mesh, material)).unwrap();
+    level
+}
+
+/// The two must agree on every sample, to within a share of a tone's full level.
+#[track_caller]
+fn assert_alike([theirs, ours]: [Vec<f32>; 2], share: f32) {
+    let errors =
+        theirs.iter().zip(&ours[..2 * 290 * FRAMES]).map(|(one, other)| (one - other).abs());
+    let (index, error) = errors.enumerate().max_by(|one, other| one.1.total_cmp(&other.1)).unwrap();
+    assert!(error < 0.25 * share, "out by {error} at frame {}", index / 2);
 }
 
 #[test]
@@ -157,7 +143,7 @@ fn a_graph_keeps_its_time_and_a_note_that_is_called_off_never_sounds() {
     );
     let [theirs, ours] =
         both.map(|it| it[2 * 36_000..].iter().position(|it| it.abs() > 0.05).unwrap() / 2);
-    assert!(theirs.abs_diff(ours) <= 128 + 16, "{theirs} against {ours}");
+    assert!(theirs.abs_diff(ours) <= 2, "{theirs} against {ours}");
 }
 
 #[test]
@@ -166,10 +152,7 @@ fn a_wall_muffles_and_a_filter_dulls() {
         "cue.walled = { kind = 'spatial', loop = true, sounds = '1000' }
         cue.dull = { kind = 'global', loop = true, sounds = '3000', lowpass_hz = 1500 }",
     );
-    let mut level = Level::new();
-    let wall = Mesh::cuboid([4.0, -99.0, -99.0], [4.2, 99.0, 99.0]).unwrap();
-    let material = Material { absorption: [0.1; 3], transmission: [0.3, 0.25, 0.2] };
-    level.add_part("wall", Part::new(wall, material)).unwrap();
+    let level = wall([0.3, 0.25, 0.2]);
     let game = |audio: &mut Cuecast, tick| match tick {
         0 => {
             _ = (
@@ -187,21 +170,8 @@ fn a_wall_muffles_and_a_filter_dulls() {
 
 #[test]
 fn a_stream_plays_from_where_it_is_sought() {
-    let folder = tempfile::tempdir().unwrap();
-    let path = folder.path().join("song.wav");
-    let spec = hound::WavSpec {
-        channels: 1,
-        sample_rate: 48_000,
-        bits_per_sample: 16,
-        sample_format: hound::SampleFormat::Int,
-    };
-    let mut file = hound::WavWriter::create(&path, spec).unwrap();
-    for frame in 0..48_000 * 10 {
-        let period = if frame < 48_000 * 5 { 96 } else { 48 };
-        file.write_sample((8000.0 * (TAU * (frame % period) as f32 / period as f32).sin()) as i16)
-            .unwrap();
-    }
-    file.finalize().unwrap();
+    let sample = |frame: usize| wave(frame, if frame < 48_000 * 5 { 96 } else { 48 });
+    let (_folder, path) = wav(1, (0..48_000 * 10).map(sample));
     let mut bank = Bank::new();
     let song = bank.add("song", CueSpec::global(Sound::stream(path))).unwrap();
     let game = |audio: &mut Cuecast, tick| {
@@ -210,8 +180,124 @@ fn a_stream_plays_from_where_it_is_sought() {
             100 => _ = audio.change(song, Change::Seek(6.0)),
             _ => {}
         }
-        // kira decodes on a thread of its own, in real time.
-        std::thread::sleep(Duration::from_millis(5));
+        let_kira_decode();
     };
     compare(&bank, game, &[(500.0, 0.8, true), (500.0, 2.5, false), (1000.0, 2.5, true)]);
+}
+
+#[test]
+fn a_short_note_keeps_its_attack_and_its_release() {
+    let bank = bank(
+        "cue.it = { kind = 'global', graph = { oscillator = 'sine', hz = 500, length = 0.4, envelope = { attack = 0.1, release = 0.1 } } }",
+    );
+    let game = |audio: &mut Cuecast, tick| {
+        if tick == 10 {
+            audio.play(bank.global("it").unwrap());
+        }
+    };
+    let probes = [0.1, 0.25, 0.45, 0.8].map(|at_s| (500.0, at_s, at_s < 0.7));
+    assert_alike(compare(&bank, game, &probes), 0.02);
+}
+
+#[test]
+fn a_fade_in_and_a_fade_out_are_straight_and_multiply() {
+    let bank = bank(HUM);
+    let call = |fade_s| bank.global("hum").unwrap().everywhere().fade_s(fade_s);
+    let game = |audio: &mut Cuecast, tick| match tick {
+        10 => _ = audio.play(call(2.0)),
+        160 => _ = audio.stop(call(1.0)),
+        _ => {}
+    };
+    let probes = [0.55, 1.05, 1.8, 2.3, 2.7].map(|at_s| (500.0, at_s, at_s < 2.6));
+    let both = compare(&bank, game, &probes);
+    assert!((ears(&both[0], 500.0, 1.05)[0] - 0.125).abs() < 0.001, "half way is half as loud");
+    assert_alike(both, 0.02);
+}
+
+#[test]
+fn a_sound_joins_its_groups_fade_where_it_stands_and_a_fade_follows_a_jump() {
+    let bank = bank(HUM);
+    let world = bank.control("world").unwrap();
+    let game = |audio: &mut Cuecast, tick| match tick {
+        0 => _ = audio.set_control(world, 0.2, 1.0),
+        10 => _ = audio.play(bank.global("hum").unwrap()),
+        150 => _ = (audio.set_control(world, 0.0, 0.0), audio.set_control(world, 1.0, 1.0)),
+        _ => {}
+    };
+    let probes = [0.1, 0.45, 1.2, 1.52, 2.0, 2.7].map(|at_s| (500.0, at_s, true));
+    let [kira, _] = compare(&bank, game, &probes);
+    assert!((ears(&kira, 500.0, 0.45)[0] - 0.25 * 0.6).abs() < 0.001);
+    assert!((ears(&kira, 500.0, 1.95)[0] - 0.25 * 0.5).abs() < 0.002);
+}
+
+#[test]
+fn a_group_follows_the_parent_that_a_later_bank_gives_it() {
+    let first = bank(
+        "group.g = { parent = 'effects' }
+        cue.it = { kind = 'global', loop = true, sounds = '330', group = 'g' }",
+    );
+    let later = bank("group.g = { parent = 'music' }");
+    let game = |audio: &mut Cuecast, tick| match tick {
+        0 => _ = audio.play(first.global("it").unwrap()),
+        60 => _ = audio.add_bank(&later),
+        100 => _ = audio.set_volume_db(Group::Effects, f32::NEG_INFINITY),
+        200 => _ = audio.set_volume_db(Group::Music, f32::NEG_INFINITY),
+        _ => {}
+    };
+    let probes = [0.3, 0.55, 1.5, 2.5].map(|at_s| (330.0, at_s, at_s < 2.0));
+    let both = compare(&first, game, &probes);
+    let [theirs, ours] = both.each_ref().map(|it| &it[2 * 48_000..][..960]);
+    assert!(theirs.iter().zip(ours).all(|(one, other)| (one - other).abs() < 0.01), "in step");
+}
+
+#[test]
+fn bass_comes_through_a_wall_that_stops_the_rest() {
+    let bank = bank("cue.it = { kind = 'spatial', loop = true, sounds = '60' }");
+    let game = |audio: &mut Cuecast, tick| {
+        if tick == 0 {
+            audio.set_level(&wall([0.5, 0.05, 0.01])).unwrap();
+            audio.play(bank.spatial("it").unwrap().at([5, 0, 0]));
+        }
+    };
+    compare(&bank, game, &[(60.0, 1.0, true)]);
+}
+
+#[test]
+fn every_channel_of_a_wide_clip_is_folded_down() {
+    let layouts = [(3, 2), (4, 2), (5, 4), (6, 2), (6, 3), (6, 5), (8, 6)];
+    for (channels, channel) in layouts {
+        let (mut bank, samples) = (Bank::new(), only_in(channel, channels));
+        let cue = CueSpec::global(Sound::samples(48_000, channels, &samples));
+        let cue = bank.add("it", cue).unwrap();
+        let game = |audio: &mut Cuecast, tick| _ = (tick == 0).then(|| audio.play(cue));
+        let is_heard = (channels, channel) != (6, 3);
+        assert_alike(compare(&bank, game, &[(500.0, 0.3, is_heard)]), 0.02);
+    }
+}
+
+#[test]
+fn a_placed_stereo_stream_is_mixed_to_mono() {
+    let (mut bank, (_folder, path)) = (Bank::new(), wav(2, only_in(0, 2)));
+    let cue = bank.add("it", CueSpec::spatial(Sound::stream(path))).unwrap();
+    let game = |audio: &mut Cuecast, tick| match tick {
+        0 => _ = audio.play(cue.on(THING)),
+        1..80 => let_kira_decode(),
+        _ => {}
+    };
+    compare(&bank, game, &[(500.0, 0.5, true)]);
+}
+
+#[test]
+fn a_stream_that_is_too_wide_or_has_gone_is_counted() {
+    for channels in [6, 2] {
+        let (mut bank, (_folder, path)) = (Bank::new(), wav(channels, only_in(0, channels.into())));
+        let cue = bank.add("it", CueSpec::global(Sound::stream(&path))).unwrap();
+        if channels == 2 {
+            std::fs::remove_file(path).unwrap();
+        }
+        let mut rig = Rig::new(&bank);
+        rig.tick(|audio| _ = audio.play(cue));
+        rig.run(5);
+        assert_eq!((rig.mixer.dropped(), rig.mixer.virtual_voices()), (1, 0));
+    }
 }
