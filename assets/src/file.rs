@@ -8,6 +8,51 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use crate::{Error, suggest};
 
+/// Gives the bytes at a path that has forward slashes, and no `..` but at its start.
+pub type Supplier<'a> = &'a dyn Fn(&str) -> Option<Vec<u8>>;
+
+/// Where a bank's or a level's files are.
+#[derive(Clone, Copy)]
+pub enum Files<'a> {
+    /// In the file system.
+    Disk,
+    /// With the game, as in an archive.
+    Supplied(Supplier<'a>),
+}
+
+impl Files<'_> {
+    /// Reads one of at most `max_mib` mebibytes.
+    pub(crate) fn read(self, path: &Path, max_mib: u64) -> Result<Vec<u8>, Error> {
+        let Self::Supplied(supply) = self else { return read(path, max_mib) };
+        let bytes = supply(&tidy(path)).ok_or_else(|| Error::new(path, "no such file"))?;
+        if bytes.len() as u64 > max_mib << 20 { Err(too_large(path, max_mib)) } else { Ok(bytes) }
+    }
+
+    pub(crate) fn has(self, path: &Path) -> bool {
+        match self {
+            Self::Disk => path.is_file(),
+            Self::Supplied(supply) => supply(&tidy(path)).is_some(),
+        }
+    }
+}
+
+/// An archive knows each file under one spelling.
+fn tidy(path: &Path) -> String {
+    let (path, mut parts) = (path.to_string_lossy(), Vec::new());
+    for part in path.split(['/', '\\']).filter(|&part| part != ".") {
+        if part == ".." && parts.last().is_some_and(|last| !["", ".."].contains(last)) {
+            parts.pop();
+        } else {
+            parts.push(part);
+        }
+    }
+    parts.join("/")
+}
+
+fn too_large(path: &Path, max_mib: u64) -> Error {
+    Error::new(path, format!("is too large: the limit is {max_mib} MiB"))
+}
+
 /// Reads a file of at most `max_mib` mebibytes. A larger one is refused before it is read.
 pub fn read(path: &Path, max_mib: u64) -> Result<Vec<u8>, Error> {
     let unreadable = |error: io::Error| match error.kind() {
@@ -20,7 +65,7 @@ pub fn read(path: &Path, max_mib: u64) -> Result<Vec<u8>, Error> {
         return Err(Error::new(path, "is a folder or a device, and a file is needed"));
     }
     if metadata.len() > max_mib << 20 {
-        return Err(Error::new(path, format!("is too large: the limit is {max_mib} MiB")));
+        return Err(too_large(path, max_mib));
     }
     let mut bytes = Vec::with_capacity(metadata.len() as usize);
     let file = File::open(path).map_err(unreadable)?;

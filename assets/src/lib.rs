@@ -20,15 +20,15 @@ mod subtitles;
 mod suggest;
 mod text;
 
-pub use bank::{Load, pack, pack_file, parse_bank, read_bank, read_bank_rules};
+pub use bank::{Load, pack, pack_file, parse_bank, read_bank, read_bank_from, read_bank_rules};
 pub use error::Error;
-pub use file::{read as read_bytes, write_atomically};
-pub use level::{Meshes, read_level, read_level_document};
-pub use mesh::{decode_mesh, looks_too_large, read_mesh};
+pub use file::{Files, Supplier, read as read_bytes, write_atomically};
+pub use level::{Meshes, read_level, read_level_document, read_level_from};
+pub use mesh::{decode_mesh, looks_too_large};
 #[cfg(feature = "sofa")]
 pub use sofa::{Sofa, read_sofa};
 #[cfg(feature = "decode")]
-pub use sound::{StreamReader, read_clip, read_recording, read_stream, read_take};
+pub use sound::{StreamReader, read_recording, read_stream, read_take};
 pub use subtitles::{read_subtitles, subtitle_path};
 pub use suggest::suggest;
 pub use text::Text;

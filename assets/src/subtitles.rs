@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use cuecast_shared::language::{Line, Localised};
 
-use crate::{Error, Text, file};
+use crate::{Error, Files, Text};
 
 /// Far more than a film's.
 const MAX_MIB: u64 = 8;
@@ -14,22 +14,26 @@ const ENTITIES: [(&str, &str); 5] =
     [("&lt;", "<"), ("&gt;", ">"), ("&quot;", "\""), ("&nbsp;", " "), ("&amp;", "&")];
 
 /// Where a sound's subtitles are: `NAME.srt`, or for a language `NAME.de.srt`.
-pub fn subtitle_path(sound: &Path, language: &str) -> PathBuf {
+pub fn subtitle_path(files: Files<'_>, sound: &Path, language: &str) -> PathBuf {
     let dot = if language.is_empty() { "" } else { "." };
     let [lower, upper] =
         ["srt", "SRT"].map(|it| sound.with_extension(format!("{language}{dot}{it}")));
-    if !lower.is_file() && upper.is_file() { upper } else { lower }
+    if !files.has(&lower) && files.has(&upper) { upper } else { lower }
 }
 
 /// Reads whichever subtitles are beside a sound. Those with no language stand for the first.
-pub fn read_subtitles(sound: &Path, languages: &[String]) -> Result<Localised<Vec<Line>>, Error> {
+pub fn read_subtitles(
+    files: Files<'_>,
+    sound: &Path,
+    languages: &[String],
+) -> Result<Localised<Vec<Line>>, Error> {
     let mut all = Localised::default();
     for language in [""].into_iter().chain(languages.iter().map(String::as_str)) {
-        let path = subtitle_path(sound, language);
-        if path.is_file() {
+        let path = subtitle_path(files, sound, language);
+        if files.has(&path) {
             all.0.push((
                 language.to_owned(),
-                parse(&Text::decode(&path, &file::read(&path, MAX_MIB)?)?)?,
+                parse(&Text::decode(&path, &files.read(&path, MAX_MIB)?)?)?,
             ));
         }
     }

@@ -56,7 +56,12 @@ fn every_key_reaches_its_field() {
     );
     let bank = read_bank(path, Load::Samples).unwrap();
     let shot = cue(&bank, "shot");
-    let near = Falloff { rolloff: Rolloff::Linear, min_distance_m: 1.0, max_distance_m: 9.5 };
+    let near = Falloff {
+        rolloff: Rolloff::Linear,
+        min_distance_m: 1.0,
+        max_distance_m: 9.5,
+        ..Default::default()
+    };
     assert_eq!((shot.kind, &shot.attenuation, shot.looped), (Kind::Spatial, &near, true));
     assert_eq!((shot.audience, shot.trigger), (Audience::Enemies, Trigger::Owner));
     assert_eq!((shot.max_rate, shot.volume, shot.pitch), (5.0, Decibels(-6.0), [0.5, 2.0]));

@@ -7,7 +7,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use cuecast_assets::{Error, read_clip};
+use cuecast_assets::{Error, read_take};
 use cuecast_shared::{Clip, hash};
 use tracing::{Event, Level, Metadata, span};
 
@@ -50,7 +50,8 @@ fn load(bytes: &[u8]) -> Result<(Clip, usize), Error> {
     let (path, warnings) = (folder.path().join("sound.wav"), Arc::new(AtomicUsize::new(0)));
     fs::write(&path, bytes).unwrap();
     let subscriber = Warnings(warnings.clone());
-    let clip = tracing::subscriber::with_default(subscriber, || read_clip(&path, false))?;
+    let clip =
+        tracing::subscriber::with_default(subscriber, || read_take(&path, false))?.clip.unwrap();
     Ok((clip, warnings.load(Ordering::Relaxed)))
 }
 
@@ -204,7 +205,7 @@ fn what_cannot_play_is_refused_by_name() {
 fn an_oversized_file_is_refused_unread() {
     let file = tempfile::NamedTempFile::new().unwrap();
     file.as_file().set_len((1 << 30) + 1).unwrap();
-    assert!(read_clip(file.path(), false).unwrap_err().message().contains("1024 MiB"));
+    assert!(read_take(file.path(), false).unwrap_err().message().contains("1024 MiB"));
 }
 
 #[test]

@@ -9,19 +9,25 @@ include(CMakePackageConfigHelpers)
 
 option(CUECAST_DEVICE "Play through the sound card. On Linux it needs the ALSA headers" OFF)
 set(CUECAST_PROFILE release CACHE STRING "The cargo profile: release or dev")
+set(CUECAST_TARGET "" CACHE STRING "A Rust target to build for, such as aarch64-linux-android")
 set(CUECAST_TARGET_DIR "${CMAKE_CURRENT_BINARY_DIR}/cargo" CACHE PATH "Where cargo builds")
 find_program(CARGO cargo HINTS "$ENV{HOME}/.cargo/bin" REQUIRED)
 
 string(REGEX REPLACE "^dev$" debug folder ${CUECAST_PROFILE})
-set(built "${CUECAST_TARGET_DIR}/${folder}")
+cmake_path(APPEND built "${CUECAST_TARGET_DIR}" ${CUECAST_TARGET} ${folder})
+if(CUECAST_TARGET)
+    set(target --target ${CUECAST_TARGET})
+endif()
 set(static_name ${CMAKE_STATIC_LIBRARY_PREFIX}cuecast_c${CMAKE_STATIC_LIBRARY_SUFFIX})
 set(shared_name ${CMAKE_SHARED_LIBRARY_PREFIX}cuecast_c${CMAKE_SHARED_LIBRARY_SUFFIX})
-set(files "${built}/${static_name}" "${built}/${shared_name}")
+set(files "${built}/${static_name}")
+set(shared_dir ${CMAKE_INSTALL_LIBDIR})
 # What the static library needs of the system.
 if(WIN32)
     set(system_libraries ws2_32 userenv ntdll bcrypt advapi32 dbghelp ole32)
     list(APPEND files "${built}/${shared_name}.lib")
-elseif(APPLE)
+    set(shared_dir ${CMAKE_INSTALL_BINDIR})
+elseif(APPLE OR ANDROID)
     set(system_libraries m)
 else()
     set(system_libraries m pthread dl)
@@ -36,12 +42,13 @@ if(CUECAST_DEVICE)
 endif()
 
 add_custom_target(cuecast_cargo ALL
-    COMMAND "${CARGO}" build --locked -p cuecast-c --profile ${CUECAST_PROFILE} ${features} --target-dir "${CUECAST_TARGET_DIR}"
+    COMMAND "${CARGO}" build --locked -p cuecast-c --profile ${CUECAST_PROFILE} ${features} ${target} --target-dir "${CUECAST_TARGET_DIR}"
     WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}"
-    BYPRODUCTS ${files}
+    BYPRODUCTS ${files} "${built}/${shared_name}"
     VERBATIM)
 
 set(cuecast_library_dir "${built}")
+set(cuecast_shared_dir "${built}")
 set(cuecast_include_dir "${CMAKE_CURRENT_SOURCE_DIR}/include")
 configure_file(cmake/CuecastTargets.cmake.in CuecastTargets.cmake @ONLY)
 include("${CMAKE_CURRENT_BINARY_DIR}/CuecastTargets.cmake")
@@ -50,7 +57,7 @@ add_dependencies(Cuecast::shared cuecast_cargo)
 
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/Cuecast)
 configure_package_config_file(cmake/CuecastConfig.cmake.in CuecastConfig.cmake
-    INSTALL_DESTINATION ${package_dir} PATH_VARS CMAKE_INSTALL_LIBDIR CMAKE_INSTALL_INCLUDEDIR)
+    INSTALL_DESTINATION ${package_dir} PATH_VARS shared_dir CMAKE_INSTALL_LIBDIR CMAKE_INSTALL_INCLUDEDIR)
 write_basic_package_version_file(CuecastConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 file(RELATIVE_PATH to_include "${CMAKE_INSTALL_FULL_LIBDIR}" "${CMAKE_INSTALL_FULL_INCLUDEDIR}")
 list(TRANSFORM system_libraries PREPEND -l REGEX "^[^-]" OUTPUT_VARIABLE system_flags)
@@ -59,6 +66,7 @@ configure_file(cmake/cuecast.pc.in cuecast.pc @ONLY)
 
 install(FILES include/cuecast.h TYPE INCLUDE)
 install(FILES ${files} TYPE LIB)
+install(FILES "${built}/${shared_name}" DESTINATION ${shared_dir})
 foreach(part Config ConfigVersion Targets)
     install(FILES "${CMAKE_CURRENT_BINARY_DIR}/Cuecast${part}.cmake" DESTINATION ${package_dir})
 endforeach()

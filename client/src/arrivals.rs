@@ -13,11 +13,11 @@ use cuecast_shared::{Context, CueId, EmitterId, PlayId, Shape};
 use rustc_hash::FxHashSet;
 
 use crate::Client;
-use crate::glossary::Name;
 use crate::place::Place;
 use crate::scenery::News;
 use crate::sound::{STOP_FADE_S, Sent, Sound, Source};
 use crate::sounds::{CONFIRMATION_SLACK_S, MAX_SOUNDS, is_in_unison, tolerance_m};
+use cuecast_shared::wire::down::Name;
 
 /// A lasting sound that is no later than this still plays from its start, attack and all.
 const LASTING_LATENESS_S: f64 = 0.15;
@@ -104,9 +104,7 @@ impl Client {
                 None => {}
             },
             Record::Denied(number) => backlog.denied.extend([number]),
-            Record::Name { number, id, adopts } => {
-                self.glossary.define_emitter(number, Name { id, adopts })
-            }
+            Record::Name { number, name } => self.glossary.define_emitter(number, name),
             Record::Rule { number, name, rules } => {
                 self.glossary.define_cue(number, &name, rules, &context.bank)
             }

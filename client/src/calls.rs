@@ -274,7 +274,7 @@ impl Client {
         let request = Request {
             ordinal: seed.value(),
             emitter_age_s: emitter.map(|emitter| (context.now_s - emitter.spawned_at_s) as f32),
-            ..Request::new(0, *action, Call::clone(call))
+            ..Request::new(*action, Call::clone(call))
         };
         let number = self.connection.requests.push(context.now_s, request, (cue, origin))?;
         context.record(
@@ -299,7 +299,7 @@ impl Client {
         let at = place.position.into();
         let target = called.origin.emitter.map_or(Target::Point(at), |it| Target::Emitter(it.id));
         let call = Call::new(sound.cue_id, Kind::Spatial, target);
-        let question = Request { own_copy_at: Some(at), ..Request::new(0, Action::Play, call) };
+        let question = Request { own_copy_at: Some(at), ..Request::new(Action::Play, call) };
         if let Some(number) = self.connection.requests.ask(now_s, doubt.called_at_s, question) {
             doubt.note_asked(now_s);
             called.request = Some(number);

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use cuecast_shared::cueing::{Cueing, Listeners};
 use cuecast_shared::hearing::Hearer;
-use cuecast_shared::level::Fixture;
+use cuecast_shared::level::FixtureId;
 use cuecast_shared::trace::{Side, Ticket};
 use cuecast_shared::wire::down::{self, Record};
 use cuecast_shared::wire::{Datagram, Notice, Receipt, Session};
@@ -133,7 +133,7 @@ impl Client {
     }
 
     /// Opens a portal ahead of the server, whose word stands a round trip or so later.
-    pub fn open_portal(&mut self, now_s: f64, portal: Fixture, open: f32) {
+    pub fn open_portal(&mut self, now_s: f64, portal: FixtureId, open: f32) {
         self.portals.predict(portal, open, self.confirm_by_s(now_s), &mut self.cueings);
     }
 

@@ -3,21 +3,15 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use cuecast_shared::CueId;
 use cuecast_shared::bank::{Bank, Cue, Rules};
-use cuecast_shared::{CueId, EmitterId};
+use cuecast_shared::wire::down::Name;
 use rustc_hash::FxHashMap;
 
 /// Room for a full bank under both its old and its new numbers. Past this the oldest go.
 const MAX_CUE_NUMBERS: usize = 2 * Bank::MAX_CUES;
 /// More emitters than a server can name within the time that it keeps a name.
 const MAX_NAMES: u32 = 1 << 16;
-
-/// An emitter as the server names it.
-#[derive(Clone, Copy, Debug)]
-pub struct Name {
-    pub id: EmitterId,
-    pub adopts: Option<EmitterId>,
-}
 
 struct Ruling {
     number: u32,

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, VecDeque};
 
 use cuecast_shared::WorldId;
 use cuecast_shared::cueing::Cueing;
-use cuecast_shared::level::{Fixture, Level};
+use cuecast_shared::level::{FixtureId, Level};
 use cuecast_shared::wire::down::Scenery;
 
 /// The most portals that are remembered, and the most news that waits for its time.
@@ -27,9 +27,9 @@ pub struct Portals {
     /// The world that the server has us in, and whether it has a level there.
     placed: Option<(WorldId, bool)>,
     /// The server's word on each portal, and the datagram that it came in.
-    told: BTreeMap<Fixture, (f32, i64)>,
+    told: BTreeMap<FixtureId, (f32, i64)>,
     /// When the game's own word on each gives way to the server's.
-    predicted: BTreeMap<Fixture, f64>,
+    predicted: BTreeMap<FixtureId, f64>,
     /// The world that playback has.
     world: WorldId,
 }
@@ -49,7 +49,13 @@ impl Portals {
     }
 
     /// Takes the game's word until a time, or for good if the server has no level there.
-    pub fn predict(&mut self, portal: Fixture, open: f32, until_s: f64, cueings: &mut Vec<Cueing>) {
+    pub fn predict(
+        &mut self,
+        portal: FixtureId,
+        open: f32,
+        until_s: f64,
+        cueings: &mut Vec<Cueing>,
+    ) {
         self.predicted.insert(portal, until_s);
         cueings.push(Cueing::Portal(portal, Some(open)));
     }
@@ -79,7 +85,7 @@ impl Portals {
         }
         if self.placed == Some((world, true)) {
             let is_over =
-                |portal: &Fixture, until_s: &mut f64| portal.world == world && *until_s <= now_s;
+                |portal: &FixtureId, until_s: &mut f64| portal.world == world && *until_s <= now_s;
             for (portal, _) in self.predicted.extract_if(.., is_over) {
                 cueings.push(Cueing::Portal(portal, self.told.get(&portal).map(|&(open, _)| open)));
             }
@@ -88,7 +94,7 @@ impl Portals {
 
     fn unseals(&self, news: &News) -> bool {
         let Scenery::Portal(name, opening) = news.what else { return false };
-        let told = self.told.get(&Fixture { world: news.world, name });
+        let told = self.told.get(&FixtureId { world: news.world, name });
         news.epoch == self.epoch && opening.share() > 0.0 && told.is_none_or(|it| it.0 == 0.0)
     }
 
@@ -104,7 +110,7 @@ impl Portals {
         }
         self.placed = Some((world, what != Scenery::NoLevel));
         let Scenery::Portal(name, opening) = what else { return };
-        let portal = Fixture { world, name };
+        let portal = FixtureId { world, name };
         let is_newer =
             self.told.get(&portal).map_or(self.told.len() < MAX_PORTALS, |it| it.1 < sequence);
         if is_newer {

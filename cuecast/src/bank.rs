@@ -28,6 +28,15 @@ impl Bank {
         Ok(Self(read_bank(path, Load::Samples)?))
     }
 
+    /// The same from files that the game holds, as in an archive. `read` gives the bytes at a path
+    /// with forward slashes, or `None`. It is also asked for subtitles that may not be there. Sounds
+    /// that would stream are decoded whole.
+    #[cfg(feature = "decode")]
+    pub fn load_with(path: &str, read: impl Fn(&str) -> Option<Vec<u8>>) -> Result<Self, Error> {
+        let files = cuecast_assets::Files::Supplied(&read);
+        Ok(Self(cuecast_assets::read_bank_from(files, path.as_ref(), Load::Samples)?))
+    }
+
     /// Reads a bank's rules and durations, and keeps no samples. A packed bank needs no sound files.
     pub fn load_for_server(path: impl AsRef<Path>) -> Result<Self, Error> {
         Ok(Self(read_bank(path, Load::DurationsOnly)?))
@@ -64,8 +73,8 @@ impl Bank {
         Ok(Self(cuecast_assets::pack_file(bank, out)?))
     }
 
-    /// Declares a cue. A machine that is already running takes it up through
-    /// [`Cuecast::load_bank`](crate::Cuecast::load_bank).
+    /// Declares a cue, under a name that the bank does not have yet. A machine that is already running takes it up through
+    /// [`Cuecast::add_bank`](crate::Cuecast::add_bank).
     pub fn add<K: CueKind>(&mut self, name: &str, spec: CueSpec<K>) -> Result<Cue<K>, Error> {
         self.0.add(spec.compile(name)?).map(Cue::new).map_err(Error::new)
     }
@@ -134,6 +143,11 @@ impl Bank {
     pub fn range_m(&self, name: &str) -> Option<f32> {
         let cue = self.0.cue(CueId::of(name)).filter(|cue| cue.kind == bank::Kind::Spatial)?;
         Some(cue.attenuation.max_distance_m)
+    }
+
+    /// A cue's name, which is what traces, subtitles and a [`Query`](crate::Query) go by.
+    pub fn name_of<K>(&self, cue: Cue<K>) -> Option<&str> {
+        self.0.cue(cue.id).map(|cue| cue.name.as_str())
     }
 
     /// The cues' names, in no particular order.

@@ -2,11 +2,11 @@
 
 use std::marker::PhantomData;
 
-use cuecast_shared::call::{self, Recipients, Target};
+use cuecast_shared::call::{self, Target};
 use cuecast_shared::trace::{Reason, Side};
 use cuecast_shared::{CueId, Decibels, PlayerId, ScopeId, TeamId, WorldId, to_position};
 
-use crate::cue::{Cue, CueKind, Global, Local, SharedKind, Spatial};
+use crate::cue::{Cue, CueKind, Global, Local, Sealed, SharedKind, Spatial};
 use crate::{Signal, SignalValue};
 
 /// A cue that is ready to play, stop or change. A [`Cue`]'s methods make one.
@@ -86,7 +86,7 @@ impl<K: CueKind> Call<K> {
         self
     }
 
-    /// Sets a signal for this play alone, in place of its emitter's or the world's: up to 16. One
+    /// Sets a signal for this play alone, in place of its emitter's or the global one: up to 16. One
     /// that the cue does not read is ignored.
     pub fn with(mut self, signal: Signal, value: impl Into<SignalValue>) -> Self {
         self.inner.signals.push((signal, value.into()));
@@ -103,22 +103,23 @@ impl<K: CueKind> Call<K> {
     }
 }
 
+/// These add up: a player must pass every one, and be in the cue's audience.
 impl<K: SharedKind> Call<K> {
-    /// Limits it to one team, within the cue's audience.
+    /// Limits it to one team.
     pub fn to_team(mut self, team: TeamId) -> Self {
-        self.inner.recipients = Recipients::Team(team);
+        self.inner.recipients.keep_team(team);
         self
     }
 
-    /// Limits it to these players, within the cue's audience.
+    /// Limits it to these players.
     pub fn to_players(mut self, players: impl IntoIterator<Item = PlayerId>) -> Self {
-        self.inner.recipients = Recipients::Only(sorted(players));
+        self.inner.recipients.keep(players.into_iter().collect());
         self
     }
 
     /// Keeps it from these players.
     pub fn except(mut self, players: impl IntoIterator<Item = PlayerId>) -> Self {
-        self.inner.recipients = Recipients::Except(sorted(players));
+        self.inner.recipients.remove(players.into_iter().collect());
         self
     }
 }
@@ -138,25 +139,30 @@ impl Call<Spatial> {
     }
 }
 
-fn sorted(players: impl IntoIterator<Item = PlayerId>) -> Vec<PlayerId> {
-    let mut players: Vec<PlayerId> = players.into_iter().collect();
-    players.sort_unstable();
-    players.dedup();
-    players
-}
-
-/// A [`Call`], or the bare handle of a flat cue. The bare handle of a spatial cue is not one.
+/// A [`Call`], a reference to one, or the bare handle of a flat cue. The bare handle of a spatial cue is not one.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be played as it is",
     label = "a spatial cue needs a place",
     note = "use `cue.at(position)` or `cue.on(emitter)`"
 )]
-pub trait Playable {
+pub trait Playable: Sealed {
     #[doc(hidden)]
     type Kind: CueKind;
 
     #[doc(hidden)]
     fn into_call(self) -> Call<Self::Kind>;
+}
+
+impl<K> Sealed for Call<K> {}
+impl<K> Sealed for &Call<K> {}
+impl<K> Sealed for Cue<K> {}
+
+impl<K: CueKind> Playable for &Call<K> {
+    type Kind = K;
+
+    fn into_call(self) -> Call<K> {
+        self.clone()
+    }
 }
 
 impl<K: CueKind> Playable for Call<K> {
@@ -187,6 +193,9 @@ impl Playable for Cue<Global> {
 ///
 /// A refusal is normal in code that runs everywhere, so it is safe to ignore. It is also counted,
 /// and for a cue, traced.
+///
+/// A fact or a setting that only another role has a use for, such as a volume on a dedicated server,
+/// is accepted and ignored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Outcome {
     /// It took effect, or had already. Whether a player is near enough to hear it is settled later.
@@ -195,6 +204,22 @@ pub enum Outcome {
     Refused(Reason),
 }
 
+impl Outcome {
+    /// Whether it took effect.
+    pub fn is_accepted(self) -> bool {
+        self == Self::Accepted
+    }
+
+    /// For code that treats a refusal as an error.
+    pub fn into_result(self) -> Result<(), Reason> {
+        match self {
+            Self::Accepted => Ok(()),
+            Self::Refused(reason) => Err(reason),
+        }
+    }
+}
+
+#[doc(hidden)]
 impl From<Result<(), Reason>> for Outcome {
     fn from(result: Result<(), Reason>) -> Self {
         result.map_or_else(Self::Refused, |()| Self::Accepted)

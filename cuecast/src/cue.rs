@@ -24,13 +24,20 @@ pub enum Global {}
 
 /// [`Local`], [`Spatial`] or [`Global`], for code that is generic over them. No other type can
 /// implement it.
-pub trait CueKind: Copy {
+pub trait CueKind: Copy + Sealed {
     #[doc(hidden)]
     const KIND: Kind;
 }
 
 /// The kinds that more than one player can hear: [`Spatial`] and [`Global`].
 pub trait SharedKind: CueKind {}
+
+/// No other crate can name it, so none can implement a trait that needs it.
+pub trait Sealed {}
+
+impl Sealed for Local {}
+impl Sealed for Spatial {}
+impl Sealed for Global {}
 
 impl CueKind for Local {
     const KIND: Kind = Kind::Local;
@@ -50,10 +57,10 @@ impl SharedKind for Global {}
 /// A handle to a [`Local`], [`Spatial`] or [`Global`] cue.
 ///
 /// It stands for the cue's name, so it is valid on every machine, and stays valid when banks are
-/// loaded and unloaded.
+/// added and removed.
 #[derive(Clone, Copy)]
 pub struct Cue<K> {
-    id: CueId,
+    pub(crate) id: CueId,
     kind: PhantomData<K>,
 }
 

@@ -5,7 +5,8 @@ use std::{fmt, io};
 
 use cuecast_shared::ClipError;
 use cuecast_shared::bank::{CueError, Kind, MixingError};
-use cuecast_shared::level::LevelError;
+use cuecast_shared::level::{LevelError, MeshError};
+use cuecast_shared::shape::ShapeError;
 
 /// A bank, level, sound, trace file, token or socket could not be used. Its message says what, where
 /// and why.
@@ -34,6 +35,22 @@ pub(crate) enum Cause {
     #[cfg(feature = "udp")]
     #[error(transparent)]
     Net(#[from] cuecast_net::Error),
+    #[cfg(feature = "udp")]
+    #[error(transparent)]
+    Parse(#[from] cuecast_net::ParseError),
+    #[cfg(feature = "udp")]
+    #[error("only a client can connect to a server")]
+    NotAClient,
+    #[cfg(feature = "udp")]
+    #[error("this token is for player {token}, and the client is player {client}")]
+    WrongPlayer { token: crate::PlayerId, client: crate::PlayerId },
+    #[cfg(feature = "renet2")]
+    #[error("renet channel {0} is already in use; give Cuecast an id of its own")]
+    ChannelInUse(u8),
+    #[error(transparent)]
+    Mesh(#[from] MeshError),
+    #[error(transparent)]
+    Shape(#[from] ShapeError),
 }
 
 impl Error {
@@ -69,6 +86,25 @@ impl Error {
 impl fmt::Debug for Error {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         fmt::Display::fmt(self, formatter)
+    }
+}
+
+impl From<MeshError> for Error {
+    fn from(error: MeshError) -> Self {
+        Self::new(error)
+    }
+}
+
+impl From<ShapeError> for Error {
+    fn from(error: ShapeError) -> Self {
+        Self::new(error)
+    }
+}
+
+#[cfg(feature = "udp")]
+impl From<cuecast_net::ParseError> for Error {
+    fn from(error: cuecast_net::ParseError) -> Self {
+        Self::new(error)
     }
 }
 

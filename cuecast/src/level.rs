@@ -9,12 +9,12 @@ use std::sync::{Arc, OnceLock};
 
 pub use cuecast_acoustics::rays::{Hit, Obstacles};
 use cuecast_acoustics::rooms::Layout;
-use cuecast_assets::{Meshes, read_level};
+use cuecast_assets::{Files, Meshes, read_level, read_level_from};
 use cuecast_playback::Built;
 use cuecast_shared::level::{self, LevelError};
 pub use cuecast_shared::level::{
-    Fixture, Landmark, Material, Mesh, MeshError, OUTDOORS, Part, Pool, Portal, Reflector, Room,
-    Route, StandingSound, Zone,
+    Landmark, Material, Mesh, MeshError, OUTDOORS, Part, Pool, Portal, Reflector, Room, Route,
+    StandingSound, Zone,
 };
 pub use cuecast_shared::shape::{Shape, ShapeError};
 
@@ -39,6 +39,31 @@ pub struct Level {
     warnings: Vec<String>,
     layout: Arc<OnceLock<Arc<Layout>>>,
     built: Arc<OnceLock<Arc<Built>>>,
+}
+
+/// A portal or a part of a level: `"door"` in world 0, or `(world, "door")` in any.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Fixture<'a> {
+    pub(crate) world: WorldId,
+    pub(crate) name: &'a str,
+}
+
+impl<'a> From<&'a str> for Fixture<'a> {
+    fn from(name: &'a str) -> Self {
+        Self { world: WorldId::default(), name }
+    }
+}
+
+impl<'a> From<(WorldId, &'a str)> for Fixture<'a> {
+    fn from((world, name): (WorldId, &'a str)) -> Self {
+        Self { world, name }
+    }
+}
+
+impl Fixture<'_> {
+    pub(crate) fn id(self) -> level::FixtureId {
+        level::FixtureId { world: self.world, name: level::NameId::of(self.name) }
+    }
 }
 
 /// What is round the listener.
@@ -67,6 +92,15 @@ impl Level {
         Ok(level)
     }
 
+    /// The same from files that the game holds. `read` gives the bytes at a path with forward
+    /// slashes, or `None`.
+    pub fn load_with(path: &str, read: impl Fn(&str) -> Option<Vec<u8>>) -> Result<Self, Error> {
+        let level = Self::from(read_level_from(Files::Supplied(&read), path.as_ref())?);
+        level.layout();
+        level.built();
+        Ok(level)
+    }
+
     /// Reads a level without its meshes, which need not be there.
     pub fn load_for_server(path: impl AsRef<Path>) -> Result<Self, Error> {
         Self::read(path.as_ref(), Meshes::Skip)
@@ -84,7 +118,8 @@ impl Level {
         self.warnings.iter().map(String::as_str)
     }
 
-    /// Adds a room.
+    /// Adds a room. Like every `add` here, it fails and changes nothing if the name is taken or a
+    /// value makes no sense.
     pub fn add_room(&mut self, name: &str, room: Room) -> Result<(), Error> {
         self.edit(|level| level.add_room(name, room))
     }

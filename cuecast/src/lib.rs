@@ -6,6 +6,10 @@
 //! dedicated server. Units are metres and seconds, and axes are right-handed with Y up. At yaw 0 a
 //! listener faces -Z with +X to the right.
 //!
+//! Clocks and the network's times are `Duration`s. Any other time is a number of seconds, with `_s`
+//! in its name. A struct that says it has private fields and has a default is built with
+//! `..Default::default()`, which leaves it room to grow.
+//!
 //! A spatial cue cannot be played without a place:
 //!
 //! ```compile_fail,E0277
@@ -40,6 +44,7 @@
 //! | `mixer` | yes | The built-in mixer. Implies `decode` |
 //! | `decode` | yes | Reading WAV, Ogg Vorbis, MP3, FLAC and AIFF files |
 //! | `udp` | yes | A ready transport over renet, its tokens, and a dedicated server's authority |
+//! | `renet2` | no | A channel on the game's own renet 2 connection |
 //! | `sofa` | no | Loading another head for headphone 3D. Implies `mixer` |
 //! | `device` | no | Playing through the sound card. On Linux it needs the ALSA headers to build |
 //! | `pulseaudio` | no | On Linux, talking to a PulseAudio or PipeWire server directly. Implies `device` |
@@ -49,6 +54,8 @@ pub mod authority;
 mod axes;
 mod bank;
 mod call;
+mod clock;
+pub mod command;
 mod cue;
 mod error;
 #[cfg(feature = "sofa")]
@@ -56,6 +63,8 @@ mod hrtf;
 pub mod level;
 mod machine;
 mod output;
+#[cfg(feature = "renet2")]
+pub mod renet2;
 mod setup;
 mod sound;
 mod spec;
@@ -78,7 +87,7 @@ pub use cuecast_shared::bank::{
     Audience, Cone, Control, ControlSpec, Group, GroupSpec, Limit, Mix, MixSpec, Trigger, WhenFull,
 };
 pub use cuecast_shared::command::Head;
-pub use cuecast_shared::hearing::Query;
+pub use cuecast_shared::hearing::{Bleed, Query};
 pub use cuecast_shared::playhead::Change;
 pub use cuecast_shared::signal::{Signal, SignalValue};
 pub use cuecast_shared::stage::Emitter;
@@ -88,7 +97,7 @@ pub use error::Error;
 #[cfg(feature = "sofa")]
 pub use hrtf::Hrtf;
 pub use level::Level;
-pub use machine::{Bleed, Cuecast, Layer, Peer};
+pub use machine::{Cuecast, Layer, Peer};
 pub use output::Output;
 pub use setup::Setup;
 pub use sound::Sound;
@@ -100,20 +109,10 @@ pub const MAX_DATAGRAM_BYTES: usize = cuecast_shared::wire::MAX_DATAGRAM_BYTES;
 
 /// What a group can do to its sound. See [`GroupSpec`] and [`Cuecast::set_effects`].
 pub mod effect {
-    pub use cuecast_shared::Decibels;
     pub use cuecast_shared::effect::{
         Compression, Compressor, Convolution, Delay, Ducker, Ducking, Effect, Filter, FilterShape,
         Limiter, Multiband, Reverb, Tap,
     };
-}
-
-/// What a mixer is told, for games that keep their own. See [`Output::Commands`].
-pub mod command {
-    pub use cuecast_playback::MAX_BUSES;
-    pub use cuecast_shared::command::{
-        BusId, Command, FeedId, Hrtf, Insert, Parameter, Path, Placement, Source, Start, VoiceId,
-    };
-    pub use cuecast_shared::{Clip, Falloff, Stream};
 }
 
 /// The examples in the README and the manual run as tests.

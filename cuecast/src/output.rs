@@ -27,9 +27,9 @@ pub enum Output {
     /// A [`Renderer`] for your own audio callback, from [`take_renderer`](crate::Cuecast::take_renderer).
     #[cfg(feature = "mixer")]
     Callback {
-        /// Frames a second.
+        /// Frames a second, from 1,000 to 768,000.
         rate_hz: u32,
-        /// Channels, in WAV order.
+        /// Channels, in WAV order. Any past the eighth are silent.
         channels: usize,
     },
     /// A [`Renderer`] with no clock, for a recording or a test. Its first frame is the time of the
@@ -37,9 +37,9 @@ pub enum Output {
     /// exact frame, keep it 256 frames or more behind the latest update.
     #[cfg(feature = "mixer")]
     Offline {
-        /// Frames a second.
+        /// Frames a second, from 1,000 to 768,000.
         rate_hz: u32,
-        /// Channels, in WAV order.
+        /// Channels, in WAV order. Any past the eighth are silent.
         channels: usize,
     },
     /// No mixer: [`poll_command`](crate::Cuecast::poll_command) gives what yours should do.

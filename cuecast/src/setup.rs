@@ -7,7 +7,7 @@ use cuecast_server::Settings;
 use crate::{Bank, Cuecast, Output, PlayerId};
 
 /// Builds a [`Cuecast`] with other than the default settings. Those that do not concern its role
-/// are ignored, so one set-up can serve every machine.
+/// are ignored, so one set-up can serve every machine. A number outside its range is clamped.
 ///
 /// ```
 /// # use cuecast::*;
@@ -77,15 +77,15 @@ impl Setup {
 
     /// Sets each client's byte budget: at least 1,000 a second, and 16,000 by default. What does
     /// not fit is left out, least important first.
-    pub fn bytes_per_second(mut self, bytes: u32) -> Self {
-        self.server.bytes_per_second = bytes;
+    pub fn budget(mut self, bytes_per_second: u32) -> Self {
+        self.server.bytes_per_second = bytes_per_second;
         self
     }
 
-    /// Sets how many clients a server takes, a host's own included: 16,384 by default. One more
+    /// Sets how many clients a server takes, a host's own included: at least 1, and 16,384 by default. One more
     /// is told that the server is full. The `udp` module holds no more than 1,024 whatever this says.
     pub fn max_clients(mut self, max_clients: usize) -> Self {
-        self.server.max_clients = max_clients;
+        self.server.max_clients = max_clients.max(1);
         self
     }
 

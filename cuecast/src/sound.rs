@@ -80,7 +80,7 @@ impl Sound {
         #[cfg(feature = "decode")]
         if let Form::Stream(path) = &self.0 {
             let stream = cuecast_assets::read_stream(path).map_err(|error| error.within(&owner))?;
-            let lines = cuecast_assets::read_subtitles(path, &[])?;
+            let lines = cuecast_assets::read_subtitles(cuecast_assets::Files::Disk, path, &[])?;
             let take = Take { lines, ..Take::streamed(path.to_string_lossy(), &stream) };
             cue.stream = true;
             cue.streams.insert(take.path.clone(), stream);
@@ -97,7 +97,8 @@ impl Sound {
             Form::Tone { hz, seconds } => tone(hz, seconds, looped),
             #[cfg(feature = "decode")]
             Form::File(path) | Form::Stream(path) => {
-                let lines = cuecast_assets::read_subtitles(&path, &[])?;
+                let lines =
+                    cuecast_assets::read_subtitles(cuecast_assets::Files::Disk, &path, &[])?;
                 let take =
                     cuecast_assets::read_take(&path, looped).map_err(|it| it.within(owner))?;
                 return Ok(Take { lines, ..take });
@@ -109,7 +110,9 @@ impl Sound {
 }
 
 fn tone(hz: f32, seconds: f32, looped: bool) -> Result<Clip, ClipError> {
-    if seconds > LONGEST_TONE_S {
+    if !hz.is_finite() {
+        return Err(ClipError::Empty);
+    } else if seconds > LONGEST_TONE_S {
         return Err(ClipError::TooLong);
     }
     let frames = (seconds * TONE_RATE_HZ as f32).round() as u32;

@@ -52,7 +52,8 @@ impl CueSpec<Spatial> {
         min_distance_m: f32,
         max_distance_m: f32,
     ) -> Self {
-        self.cue.attenuation = Falloff { rolloff, min_distance_m, max_distance_m };
+        self.cue.attenuation =
+            Falloff { rolloff, min_distance_m, max_distance_m, ..Default::default() };
         self
     }
 

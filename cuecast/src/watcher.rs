@@ -6,7 +6,7 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::time::{Duration, SystemTime};
 use std::{fs, thread};
 
-use cuecast_assets::subtitle_path;
+use cuecast_assets::{Files, subtitle_path};
 
 use crate::error::Cause;
 use crate::{Bank, Error};
@@ -95,7 +95,9 @@ fn files_of(bank: &Bank, path: &Path) -> Vec<PathBuf> {
         if !take.path.is_empty() {
             let sound = folder.join(&take.path);
             let languages = take.lines.0.iter().map(|(language, _)| &language[..]);
-            files.extend(languages.chain([""]).map(|language| subtitle_path(&sound, language)));
+            files.extend(
+                languages.chain([""]).map(|language| subtitle_path(Files::Disk, &sound, language)),
+            );
             files.push(sound);
         }
     }

@@ -175,7 +175,7 @@ impl Audio {
         if world.round.number == 0 {
             return;
         }
-        audio.set_world_signal(
+        audio.set_global_signal(
             cues.phase,
             if world.round.phase == Phase::Ready { "ready" } else { "fight" },
         );

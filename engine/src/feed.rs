@@ -1,5 +1,6 @@
 //! Samples that arrive from another thread while they play.
 
+use std::fmt;
 use std::ops::Range;
 
 use cuecast_shared::Clip;
@@ -16,19 +17,10 @@ pub struct Feed {
     samples: Producer<f32>,
 }
 
-/// Why a feed cannot be made.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
-pub enum FeedError {
-    /// The channel count is outside the limits.
-    #[error("a feed has 1 to {max} channels, not {0}", max = Clip::MAX_CHANNELS)]
-    Channels(usize),
-    /// The sample rate is outside the limits.
-    #[error("a feed runs at 1,000 to 768,000 Hz, not {0}")]
-    Rate(u32),
-    /// The capacity is outside the limits.
-    #[error("a feed holds 4 to 16,777,216 frames, not {0}")]
-    Capacity(usize),
+impl fmt::Debug for Feed {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "Feed({} channels)", self.channels)
+    }
 }
 
 impl Feed {
@@ -37,19 +29,16 @@ impl Feed {
         rate_hz: u32,
         channels: usize,
         capacity_frames: usize,
-    ) -> Result<(Self, FeedReader), FeedError> {
-        if !(1..=Clip::MAX_CHANNELS).contains(&channels) {
-            return Err(FeedError::Channels(channels));
-        }
-        if !(1000..=768_000).contains(&rate_hz) {
-            return Err(FeedError::Rate(rate_hz));
-        }
-        if !(4..=1 << 24).contains(&capacity_frames) {
-            return Err(FeedError::Capacity(capacity_frames));
+    ) -> Option<(Self, FeedReader)> {
+        if !(1..=Clip::MAX_CHANNELS).contains(&channels)
+            || !(1000..=768_000).contains(&rate_hz)
+            || !(4..=1 << 24).contains(&capacity_frames)
+        {
+            return None;
         }
         let (writer, reader) = RingBuffer::new(capacity_frames * channels);
         let reader = FeedReader { id, rate_hz, channels, samples: reader };
-        Ok((Self { id, channels, samples: writer }, reader))
+        Some((Self { id, channels, samples: writer }, reader))
     }
 
     /// The name by which commands play it. One voice at a time can.

@@ -41,7 +41,7 @@ mod voice;
 pub use config::{Config, Instructions};
 pub use counters::Counters;
 pub use device::{DeviceInfo, DeviceState, devices};
-pub use feed::{Feed, FeedError};
+pub use feed::Feed;
 pub use handle::Engine;
 pub use hrtf::{Measurement, derive_hrtf};
 pub use renderer::Renderer;

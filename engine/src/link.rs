@@ -14,12 +14,11 @@ use crate::Config;
 use crate::bus::Chain;
 use crate::counters::Counts;
 use crate::hrtf::Table;
-use crate::voice::{Input, MAX_QUEUED, Stop, Voice};
+use crate::voice::{Stop, Voice};
 
 /// A command that has been checked: its numbers are finite and its buses exist.
 pub(crate) enum Message {
     Start(Box<Voice>),
-    Queue(VoiceId, Box<Input>),
     Change(VoiceId, Change),
     Listener(Option<Pose>),
     Route { bus: usize, parent: usize },
@@ -43,7 +42,6 @@ pub(crate) enum Change {
 /// Memory that the renderer has finished with.
 pub(crate) enum Spent {
     Voice(Box<Voice>),
-    Input(Box<Input>),
     Chain(Chain),
     Head(Box<Table>),
     Settings(Box<[Settings]>),
@@ -102,8 +100,7 @@ pub(crate) struct RendererEnd {
 pub(crate) fn connect(config: &Config) -> (HandleEnd, RendererEnd) {
     let (sender, receiver) = RingBuffer::new(config.queue_capacity());
     // All that the queue, the voices and the buses can hold, and one message in each thread's hands.
-    let outstanding =
-        config.queue_capacity() + config.slots() * (1 + MAX_QUEUED) + 3 * config.buses + 4;
+    let outstanding = config.queue_capacity() + config.slots() + 3 * config.buses + 4;
     let (returns, spent) = RingBuffer::new(outstanding);
     let shared = Arc::new(Shared::default());
     (

@@ -1,5 +1,6 @@
 //! The audio thread's half of the engine.
 
+use std::fmt;
 use std::sync::Arc;
 
 use rtrb::Consumer;
@@ -13,6 +14,8 @@ use crate::time::Now;
 use crate::{CHUNK, Config, LOOKAHEAD_FRAMES, drift};
 
 /// Makes the samples. It never locks, logs, allocates or frees, until it is dropped.
+///
+/// It can outlive its machine, whose loops then fade.
 pub struct Renderer {
     messages: Consumer<Message>,
     shared: Arc<Shared>,
@@ -28,6 +31,12 @@ pub struct Renderer {
     /// How much of `ready` has been handed out.
     cursor: usize,
     samples_rendered: u64,
+}
+
+impl fmt::Debug for Renderer {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "Renderer({} channels at {} Hz)", self.channels, self.now.rate_hz)
+    }
 }
 
 impl Renderer {

@@ -68,7 +68,8 @@ fn play(engine: &mut Engine, number: u64, now_s: f64) {
     let ramp = |parameter, to| Command::Ramp { voice: earlier, parameter, to, over_s: 0.01 };
     let path = Path { direction: [1.0; 3], length_m: 3.0, band_gains: [1.0, 0.5, 0.2] };
     let command = match number % 8 {
-        0 | 1 => Command::Queue(earlier, source(engine, number + 1)),
+        0 => ramp(Parameter::Gain, 0.5),
+        1 => ramp(Parameter::Pitch, 1.5),
         2 if number.is_multiple_of(3) => ramp(Parameter::HighpassHz, 300.0),
         2 if number % 5 == 4 => ramp(Parameter::Pan, 0.5),
         2 => ramp(Parameter::LowpassHz, 900.0),
@@ -83,9 +84,16 @@ fn play(engine: &mut Engine, number: u64, now_s: f64) {
     };
     engine.send(command);
     if number.is_multiple_of(11) {
-        let ducker =
-            Insert { effect: Effect::Ducker(Ducker::default()), side_chain: Some(BusId(0)) };
-        let filter = Insert { effect: Effect::Filter(Filter::default()), side_chain: None };
+        let ducker = Insert {
+            effect: Effect::Ducker(Ducker::default()),
+            side_chain: Some(BusId(0)),
+            more: Default::default(),
+        };
+        let filter = Insert {
+            effect: Effect::Filter(Filter::default()),
+            side_chain: None,
+            more: Default::default(),
+        };
         let inserts = [ducker, filter].into_iter().take((number / 50 % 3) as usize).collect();
         engine.send(Command::Effects(BusId(2), inserts));
         let into = BusId(3 + (number % 5) as u16);

@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::time::Duration;
 
+use cuecast_shared::trace::Reason;
 use cuecast_shared::{PlayerId, Status};
 use renetcode::{NetcodeClient, generate_random_bytes};
 
@@ -139,11 +140,12 @@ impl UdpClient {
     /// Queues 1 to [`MAX_DATAGRAM_BYTES`](crate::MAX_DATAGRAM_BYTES) bytes for the next flush.
     /// What cannot be sent, as during the handshake, is counted in [`Counters::unsent`].
     pub fn send(&mut self, datagram: &[u8]) {
-        self.queue(Channel::Audio, datagram);
+        // One that does not fit is counted, and lost as it might be on the way.
+        self.queue(Channel::Audio, datagram).ok();
     }
 
-    /// Does the same for one of the game's own messages, and says whether it could.
-    pub fn send_message(&mut self, message: &[u8]) -> bool {
+    /// Does the same for one of the game's own messages, or says why it could not.
+    pub fn send_message(&mut self, message: &[u8]) -> Result<(), Reason> {
         self.queue(Channel::Game, message)
     }
 
@@ -167,11 +169,11 @@ impl UdpClient {
         }
     }
 
-    fn queue(&mut self, channel: Channel, bytes: &[u8]) -> bool {
+    fn queue(&mut self, channel: Channel, bytes: &[u8]) -> Result<(), Reason> {
         let session = self.session.as_mut().filter(|it| it.netcode.is_connected());
-        let is_queued = session.is_some_and(|it| it.link.queue(channel, bytes));
-        self.socket.counters.unsent += u64::from(!is_queued);
-        is_queued
+        let queued = session.map_or(Err(Reason::NotConnected), |it| it.link.queue(channel, bytes));
+        self.socket.counters.unsent += u64::from(queued.is_err());
+        queued
     }
 
     fn handle(&mut self, from: SocketAddr, datagram: &mut [u8]) -> Result<(), Dropped> {

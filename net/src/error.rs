@@ -3,7 +3,7 @@
 use std::io;
 use std::net::SocketAddr;
 
-/// Why a key, a token or a socket could not be used. Nothing on the network causes an error.
+/// Why a token or a socket could not be used. Nothing on the network causes an error.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
@@ -18,21 +18,12 @@ pub enum Error {
         /// What the system said.
         cause: io::Error,
     },
-    /// Text that should be a key is not one.
-    #[error("this is not a Cuecast key: make one with `cuecast keygen`")]
-    NotAKey,
-    /// Text that should be a token is not one.
-    #[error("this is not a Cuecast token, or not the whole of one: make one with `cuecast token`")]
-    NotAToken,
     /// A client was given the authority's token.
     #[error("this is the authority's token, and a client needs a player's")]
     NotAPlayersToken,
     /// An authority was given a player's token.
     #[error("this is a player's token, and the authority needs its own")]
     NotTheAuthoritysToken,
-    /// The game already uses the renet channel that it offered to Cuecast.
-    #[error("renet channel {0} is already in use; give Cuecast an id of its own")]
-    ChannelInUse(u8),
 }
 
 impl Error {

@@ -47,6 +47,7 @@ pub enum Refusal {
     WrongVersion(u16),
 }
 
+#[doc(hidden)]
 impl From<Refusal> for Status {
     fn from(refusal: Refusal) -> Self {
         match refusal {

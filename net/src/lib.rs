@@ -56,7 +56,6 @@ pub mod limits;
 mod link;
 mod netcode;
 mod server;
-pub mod shared_connection;
 mod socket;
 mod token;
 
@@ -67,4 +66,4 @@ pub use knock::Refusal;
 pub use limits::MAX_DATAGRAM_BYTES;
 pub use link::Farewell;
 pub use server::{Event, UdpServer};
-pub use token::{KEY_PREFIX, Key, Token};
+pub use token::{KEY_PREFIX, Key, ParseError, Token};

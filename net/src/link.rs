@@ -7,12 +7,15 @@
 
 use std::time::Duration;
 
+use cuecast_shared::trace::Reason;
 use cuecast_shared::{Bucket, Status};
-use renet::{ConnectionConfig, RenetClient};
+use renet::{ChannelConfig, ConnectionConfig, RenetClient, SendType};
 
 use crate::counters::Dropped;
 use crate::limits::{HEARTBEAT, MAX_DATAGRAM_BYTES, MAX_QUEUED_BYTES, PEER_BURST, PEER_RATE_HZ};
-use crate::shared_connection::{UNSLICED_BYTES, unreliable_channel};
+
+/// One byte less than a renet slice: a channel with this budget accepts only whole messages.
+const UNSLICED_BYTES: usize = 1199;
 
 /// Whose bytes a channel carries. Each has its own queue and rate, so neither can starve the other.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -59,6 +62,7 @@ impl Farewell {
     }
 }
 
+#[doc(hidden)]
 impl From<Farewell> for Status {
     fn from(farewell: Farewell) -> Self {
         match farewell {
@@ -81,7 +85,14 @@ pub(crate) struct Link {
 
 impl Link {
     pub fn new(now: Duration) -> Self {
-        let channels = |bytes| CHANNELS.map(|it| unreliable_channel(it.into(), bytes)).to_vec();
+        let channels = |max_memory_usage_bytes| {
+            let config = |it: Channel| ChannelConfig {
+                channel_id: it.into(),
+                max_memory_usage_bytes,
+                send_type: SendType::Unreliable,
+            };
+            CHANNELS.map(config).to_vec()
+        };
         let mut renet = RenetClient::new(ConnectionConfig {
             available_bytes_per_tick: (CHANNELS.len() * MAX_QUEUED_BYTES) as u64,
             client_channels_config: channels(MAX_QUEUED_BYTES),
@@ -122,14 +133,11 @@ impl Link {
         outcome
     }
 
-    /// Queues a datagram, and says whether it could.
-    pub fn queue(&mut self, channel: Channel, datagram: &[u8]) -> bool {
+    /// Queues a datagram, if its length is legal and there is room.
+    pub fn queue(&mut self, channel: Channel, datagram: &[u8]) -> Result<(), Reason> {
         let fits = (1..=MAX_DATAGRAM_BYTES).contains(&datagram.len())
             && self.renet.can_send_message(channel, datagram.len());
-        if fits {
-            self.renet.send_message(channel, datagram.to_vec());
-        }
-        fits
+        fits.then(|| self.renet.send_message(channel, datagram.to_vec())).ok_or(Reason::Limit)
     }
 
     /// The payloads to send now: what is queued, or else a heartbeat if one is due.
@@ -186,7 +194,7 @@ mod tests {
 
     fn packet_of(datagrams: &[&[u8]]) -> Vec<u8> {
         let mut link = Link::new(Duration::ZERO);
-        assert!(datagrams.iter().all(|datagram| link.queue(Channel::Audio, datagram)));
+        assert!(datagrams.iter().all(|datagram| link.queue(Channel::Audio, datagram).is_ok()));
         link.take_payloads(Duration::ZERO).remove(0)
     }
 

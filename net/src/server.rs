@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashMap, VecDeque};
 use std::net::SocketAddr;
 use std::time::{Duration, SystemTime};
 
+use cuecast_shared::trace::Reason;
 use cuecast_shared::{Bucket, PlayerId};
 use renetcode::{NetcodeServer, ServerResult};
 
@@ -125,11 +126,12 @@ impl UdpServer {
     /// Queues 1 to [`MAX_DATAGRAM_BYTES`](crate::MAX_DATAGRAM_BYTES) bytes for the next flush.
     /// What cannot be sent is counted in [`Counters::unsent`].
     pub fn send(&mut self, player: PlayerId, datagram: &[u8]) {
-        self.queue(player, Channel::Audio, datagram);
+        // One that does not fit is counted, and lost as it might be on the way.
+        self.queue(player, Channel::Audio, datagram).ok();
     }
 
-    /// Does the same for one of the game's own messages, and says whether it could.
-    pub fn send_message(&mut self, player: PlayerId, message: &[u8]) -> bool {
+    /// Does the same for one of the game's own messages, or says why it could not.
+    pub fn send_message(&mut self, player: PlayerId, message: &[u8]) -> Result<(), Reason> {
         self.queue(player, Channel::Game, message)
     }
 
@@ -154,11 +156,11 @@ impl UdpServer {
         self.netcode.disconnect(peer.number);
     }
 
-    fn queue(&mut self, player: PlayerId, channel: Channel, bytes: &[u8]) -> bool {
+    fn queue(&mut self, player: PlayerId, channel: Channel, bytes: &[u8]) -> Result<(), Reason> {
         let peer = self.peers.get_mut(&player).filter(|peer| peer.confirmed);
-        let is_queued = peer.is_some_and(|peer| peer.link.queue(channel, bytes));
-        self.socket.counters.unsent += u64::from(!is_queued);
-        is_queued
+        let queued = peer.map_or(Err(Reason::NotConnected), |peer| peer.link.queue(channel, bytes));
+        self.socket.counters.unsent += u64::from(queued.is_err());
+        queued
     }
 
     fn handle_stranger(

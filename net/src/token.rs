@@ -12,11 +12,21 @@ use cuecast_shared::PlayerId;
 use hmac::{Hmac, Mac};
 use sha2::Sha256;
 
-use crate::Error;
-
 /// How a key's text begins, so that one can be recognised where it does not belong.
 pub const KEY_PREFIX: &str = "cuecast-key-";
 const TOKEN_PREFIX: &str = "cuecast1";
+
+/// Text that should be a [`Key`] or a [`Token`] is not one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum ParseError {
+    /// It is not a key.
+    #[error("this is not a Cuecast key: make one with `cuecast keygen`")]
+    NotAKey,
+    /// It is not a token.
+    #[error("this is not a Cuecast token, or not the whole of one: make one with `cuecast token`")]
+    NotAToken,
+}
 
 /// Thirty-two bytes that are never shown by accident.
 #[derive(Clone)]
@@ -92,11 +102,11 @@ impl Key {
 }
 
 impl FromStr for Key {
-    type Err = Error;
+    type Err = ParseError;
 
-    fn from_str(text: &str) -> Result<Self, Error> {
+    fn from_str(text: &str) -> Result<Self, ParseError> {
         let secret = trim(text).strip_prefix(KEY_PREFIX).and_then(Secret::parse);
-        secret.filter(|secret| secret.0 != Self::OPEN.0.0).map(Self).ok_or(Error::NotAKey)
+        secret.filter(|secret| secret.0 != Self::OPEN.0.0).map(Self).ok_or(ParseError::NotAKey)
     }
 }
 
@@ -159,12 +169,12 @@ impl Token {
 }
 
 impl FromStr for Token {
-    type Err = Error;
+    type Err = ParseError;
 
-    fn from_str(text: &str) -> Result<Self, Error> {
-        let (claims, secret) = trim(text).rsplit_once('.').ok_or(Error::NotAToken)?;
+    fn from_str(text: &str) -> Result<Self, ParseError> {
+        let (claims, secret) = trim(text).rsplit_once('.').ok_or(ParseError::NotAToken)?;
         let (claims, secret) =
-            Claims::parse(claims).zip(Secret::parse(secret)).ok_or(Error::NotAToken)?;
+            Claims::parse(claims).zip(Secret::parse(secret)).ok_or(ParseError::NotAToken)?;
         Ok(Self { claims, secret })
     }
 }

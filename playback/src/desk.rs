@@ -21,8 +21,8 @@ pub(crate) const GROUP_BUSES: usize = 256;
 const OPEN_HZ: f32 = 20_000.0;
 
 /// One group, and what the mixer has been told of it.
-struct Strip {
-    bus: BusId,
+pub(crate) struct Strip {
+    pub bus: BusId,
     /// The game's own volume for it.
     trim: f32,
     /// What controls do to its voices, through it and the groups above.
@@ -164,7 +164,7 @@ impl Desk {
         }
         let insert = |effect: Effect| {
             let side_chain = effect.side_chain().map(|name| self.bus(Group::named(name)));
-            Insert { effect, side_chain }
+            Insert { effect, side_chain, more: Default::default() }
         };
         let inserts: Vec<Insert> = effects.into_iter().map(insert).collect();
         let Some(strip) = self.strips.get_mut(&group) else { return };
@@ -289,7 +289,7 @@ impl Desk {
         factors
     }
 
-    fn strip(&self, group: Group) -> Option<&Strip> {
+    pub fn strip(&self, group: Group) -> Option<&Strip> {
         self.strips.get(&group).or_else(|| self.strips.get(&Group::Effects))
     }
 

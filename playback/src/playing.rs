@@ -7,7 +7,6 @@ use crate::choice::choose;
 /// A sound that is under way. Times are the recording's own, which at pitch 2 pass twice as fast.
 /// For a cue with a graph they are the whole play's, and a loop's length is infinite.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct Playing {
     /// Where it is in its recording. A loop goes back at its loop point.
     pub position_s: f64,
@@ -18,6 +17,8 @@ pub struct Playing {
     pub pitch: f32,
     /// Whether it is held, by itself or with the game.
     pub is_paused: bool,
+    #[doc(hidden)]
+    pub more: cuecast_shared::More,
 }
 
 impl Playing {
@@ -34,12 +35,19 @@ impl Playing {
         if cue.looped && !cue.feed {
             position_s = choice.take.wrap(position_s);
         }
-        let playing = Self { position_s, length_s, pitch: choice.pitch, is_paused };
+        let playing =
+            Self { position_s, length_s, pitch: choice.pitch, is_paused, more: Default::default() };
         (position_s < length_s).then_some(playing)
     }
 
     pub(crate) fn of_graph(standing: Standing<'_>, length_s: f64) -> Option<Self> {
         let (position_s, is_paused) = (standing.offset_s.max(0.0), standing.is_paused);
-        (position_s < length_s).then_some(Self { position_s, length_s, pitch: 1.0, is_paused })
+        (position_s < length_s).then_some(Self {
+            position_s,
+            length_s,
+            pitch: 1.0,
+            is_paused,
+            more: Default::default(),
+        })
     }
 }

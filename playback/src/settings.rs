@@ -1,6 +1,5 @@
 //! What the player chooses in the game's audio menu.
 
-use cuecast_shared::Decibels;
 use cuecast_shared::bank::Group;
 use cuecast_shared::command::Head;
 use cuecast_shared::effect::{Compression, Compressor, Effect, Limiter};
@@ -40,7 +39,7 @@ impl Volumes {
             Group::Chat => self.voice_chat,
             _ => 1.0,
         };
-        if position.is_nan() { 1.0 } else { position.clamp(0.0, 1.0).powi(2) }
+        position.powi(2)
     }
 }
 
@@ -64,11 +63,12 @@ impl DynamicRange {
     pub(crate) fn effects(self) -> Vec<Effect> {
         // The level comes after the compressor, so its threshold moves the other way.
         let compressor = |level_db: f32, threshold_db: f32, ratio| {
-            let (threshold, makeup) = (Decibels(threshold_db - level_db), Decibels(level_db));
-            let compression = Compression { threshold, ratio, makeup, ..Compression::default() };
+            let (threshold_db, makeup_db) = (threshold_db - level_db, level_db);
+            let compression =
+                Compression { threshold_db, ratio, makeup_db, ..Compression::default() };
             Effect::Compressor(Compressor { compression, ..Compressor::default() })
         };
-        let limiter = Effect::Limiter(Limiter { ceiling: Decibels(-12.0), ..Limiter::default() });
+        let limiter = Effect::Limiter(Limiter { ceiling_db: -12.0, ..Limiter::default() });
         match self {
             Self::AsMixed => Vec::new(),
             Self::Wide => vec![compressor(-10.0, -6.0, 6.0)],
@@ -100,6 +100,17 @@ pub struct Settings {
 }
 
 impl Settings {
+    /// With every number in its range, so that it can be saved and read again.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn clamped(mut self) -> Self {
+        let Volumes { overall, music, effects, dialogue, voice_chat } = &mut self.volumes;
+        for position in [overall, music, effects, dialogue, voice_chat] {
+            *position = if position.is_nan() { 1.0 } else { position.clamp(0.0, 1.0) };
+        }
+        Self { head: self.head.clamped(), ..self }
+    }
+
     /// The head that placed sounds go through, if they go through one. Panning with ear delay is a
     /// head that does nothing else.
     pub(crate) fn head_in_use(&self) -> Option<Head> {

@@ -290,7 +290,7 @@ impl Sound {
 }
 
 fn is_about(origin: &Origin, sound: &Sound) -> bool {
-    (origin.recipients == Recipients::All || origin.recipients == sound.origin.recipients)
+    (origin.recipients == Recipients::ALL || origin.recipients == sound.origin.recipients)
         && Subject::of(origin).matches(Subject::of(&sound.origin), SAME_POINT_M)
 }
 

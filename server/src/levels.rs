@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use cuecast_acoustics::rooms::{Gaps, Layout, Origin, Site, Whereabouts};
 use cuecast_shared::WorldId;
-use cuecast_shared::level::{Fixture, NameId};
+use cuecast_shared::level::{FixtureId, NameId};
 use cuecast_shared::trace::Reason;
 use cuecast_shared::wire::down::Opening;
 use glam::DVec3;
@@ -51,11 +51,11 @@ impl Levels {
         }));
     }
 
-    pub fn opening(&self, portal: Fixture) -> Option<f32> {
+    pub fn opening(&self, portal: FixtureId) -> Option<f32> {
         self.worlds.get(&portal.world)?.site.opening(portal.name)
     }
 
-    pub fn open(&mut self, portal: Fixture, opening: Opening) -> Result<(), Reason> {
+    pub fn open(&mut self, portal: FixtureId, opening: Opening) -> Result<(), Reason> {
         let level = self.worlds.get_mut(&portal.world).ok_or(Reason::NotInLevel)?;
         let index = level.site.layout.find_portal(portal.name).ok_or(Reason::NotInLevel)?;
         if level.site.open(index) == opening.share() {

@@ -6,7 +6,7 @@ use cuecast_acoustics::rooms::Layout;
 use cuecast_shared::bank::{Bank, Kind, Trigger};
 use cuecast_shared::call::{Action, Call};
 use cuecast_shared::cueing::Standing;
-use cuecast_shared::level::Fixture;
+use cuecast_shared::level::FixtureId;
 use cuecast_shared::trace::Reason;
 use cuecast_shared::wire::down::Opening;
 use cuecast_shared::wire::{Datagram, Notice, Session, up};
@@ -127,18 +127,18 @@ impl Server {
     }
 
     /// Opens a portal by a share from 0 to 1.
-    pub fn open_portal(&mut self, portal: Fixture, open: f32) -> Result<(), Reason> {
+    pub fn open_portal(&mut self, portal: FixtureId, open: f32) -> Result<(), Reason> {
         self.levels.open(portal, Opening::new(open))
     }
 
     /// How far open a portal is.
-    pub fn opening(&self, portal: Fixture) -> Option<f32> {
+    pub fn opening(&self, portal: FixtureId) -> Option<f32> {
         self.levels.opening(portal)
     }
 
     /// Gives the game the last word on clients' requests.
-    pub fn set_veto(&mut self, veto: Veto) {
-        self.calls.veto = Some(veto);
+    pub fn set_veto(&mut self, veto: Option<Veto>) {
+        self.calls.veto = veto;
     }
 
     /// Gives one player another byte budget than the settings do.

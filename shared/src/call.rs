@@ -6,10 +6,11 @@ use serde::{Deserialize, Serialize};
 use crate::bank::{Cue, Kind};
 use crate::fade::MAX_FADE_S;
 use crate::playhead::{Change, Controls};
+pub use crate::recipients::{Players, Recipients};
 use crate::signal::{Board, Input, Signal, SignalValue};
 use crate::stage::{EmitterKey, Stage};
 use crate::trace::Reason;
-use crate::{CueId, EmitterId, PlayerId, ScopeId, Shape, TeamId, WorldId, is_in_world};
+use crate::{CueId, EmitterId, PlayerId, ScopeId, Shape, WorldId, is_in_world};
 
 /// What a call does to its cue.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -31,20 +32,6 @@ pub enum Target {
     Point([f64; 3]),
     /// An emitter, which gives it a position, a world and an owner.
     Emitter(EmitterId),
-}
-
-/// Narrows one call's audience further than its cue does.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub enum Recipients {
-    /// The cue's whole audience.
-    #[default]
-    All,
-    /// Only this team.
-    Team(TeamId),
-    /// Only these players.
-    Only(Vec<PlayerId>),
-    /// All but these players.
-    Except(Vec<PlayerId>),
 }
 
 /// A cue and its circumstances.
@@ -98,7 +85,7 @@ impl Origin {
     /// at its point, and for a flat cue also on none.
     pub fn stopped_by_start(&self, other: Kind) -> impl Iterator<Item = Self> {
         let position = self.position.filter(|_| other == Kind::Spatial);
-        let here = Self { position, recipients: Recipients::All, ..*self };
+        let here = Self { position, recipients: Recipients::ALL, ..*self };
         let loose = |owner| Self { emitter: None, owner, ..here.clone() };
         let owners = [(other != Kind::Spatial, self.owner), (other == Kind::Global, None)];
         let flat = owners.map(|(applies, owner)| applies.then(|| loose(owner)));
@@ -127,7 +114,7 @@ impl Call {
             target,
             world: None,
             instigator: None,
-            recipients: Recipients::All,
+            recipients: Recipients::ALL,
             key: None,
             scope: None,
             tied: false,

@@ -1,9 +1,12 @@
 //! Decoded sound, shared between the bank and the voices that play it.
 
 use std::fmt;
+use std::hash::{Hash, Hasher};
 use std::ops::Range;
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
+
+use crate::More;
 
 /// Samples in memory, one channel after another. A clone shares them.
 ///
@@ -16,6 +19,31 @@ pub struct Clip {
     rate_hz: f64,
     /// The first frame of what repeats, and the frame after its last.
     repeats: [u32; 2],
+}
+
+/// Names a [`Clip`]'s samples. Its clones have equal keys, and no other clip ever has.
+#[derive(Clone, Debug)]
+pub struct ClipKey(Weak<[f32]>);
+
+impl ClipKey {
+    /// False once the clip can never play again. Then drop this key, which holds its memory.
+    pub fn is_alive(&self) -> bool {
+        self.0.strong_count() > 0
+    }
+}
+
+impl PartialEq for ClipKey {
+    fn eq(&self, other: &Self) -> bool {
+        self.0.ptr_eq(&other.0)
+    }
+}
+
+impl Eq for ClipKey {}
+
+impl Hash for ClipKey {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.0.as_ptr().addr().hash(state);
+    }
 }
 
 /// A sound that is decoded from its file as it plays.
@@ -31,6 +59,8 @@ pub struct Stream {
     pub frames: usize,
     /// The frames that repeat if it is looped.
     pub repeats: Range<usize>,
+    #[doc(hidden)]
+    pub more: More,
 }
 
 /// Why samples do not make a [`Clip`].
@@ -132,11 +162,16 @@ impl Clip {
         self.frames() as f64 / self.rate_hz
     }
 
-    /// One channel's samples.
+    /// One channel's samples. It panics if there is no such channel.
     #[inline]
     pub fn channel(&self, index: usize) -> &[f32] {
         let frames = self.frames();
         &self.samples[index * frames..][..frames]
+    }
+
+    /// What to keep your own copy of its samples under.
+    pub fn key(&self) -> ClipKey {
+        ClipKey(Arc::downgrade(&self.samples))
     }
 
     /// Every channel's samples, one channel after another.

@@ -1,7 +1,6 @@
 //! What a mixer is told. Commands name voices and buses, never cues or owners.
 //!
-//! Times are seconds on the caller's monotonic clock. A command for a voice that has ended, or
-//! that was never started, does nothing.
+//! The rules that a mixer must follow are with `cuecast::command`.
 
 use std::sync::Arc;
 
@@ -36,7 +35,7 @@ pub enum Source {
     Clip {
         /// The samples.
         clip: Clip,
-        /// Whether it repeats until stopped, or until another source is queued behind it.
+        /// Whether it repeats until stopped.
         looped: bool,
     },
     /// A file, decoded as it plays.
@@ -47,6 +46,7 @@ pub enum Source {
         looped: bool,
     },
     /// Samples that another thread supplies, such as voice chat.
+    #[doc(hidden)]
     Feed(FeedId),
     /// An endless full-scale sine wave.
     #[doc(hidden)]
@@ -79,7 +79,7 @@ pub struct Path {
     pub direction: [f32; 3],
     /// The distance that its falloff uses.
     pub length_m: f32,
-    /// Further gains for bass, middle and treble.
+    /// Further gains for bass (under 300 Hz), middle, and treble (over 3.2 kHz).
     pub band_gains: [f32; 3],
 }
 
@@ -88,7 +88,7 @@ pub struct Path {
 pub struct Start {
     /// What it reads.
     pub source: Source,
-    /// When its first sample sounds. A time that has just passed means at once.
+    /// When its first sample sounds. For a time that has passed, see the module's rules.
     pub at_s: f64,
     /// How far into the source it begins, in the source's own seconds. Loops wrap.
     pub offset_s: f64,
@@ -120,6 +120,7 @@ pub struct Start {
 
 impl Start {
     /// A flat voice at full volume on the master bus.
+    #[doc(hidden)]
     pub fn new(source: Source, at_s: f64) -> Self {
         Self {
             source,
@@ -142,21 +143,21 @@ impl Start {
 }
 
 /// A number on a voice that can change while it plays.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Parameter {
     /// The factor on its samples.
     Gain,
     /// The factor on its speed.
     Pitch,
-    /// The cutoff of its low-pass filter.
+    /// The cutoff of its low-pass filter. Above what can be heard, it has none.
     LowpassHz,
     /// The cutoff of its high-pass filter. Under 10 Hz it has none.
     HighpassHz,
     /// Where a flat voice lies, from -1 on the left to 1 on the right, at constant power: at 0 it
     /// is left as it is, and at either end that side is 3 dB up. A placed voice ignores it.
     Pan,
-    /// The gain at which it also feeds this bus, from 0.
+    /// The gain at which it also feeds this bus, from 0. It feeds it what it does its own.
     Send(BusId),
 }
 
@@ -195,6 +196,24 @@ impl Default for Head {
     }
 }
 
+impl Head {
+    /// With every number in its range.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn clamped(self) -> Self {
+        let default = Self::default();
+        let within = |value: f32, default: f32, least, most| {
+            if value.is_nan() { default } else { value.clamp(least, most) }
+        };
+        Self {
+            strength: within(self.strength, default.strength, 0.0, 1.0),
+            size: within(self.size, default.size, 0.5, 1.5),
+            treble_db: within(self.treble_db, default.treble_db, -12.0, 12.0),
+            ..self
+        }
+    }
+}
+
 /// A measured head, in the form that the built-in mixer keeps its own.
 #[derive(Clone, PartialEq)]
 pub struct Hrtf(#[doc(hidden)] pub Arc<[f32]>);
@@ -212,6 +231,8 @@ pub struct Insert {
     pub effect: Effect,
     /// The bus that it listens to, after that bus's own effects and gain.
     pub side_chain: Option<BusId>,
+    #[doc(hidden)]
+    pub more: More,
 }
 
 /// One instruction to a mixer. A mixer may ignore those that it does not know.
@@ -220,9 +241,6 @@ pub struct Insert {
 pub enum Command {
     /// Starts a voice.
     Start(VoiceId, Start),
-    /// Plays a source right after the voice's current one, with no gap.
-    #[doc(hidden)]
-    Queue(VoiceId, Source),
     /// Moves a parameter in a straight line, beginning now. For a cutoff, that is in octaves.
     Ramp {
         /// The voice.
@@ -299,7 +317,18 @@ pub enum Command {
     /// Chooses between headphone 3D and plain panning.
     Headphones(bool),
     /// Fits headphone 3D to the player, starting from a measured head or else the mixer's own.
+    #[doc(hidden)]
     Head(Head, Option<Hrtf>),
+}
+
+impl Command {
+    /// Moves every time in it to a clock that is this far ahead.
+    #[doc(hidden)]
+    pub fn delay(&mut self, by_s: f64) {
+        if let Self::Start(_, Start { at_s, .. }) | Self::Stop { at_s, .. } = self {
+            *at_s += by_s;
+        }
+    }
 }
 
 /// What a mixer has done with a voice of its own accord.

@@ -6,7 +6,7 @@ use glam::DVec3;
 
 use crate::bank::Cue;
 use crate::ledger::Seed;
-use crate::level::Fixture;
+use crate::level::FixtureId;
 use crate::motion::Motion;
 use crate::signal::Readings;
 use crate::stage::MAX_LISTENERS;
@@ -138,5 +138,5 @@ pub enum Cueing {
     /// The listeners are now in this world.
     World(WorldId),
     /// A portal is open by this share, or with `None` is as its level starts it.
-    Portal(Fixture, Option<f32>),
+    Portal(FixtureId, Option<f32>),
 }

@@ -4,6 +4,8 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use crate::More;
+
 /// The shape of a [`Falloff`] between its two distances.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -30,6 +32,9 @@ pub struct Falloff {
     pub min_distance_m: f32,
     /// The sound's range.
     pub max_distance_m: f32,
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub more: More,
 }
 
 /// Why a [`Falloff`] makes no sense.
@@ -44,17 +49,15 @@ pub struct FalloffError {
 
 impl Default for Falloff {
     fn default() -> Self {
-        Self { rolloff: Rolloff::Natural, min_distance_m: 4.0, max_distance_m: 44.0 }
+        Self { rolloff: Rolloff::Natural, min_distance_m: 4.0, max_distance_m: 44.0, more: More }
     }
 }
 
 impl Falloff {
     /// The most points in a [`Rolloff::Curve`].
-    #[doc(hidden)]
-    pub const MAX_CURVE_POINTS: usize = 32;
+    const MAX_CURVE_POINTS: usize = 32;
     /// The longest range: 1,000 km.
-    #[doc(hidden)]
-    pub const MAX_RANGE_M: f32 = 1e6;
+    pub(crate) const MAX_RANGE_M: f32 = 1e6;
     /// The natural rolloff heads for this gain (-40 dB), and is lowered by it to end at zero.
     /// A smaller value would leave the outer half of every range too quiet to hear.
     #[doc(hidden)]
@@ -102,7 +105,12 @@ impl Falloff {
             ),
             named => named.clone(),
         };
-        Self { rolloff, min_distance_m: self.min_distance_m * scale, max_distance_m: range_m }
+        Self {
+            rolloff,
+            min_distance_m: self.min_distance_m * scale,
+            max_distance_m: range_m,
+            more: More,
+        }
     }
 
     /// Checks that the distances and the curve make sense.

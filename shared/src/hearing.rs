@@ -3,8 +3,9 @@
 
 use glam::DVec3;
 
+use crate::More;
 use crate::bank::{Audience, Cue, Kind};
-use crate::call::{Origin, Recipients};
+use crate::call::Origin;
 use crate::stage::{Player, Stage};
 use crate::trace::Reason;
 use crate::{Decibels, EmitterId, PlayerId, Pose, Shape, WorldId};
@@ -37,6 +38,25 @@ impl<'a> Query<'a> {
         let emitter = origin.emitter.map(|emitter| emitter.id);
         let position = origin.position.map(Into::into);
         Self { player, cue: &cue.name, owner: origin.owner, emitter, position }
+    }
+}
+
+/// How the sounds of one world are heard in another. The default leaves them as they are.
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Bleed {
+    /// The change of level, from -120 to 0 dB.
+    pub volume_db: f32,
+    /// The cutoff of a low-pass filter, from 10 to 24,000 Hz.
+    pub lowpass_hz: f32,
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub more: More,
+}
+
+impl Default for Bleed {
+    fn default() -> Self {
+        Self { volume_db: 0.0, lowpass_hz: 24_000.0, more: More }
     }
 }
 
@@ -145,12 +165,7 @@ impl<'a> Hearer<'a> {
             Audience::Team => is_ally(),
             Audience::Enemies => !is_ally(),
         };
-        let by_call = match &origin.recipients {
-            Recipients::All => true,
-            Recipients::Team(team) => player.team == Some(*team),
-            Recipients::Only(players) => players.contains(&id),
-            Recipients::Except(players) => !players.contains(&id),
-        };
+        let by_call = origin.recipients.include(id, player.team);
         if !(by_cue && by_call) || as_owner && cue.flyby.is_some() {
             return Err(Reason::NotInAudience);
         }

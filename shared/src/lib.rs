@@ -22,6 +22,7 @@ pub mod level;
 pub mod motion;
 pub mod playhead;
 mod pose;
+mod recipients;
 pub mod shape;
 pub mod signal;
 pub mod stage;
@@ -31,7 +32,7 @@ mod units;
 pub mod wire;
 
 pub use bucket::Bucket;
-pub use clip::{Clip, ClipError, Stream};
+pub use clip::{Clip, ClipError, ClipKey, Stream};
 pub use context::Context;
 pub use falloff::{Falloff, FalloffError, Rolloff};
 pub use ids::{CueId, EmitterId, PlayId, PlayerId, ScopeId, TeamId, WorldId};

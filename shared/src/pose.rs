@@ -16,7 +16,7 @@ pub fn is_in_world(position: DVec3) -> bool {
 }
 
 /// A position in metres and an orientation. Unrotated, it faces -Z with +X to its right and +Y up.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Pose {
     position: DVec3,
     rotation: Quat,
@@ -30,7 +30,7 @@ impl Pose {
 
     /// Faces `(-sin yaw, 0, -cos yaw)`: a positive yaw turns left.
     #[must_use]
-    pub fn with_yaw_degrees(self, yaw: f32) -> Self {
+    pub fn with_yaw_deg(self, yaw: f32) -> Self {
         self.with_rotation(Quat::from_rotation_y(yaw.to_radians()))
     }
 
@@ -85,7 +85,7 @@ mod tests {
     #[test]
     fn facing_minus_x_is_a_quarter_turn_left() {
         let by_vectors = Pose::at([0, 0, 0]).facing([-2.0, 0.0, 0.0], [0.0, 1.0, 0.0]);
-        let by_yaw = Pose::at([0, 0, 0]).with_yaw_degrees(90.0);
+        let by_yaw = Pose::at([0, 0, 0]).with_yaw_deg(90.0);
         assert!(by_vectors.rotation.abs_diff_eq(by_yaw.rotation, 1e-6));
     }
 

@@ -57,6 +57,17 @@ fn a_call_can_name_a_team_some_players_or_all_but_some() {
 }
 
 #[test]
+fn a_player_must_pass_every_limit_that_a_call_has() {
+    let radio = || CueSpec::global(beep(1000.0));
+    assert_eq!(hearers(radio(), |cue| cue.everywhere().to_team(RED).except([A])), [0, 1, 0]);
+    assert_eq!(hearers(radio(), |cue| cue.everywhere().to_players([B, C]).to_team(RED)), [0, 1, 0]);
+    assert_eq!(hearers(radio(), |cue| cue.everywhere().except([A]).except([B])), [0, 0, 1]);
+    assert_eq!(hearers(radio(), |cue| cue.everywhere().except([A]).to_players([A, B])), [0, 1, 0]);
+    assert_eq!(hearers(radio(), |cue| cue.everywhere().to_players([A, B]).except([B])), [1, 0, 0]);
+    assert_eq!(hearers(radio(), |cue| cue.everywhere().to_team(RED).to_team(BLUE)), [0, 0, 0]);
+}
+
+#[test]
 fn a_loop_follows_a_change_of_team_and_of_the_game_s_filter() {
     let (bank, radio) = bank_of(CueSpec::global(beep(1000.0)).looped().audience(Audience::Team));
     let mut sim = game(&bank, &[0.0, 2.0]);
@@ -131,7 +142,11 @@ fn a_world_can_bleed_into_another_muffled() {
         sim.server().play(cue.at([0, 0, -2]).in_world(NETHER));
     }
     sim.until(1.0);
-    sim.server().set_bleed(NETHER, WorldId(0), Some(Bleed { volume_db: -6.0, lowpass_hz: 800.0 }));
+    sim.server().set_bleed(
+        NETHER,
+        WorldId(0),
+        Some(Bleed { volume_db: -6.0, lowpass_hz: 800.0, ..Default::default() }),
+    );
     sim.until(2.0);
     sim.server().set_player_world(A, NETHER);
     let tape = sim.tape(A, 3.0);
@@ -169,7 +184,7 @@ fn a_split_screen_plays_a_sound_once_for_the_listener_beside_it() {
     let (bank, tick) = bank_of(CueSpec::spatial(beep(1000.0)));
     let mut sim = game(&bank, &[0.0]);
     let ears =
-        [Pose::at([0, 0, 0]), Pose::at([300, 0, 0]).with_yaw_degrees(180.0), Pose::at([310, 0, 0])];
+        [Pose::at([0, 0, 0]), Pose::at([300, 0, 0]).with_yaw_deg(180.0), Pose::at([310, 0, 0])];
     sim.everywhere(|audio| audio.set_listeners(A, &ears));
     sim.server().play(tick.at([303, 0, 0]));
     sim.until(0.5);

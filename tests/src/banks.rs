@@ -68,7 +68,7 @@ fn a_client_cannot_trigger_what_the_server_s_bank_does_not_let_it() {
     let (bank, cue) = bank_of(CueSpec::spatial(beep(1000.0)));
     let (edited, _) = bank_of(CueSpec::spatial(beep(1000.0)).trigger(Trigger::Owner));
     let mut sim = game(&bank, &[0.0, 3.0]);
-    sim.client(A).load_bank(&edited);
+    sim.client(A).add_bank(&edited);
     sim.client(A).play(cue.on(body(A)));
     assert!(sim.tape(B, 1.0).is_silent());
     assert_eq!(sim.server().counters().of(Reason::WrongTrigger), 1);
@@ -82,16 +82,16 @@ fn a_mod_loads_and_unloads_mid_game_at_different_times_and_handles_stay_valid() 
     let siren = extra.add("siren", CueSpec::global(beep(3000.0)).looped()).unwrap();
     let mut sim = game(&bank, &[0.0]);
     assert_eq!(sim.server().play(siren), Outcome::Refused(Reason::UnknownCue));
-    let on_server = sim.server().load_bank(&extra);
+    let on_server = sim.server().add_bank(&extra);
     sim.server().play(siren);
     sim.server().play(shot.on(body(A)));
     sim.until(1.0);
-    let on_client = sim.client(A).load_bank(&extra);
+    let on_client = sim.client(A).add_bank(&extra);
     sim.server().play(shot.on(body(A)));
     sim.until(2.0);
-    sim.server().unload_bank(on_server);
+    sim.server().remove_bank(on_server);
     sim.until(2.5);
-    sim.client(A).unload_bank(on_client);
+    sim.client(A).remove_bank(on_client);
     sim.server().play(shot.on(body(A)));
     let tape = sim.tape(A, 3.5);
     assert!(
@@ -108,7 +108,7 @@ fn a_mod_loads_and_unloads_mid_game_at_different_times_and_handles_stay_valid() 
 fn a_cone_or_doppler_that_the_server_lacks_is_not_heard() {
     let plain = || CueSpec::spatial(Sound::tone(500.0, 1.0)).looped();
     let (bank, hum) = bank_of(plain());
-    let cone = Cone { inner_deg: 10.0, outer_deg: 20.0, outer_db: -40.0 };
+    let cone = Cone { inner_deg: 10.0, outer_deg: 20.0, outer_db: -40.0, ..Default::default() };
     let bytes = |other: &Bank| mismatched(&bank, other).bytes_down(B);
     for spec in [plain().cone(cone), plain().doppler(1.0)] {
         assert!(bytes(&bank_of(spec).0) > bytes(&bank), "the hello's hash did not differ");

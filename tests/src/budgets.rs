@@ -39,7 +39,7 @@ fn far_ambience_never_starves_a_near_gunshot_and_the_budget_holds() {
     for budget in [1000, 4000] {
         let mut bank = ambience();
         let shot = bank.add("shot", CueSpec::spatial(beep(2000.0))).unwrap();
-        let setup = Setup::new(&bank).bytes_per_second(budget);
+        let setup = Setup::new(&bank).budget(budget);
         let mut sim = settle(Simulation::dedicated(setup, Network::rtt_ms(100.0), 1), &[0.0]);
         let before = sim.bytes_down(A);
         bustle(&mut sim, &bank, |server| _ = server.play(shot.at([3, 0, 0])));

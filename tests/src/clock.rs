@@ -71,14 +71,14 @@ fn music_is_in_step_across_round_trips_a_reconnect_and_the_host() {
 fn follow_music(sim: &mut Simulation, player: PlayerId, ppm: f64) -> (Vec<f64>, f32) {
     let mut anchors: Vec<(f64, f64, f32)> = Vec::new();
     for (time_s, command) in sim.commands(player) {
-        match *command {
+        match command {
             Command::Start(_, ref start) => {
                 assert!(anchors.is_empty(), "the music started again, which is audible");
                 anchors.push((start.at_s, start.offset_s, start.pitch));
             }
             Command::Ramp { parameter: Parameter::Pitch, to, .. } => {
                 let (at_s, offset_s, speed) = anchors[anchors.len() - 1];
-                anchors.push((*time_s, offset_s + (time_s - at_s) * f64::from(speed), to));
+                anchors.push((time_s, offset_s + (time_s - at_s) * f64::from(speed), to));
             }
             _ => {}
         }
@@ -134,7 +134,7 @@ fn thirty_days_of_uptime_wrap_every_counter_and_change_nothing() {
     sim.run_for(1.0);
     sim.stand(A, [1000.0, 0.0, 0.0]);
     sim.run_for(1.0);
-    let [own, other, hum] = sim.heard(A) else { panic!() };
+    let [own, other, hum] = &sim.heard(A)[..] else { panic!() };
     within(own.at_s - own.called_at_s, -0.001..0.001);
     within(other.at_s - other.called_at_s, 0.1..0.2);
     within(hum.at_s - hum.offset_s - hum.called_at_s, 0.1..0.15);

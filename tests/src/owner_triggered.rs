@@ -204,7 +204,7 @@ fn a_stall_of_the_host_or_of_a_listener_never_stacks_shots() {
         assert_eq!(sim.server().counters().of(Reason::Stale) >= 24, seconds == 3.0);
         let delays = sim
             .heard(C)
-            .iter()
+            .into_iter()
             .map(|heard| (heard.called_at_s - START_S, heard.at_s - heard.called_at_s));
         assert_eq!(
             delays.filter(|&(called_s, delay_s)| called_s > 3.95 && delay_s < 0.2).count(),

@@ -191,7 +191,7 @@ fn the_server_adopts_a_provisional_grenade_and_its_sounds() {
     let grenade = Emitter::at([3, 0, 0]).owned_by(A);
     let provisional = sim.client(A).spawn_provisional(9, grenade).unwrap();
     sim.client(A).play(fuse.on(provisional).key(9));
-    assert_eq!(sim.client(A).spawn_provisional(9, grenade), Some(provisional));
+    assert_eq!(sim.client(A).spawn_provisional(9, grenade), Ok(provisional));
     sim.until(0.05);
     sim.server().spawn(THING, grenade.adopting(9));
     sim.server().play(fuse.on(THING).key(9));

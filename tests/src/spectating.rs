@@ -17,7 +17,7 @@ fn a_spectator_hears_the_surroundings_markers_and_radio_of_the_followed_player()
         bank.add("secret", CueSpec::local(beep(3000.0)).looped().spectators(false)).unwrap();
     let own = bank.add("own", CueSpec::local(beep(3500.0)).looped()).unwrap();
     let mut sim = game(&bank, &[0.0, 300.0]);
-    sim.server().set_listeners(A, &[Pose::at([0, 0, 0]).with_yaw_degrees(90.0)]);
+    sim.server().set_listeners(A, &[Pose::at([0, 0, 0]).with_yaw_deg(90.0)]);
     let server = sim.server();
     server.play(fire.at([0, 0, -3]));
     server.play(gun.on(body(A)));

@@ -84,11 +84,6 @@ impl Geometry {
         parts.slots[slot as usize].take().map(|part| part.shape)
     }
 
-    /// Where a part is.
-    pub fn pose(&self, id: u32) -> Option<Pose> {
-        self.part(id).map(|part| part.pose)
-    }
-
     /// Whether it has no parts.
     pub fn is_empty(&self) -> bool {
         self.0.slot_of.is_empty()
@@ -99,6 +94,7 @@ impl Geometry {
     }
 }
 
+#[doc(hidden)]
 impl Obstacles for Geometry {
     fn cast(&self, origin: [f64; 3], direction: [f32; 3], max_m: f32) -> Option<Hit> {
         let mut nearest: Option<(&Part, Contact)> = None;

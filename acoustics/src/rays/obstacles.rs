@@ -24,6 +24,7 @@ pub trait Obstacles {
 
 /// Where a ray met a surface.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Hit {
     /// How far along the ray, in metres.
     pub distance_m: f32,
@@ -32,5 +33,13 @@ pub struct Hit {
     /// What the surface is made of.
     pub material: Material,
     /// The part that it belongs to, by which a trace can name it.
+    #[doc(hidden)]
     pub part: Option<u32>,
+}
+
+impl Hit {
+    /// A surface of a material, at a distance and facing a way.
+    pub fn new(distance_m: f32, normal: impl Into<[f32; 3]>, material: Material) -> Self {
+        Self { distance_m, normal: normal.into(), material, part: None }
+    }
 }

@@ -60,6 +60,7 @@ impl Ring {
             damping: ((1.0 - middle_m2 / treble_m2) / MAX_DAMPING).clamp(0.0, 1.0) as f32,
             pre_delay_s: ((free_path_m / SPEED_OF_SOUND_M_S) as f32).min(Reverb::MAX_PRE_DELAY_S),
             mix: 1.0,
+            ..Default::default()
         };
         // The diffuse field against the direct sound at one metre.
         let level = (16.0 * PI * (1.0 - middle_m2 / area_m2).max(0.0) / middle_m2).sqrt();
@@ -71,7 +72,14 @@ impl Ring {
         let ([shortest_s, longest_s], &Zone { size, damping, .. }) = (ZONE_DECAY_S, zone);
         let decay_s = shortest_s * (longest_s / shortest_s).powf(size);
         Self {
-            reverb: Reverb { decay_s, size, damping, pre_delay_s: 0.04 * size, mix: 1.0 },
+            reverb: Reverb {
+                decay_s,
+                size,
+                damping,
+                pre_delay_s: 0.04 * size,
+                mix: 1.0,
+                ..Default::default()
+            },
             level: zone.amount,
         }
     }

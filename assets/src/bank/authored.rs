@@ -171,6 +171,7 @@ fn read_cone(value: Value<'_>) -> Result<Cone, Error> {
         inner_deg: table.required("inner")?,
         outer_deg: table.required("outer")?,
         outer_db: table.required("outer_db")?,
+        ..Default::default()
     })
 }
 

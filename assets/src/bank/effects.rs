@@ -1,6 +1,5 @@
 //! The TOML keys of effects. Their ranges are checked by `cuecast_shared`.
 
-use cuecast_shared::Decibels;
 use cuecast_shared::bank::Take;
 use cuecast_shared::effect::{
     Compression, Compressor, Convolution, Delay, Ducker, Ducking, Effect, EffectError, Filter,
@@ -104,16 +103,13 @@ fn number(table: Table<'_>, key: &str, default: f32) -> Result<f32, Error> {
     Ok(table.optional(key)?.unwrap_or(default))
 }
 
-fn level(table: Table<'_>, key: &str, default: Decibels) -> Result<Decibels, Error> {
-    number(table, key, default.0).map(Decibels)
-}
-
 fn read_filter(table: Table<'_>, shape: FilterShape) -> Result<Filter, Error> {
     let default = Filter::default();
     Ok(Filter {
         shape,
         cutoff_hz: number(table, "cutoff_hz", default.cutoff_hz)?,
         q: number(table, "q", default.q)?,
+        ..Default::default()
     })
 }
 
@@ -124,6 +120,7 @@ fn read_delay(table: Table<'_>) -> Result<Delay, Error> {
         taps: table.get("taps").map_or(Ok(default.taps), read_taps)?,
         feedback: number(table, "feedback", default.feedback)?,
         mix: number(table, "mix", default.mix)?,
+        ..Default::default()
     })
 }
 
@@ -131,8 +128,9 @@ fn read_tap(value: Value<'_>) -> Result<Tap, Error> {
     let (table, default) = (value.table(TAP_KEYS)?, Tap::default());
     let tap = Tap {
         time_s: number(table, "time_s", default.time_s)?,
-        gain: level(table, "gain_db", default.gain)?,
+        gain_db: number(table, "gain_db", default.gain_db)?,
         pan: number(table, "pan", default.pan)?,
+        ..Default::default()
     };
     locate(table, tap.validate()).map(|()| tap)
 }
@@ -145,6 +143,7 @@ fn read_reverb(table: Table<'_>) -> Result<Reverb, Error> {
         damping: number(table, "damping", default.damping)?,
         pre_delay_s: number(table, "pre_delay_s", default.pre_delay_s)?,
         mix: number(table, "mix", default.mix)?,
+        ..Default::default()
     })
 }
 
@@ -152,7 +151,7 @@ fn read_convolution(table: Table<'_>, response: Take) -> Result<Convolution, Err
     let default = Convolution::new(response);
     Ok(Convolution {
         normalize: table.optional("normalize")?.unwrap_or(default.normalize),
-        gain: level(table, "gain_db", default.gain)?,
+        gain_db: number(table, "gain_db", default.gain_db)?,
         mix: number(table, "mix", default.mix)?,
         ..default
     })
@@ -163,18 +162,20 @@ fn read_compressor(table: Table<'_>) -> Result<Compressor, Error> {
         compression: read_compression(table)?,
         lookahead_s: number(table, "lookahead_s", Compressor::default().lookahead_s)?,
         side_chain: table.optional("side_chain")?,
+        ..Default::default()
     })
 }
 
 fn read_compression(table: Table<'_>) -> Result<Compression, Error> {
     let default = Compression::default();
     let compression = Compression {
-        threshold: level(table, "threshold_db", default.threshold)?,
+        threshold_db: number(table, "threshold_db", default.threshold_db)?,
         ratio: number(table, "ratio", default.ratio)?,
-        knee: level(table, "knee_db", default.knee)?,
+        knee_db: number(table, "knee_db", default.knee_db)?,
         attack_s: number(table, "attack_s", default.attack_s)?,
         release_s: number(table, "release_s", default.release_s)?,
-        makeup: level(table, "makeup_db", default.makeup)?,
+        makeup_db: number(table, "makeup_db", default.makeup_db)?,
+        ..Default::default()
     };
     locate(table, compression.validate()).map(|()| compression)
 }
@@ -193,22 +194,24 @@ fn read_multiband(table: Table<'_>) -> Result<Multiband, Error> {
 fn read_limiter(table: Table<'_>) -> Result<Limiter, Error> {
     let default = Limiter::default();
     Ok(Limiter {
-        gain: level(table, "gain_db", default.gain)?,
-        ceiling: level(table, "ceiling_db", default.ceiling)?,
+        gain_db: number(table, "gain_db", default.gain_db)?,
+        ceiling_db: number(table, "ceiling_db", default.ceiling_db)?,
         release_s: number(table, "release_s", default.release_s)?,
+        ..Default::default()
     })
 }
 
 fn read_ducker(table: Table<'_>) -> Result<Ducker, Error> {
     let default = Ducking::default();
     let ducking = Ducking {
-        db: level(table, "db", default.db)?,
-        threshold: level(table, "threshold_db", default.threshold)?,
+        db: number(table, "db", default.db)?,
+        threshold_db: number(table, "threshold_db", default.threshold_db)?,
         attack_s: number(table, "attack_s", default.attack_s)?,
         hold_s: number(table, "hold_s", default.hold_s)?,
         release_s: number(table, "release_s", default.release_s)?,
+        ..Default::default()
     };
-    Ok(Ducker { by: table.required("by")?, ducking })
+    Ok(Ducker { by: table.required("by")?, ducking, ..Default::default() })
 }
 
 #[cfg(test)]
@@ -253,7 +256,8 @@ mod tests {
                 seen.push(format!("{effect:?}"));
             }
         }
-        let filter = Filter { shape: FilterShape::HighPass, cutoff_hz: 800.0, q: 2.0 };
+        let filter =
+            Filter { shape: FilterShape::HighPass, cutoff_hz: 800.0, q: 2.0, ..Default::default() };
         let effect = read("type = 'highpass'\ncutoff_hz = 800\nq = 2").unwrap();
         assert_eq!(effect.settings(), Settings::Filter(filter));
     }

@@ -17,7 +17,7 @@ pub use packed::pack;
 
 use self::packed::Contents;
 use crate::document::Document;
-use crate::{Error, Text, file};
+use crate::{Error, Files, Text, file};
 
 /// How much of each sound a bank is loaded with.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,16 +30,20 @@ pub enum Load {
 
 /// Reads a TOML bank or a packed one, whichever the file's content says that it is.
 pub fn read_bank(path: impl AsRef<Path>, load: Load) -> Result<Bank, Error> {
-    let path = path.as_ref();
-    let bytes = file::read(path, packed::MAX_MIB)?;
+    read_bank_from(Files::Disk, path.as_ref(), load)
+}
+
+/// The same from any files. Only those on disk can stream, so others are decoded whole.
+pub fn read_bank_from(files: Files<'_>, path: &Path, load: Load) -> Result<Bank, Error> {
+    let bytes = files.read(path, packed::MAX_MIB)?;
     if !packed::is_packed(&bytes) {
-        return read_authored(Text::decode(path, &bytes)?, load);
+        return read_authored(Text::decode(path, &bytes)?, files, load);
     }
     let mut contents = packed::unpack(&bytes).map_err(|problem| {
         Error::new(path, problem).with_help("make it again with `cuecast pack`".to_owned())
     })?;
     if load == Load::Samples {
-        load_samples(&mut contents, path)?;
+        load_samples(&mut contents, files, path)?;
     }
     collect(contents, path)
 }
@@ -120,20 +124,24 @@ fn collect(Contents { cues, mixing, signals }: Contents, path: &Path) -> Result<
 }
 
 #[cfg(feature = "decode")]
-fn read_authored(text: Text, load: Load) -> Result<Bank, Error> {
-    authored::read(&Document::parse(text)?, &mut crate::sound::Library::new(load))
+fn read_authored(text: Text, files: Files<'_>, load: Load) -> Result<Bank, Error> {
+    authored::read(&Document::parse(text)?, &mut crate::sound::Library::new(files, load))
 }
 
 #[cfg(not(feature = "decode"))]
-fn read_authored(text: Text, _: Load) -> Result<Bank, Error> {
+fn read_authored(text: Text, _: Files<'_>, _: Load) -> Result<Bank, Error> {
     Err(Error::new(text.path(), "is not a packed bank, and this build cannot read sound files")
         .with_help("pack it first, with `cuecast pack BANK --out FILE`".to_owned()))
 }
 
 /// Fills a packed bank's takes from the sound files that they name.
 #[cfg(feature = "decode")]
-fn load_samples(Contents { cues, mixing, .. }: &mut Contents, path: &Path) -> Result<(), Error> {
-    let mut library = crate::sound::Library::new(Load::Samples);
+fn load_samples(
+    Contents { cues, mixing, .. }: &mut Contents,
+    files: Files<'_>,
+    path: &Path,
+) -> Result<(), Error> {
+    let mut library = crate::sound::Library::new(files, Load::Samples);
     let folder = path.parent().unwrap_or(Path::new(""));
     let file = |take: &Take| match take.path.as_str() {
         "" => Err(Error::new(path, "a sound was made in code, and has no file to load")),
@@ -147,10 +155,11 @@ fn load_samples(Contents { cues, mixing, .. }: &mut Contents, path: &Path) -> Re
         let loops: Vec<bool> =
             places.map(|(is_owner, index)| cue.loops_take(is_owner, index)).collect();
         for (take, looped) in cue.sounds.iter_mut().chain(&mut cue.owner_sounds).zip(loops) {
-            let loaded = file(take).and_then(|(written, file)| match cue.stream {
-                true => library.streamed_take(written, &file, &mut cue.streams),
-                false => library.take(written, &file, looped),
-            });
+            let loaded =
+                file(take).and_then(|(written, file)| match cue.stream && library.can_stream() {
+                    true => library.streamed_take(written, &file, &mut cue.streams),
+                    false => library.take(written, &file, looped),
+                });
             let loaded = loaded.map_err(|error| within(&format!("cue `{}`", cue.name), error))?;
             *take = Take { lines: std::mem::take(&mut take.lines), ..loaded };
         }
@@ -163,6 +172,6 @@ fn load_samples(Contents { cues, mixing, .. }: &mut Contents, path: &Path) -> Re
 }
 
 #[cfg(not(feature = "decode"))]
-fn load_samples(_: &mut Contents, path: &Path) -> Result<(), Error> {
+fn load_samples(_: &mut Contents, _: Files<'_>, path: &Path) -> Result<(), Error> {
     Err(Error::new(path, "its sounds cannot be loaded: this build has no `decode` feature"))
 }

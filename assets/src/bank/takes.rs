@@ -7,7 +7,7 @@ use std::sync::Arc;
 use cuecast_shared::bank::Take;
 use cuecast_shared::{Clip, Stream};
 
-use crate::Error;
+use crate::{Error, Files};
 
 pub(super) type Streams = BTreeMap<String, Arc<Stream>>;
 
@@ -26,7 +26,16 @@ pub(super) trait Takes {
 
     /// Whether there is such a sound.
     fn has(&mut self, _written: &str, path: &Path) -> bool {
-        path.is_file()
+        self.files().has(path)
+    }
+
+    /// Where its subtitles are.
+    fn files(&self) -> Files<'_> {
+        Files::Disk
+    }
+
+    fn can_stream(&self) -> bool {
+        false
     }
 }
 
@@ -56,7 +65,15 @@ impl Takes for Unopened {
 }
 
 #[cfg(feature = "decode")]
-impl Takes for crate::sound::Library {
+impl Takes for crate::sound::Library<'_> {
+    fn files(&self) -> Files<'_> {
+        self.files
+    }
+
+    fn can_stream(&self) -> bool {
+        Self::can_stream(self)
+    }
+
     fn take(&mut self, written: String, path: &Path, looped: bool) -> Result<Take, Error> {
         Self::take(self, written, path, looped)
     }

@@ -22,6 +22,7 @@ impl Materials {
             let material = Material {
                 absorption: bands(table, "absorption")?.unwrap_or(like.absorption),
                 transmission: bands(table, "transmission")?.unwrap_or(like.transmission),
+                ..Default::default()
             };
             materials.0.insert(name.to_lowercase(), material);
             Ok(())

@@ -6,17 +6,18 @@ use std::path::PathBuf;
 use cuecast_shared::Pose;
 use cuecast_shared::level::{Level, Mesh, Part};
 
-use super::{Materials, Meshes, Unit, added};
+use super::{Materials, Unit, added};
 use crate::document::{Table, Value};
-use crate::{Error, looks_too_large, read_mesh, suggest};
+use crate::mesh::read_mesh;
+use crate::{Error, Files, looks_too_large, suggest};
 
 const KEYS: &[&str] = &["file", "name", "material", "surfaces", "position", "yaw", "unit", "up"];
 
-/// Adds every mesh as a part, and gives the warnings about them.
+/// Adds every mesh as a part if it is given their files, and gives the warnings about them.
 pub(super) fn read(
     root: Table<'_>,
     (unit, materials): (Option<Unit>, &Materials),
-    meshes: Meshes,
+    meshes: Option<Files<'_>>,
     level: &mut Level,
 ) -> Result<Vec<Error>, Error> {
     let (mut warnings, mut files) = (Vec::new(), BTreeMap::<PathBuf, Mesh>::new());
@@ -27,19 +28,19 @@ pub(super) fn read(
         let is_z_up = table.word("up", &[("y", false), ("z", true)])?.unwrap_or(false);
         let position =
             unit.unwrap_or_default().metres(table.optional("position")?.unwrap_or_default());
-        let pose = Pose::at(position)
-            .with_yaw_degrees(table.optional::<f32>("yaw")?.unwrap_or(0.0) % 360.0);
+        let pose =
+            Pose::at(position).with_yaw_deg(table.optional::<f32>("yaw")?.unwrap_or(0.0) % 360.0);
         let listed = table.get("surfaces").map(Value::entries).transpose()?.into_iter().flatten();
         let listed: Vec<_> =
             listed.map(|it| Ok((it, materials.find(it)?))).collect::<Result<_, Error>>()?;
         let name = table.optional("name")?.map_or_else(|| numbered(file, &mut copies), Ok)?;
-        if meshes == Meshes::Skip {
-            continue;
-        }
+        let Some(source) = meshes else { continue };
 
         let path: PathBuf = file.to()?;
-        let mesh =
-            files.get(&path).cloned().map_or_else(|| file.load(|path| read_mesh(path)), Ok)?;
+        let mesh = files
+            .get(&path)
+            .cloned()
+            .map_or_else(|| file.load(|path| read_mesh(source, path)), Ok)?;
         files.insert(path, mesh.clone());
         if own_unit.is_none() && looks_too_large(&mesh) {
             warnings.push(Unit::suggest(file.error("this mesh looks a hundred times too large")));

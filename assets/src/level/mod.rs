@@ -14,7 +14,7 @@ use materials::Materials;
 use units::Unit;
 
 use crate::document::{Document, Table, Value};
-use crate::{Error, suggest};
+use crate::{Error, Files, Text, suggest};
 
 const KEYS: &[&str] =
     &["format", "unit", "material", "mesh", "room", "portal", "zone", "reflector", "sound"];
@@ -40,6 +40,16 @@ pub fn read_level_document(
     document: &Document,
     meshes: Meshes,
 ) -> Result<(Level, Vec<Error>), Error> {
+    read(document, (meshes == Meshes::Read).then_some(Files::Disk))
+}
+
+/// The same from any files, with the meshes.
+pub fn read_level_from(files: Files<'_>, path: &Path) -> Result<(Level, Vec<Error>), Error> {
+    let text = Text::decode(path, &files.read(path, Text::MAX_MIB)?)?;
+    read(&Document::parse(text)?, Some(files))
+}
+
+fn read(document: &Document, meshes: Option<Files<'_>>) -> Result<(Level, Vec<Error>), Error> {
     let root = document.root(KEYS)?;
     let (unit, materials) = (Unit::read(root)?, Materials::read(root)?);
     let (mut level, scale) = (Level::default(), unit.unwrap_or_default());

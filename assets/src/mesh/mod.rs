@@ -11,21 +11,29 @@ use std::path::Path;
 use cuecast_shared::level::Mesh;
 use glam::DVec3;
 
-use crate::{Error, Text, file};
+use crate::{Error, Files, Text};
 
 /// The largest binary file of a mesh, in mebibytes. Most of a large one is textures.
 const MAX_BINARY_MIB: u64 = 1024;
 
 /// Reads an `.obj`, `.gltf` or `.glb` file. Material libraries and textures are never opened.
-pub fn read_mesh(path: impl AsRef<Path>) -> Result<Mesh, Error> {
+pub(crate) fn read_mesh(files: Files<'_>, path: impl AsRef<Path>) -> Result<Mesh, Error> {
     let path = path.as_ref();
     let most_mib = if is_obj(path)? { Text::MAX_MIB } else { MAX_BINARY_MIB };
-    decode_mesh(path, &file::read(path, most_mib)?)
+    decode(files, path, &files.read(path, most_mib)?)
 }
 
 /// The same for bytes that are already in memory. Errors and relative paths refer to `path`.
 pub fn decode_mesh(path: &Path, bytes: &[u8]) -> Result<Mesh, Error> {
-    if is_obj(path)? { obj::read(&Text::decode(path, bytes)?) } else { gltf::read(path, bytes) }
+    decode(Files::Disk, path, bytes)
+}
+
+fn decode(files: Files<'_>, path: &Path, bytes: &[u8]) -> Result<Mesh, Error> {
+    if is_obj(path)? {
+        obj::read(&Text::decode(path, bytes)?)
+    } else {
+        gltf::read(files, path, bytes)
+    }
 }
 
 fn is_obj(path: &Path) -> Result<bool, Error> {

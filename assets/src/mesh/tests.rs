@@ -134,7 +134,7 @@ fn square_glb() -> Vec<u8> {
 fn edited(edit: impl FnOnce(&mut Value)) -> Result<Mesh, Error> {
     let mut root = square_gltf();
     edit(&mut root);
-    gltf::read(Path::new("a.gltf"), root.to_string().as_bytes())
+    gltf::read(Files::Disk, Path::new("a.gltf"), root.to_string().as_bytes())
 }
 
 #[test]
@@ -146,15 +146,15 @@ fn embedded_external_and_binary_buffers_read_alike() {
     let mut root = square_gltf();
     root["buffers"] = json!([{"uri": "my%20wall.bin"}, {"uri": "unused.bin"}]);
     fs::write(folder.path().join("a.gltf"), format!("\u{feff}{root:#}")).unwrap();
-    let error = read_mesh(folder.path().join("a.gltf")).unwrap_err();
+    let error = read_mesh(Files::Disk, folder.path().join("a.gltf")).unwrap_err();
     assert!(error.path().ends_with("my wall.bin") && error.message().ends_with("no such file"));
 
     fs::write(folder.path().join("my wall.bin"), square_buffer()).unwrap();
     fs::write(folder.path().join("b.GLB"), square_glb()).unwrap();
     for name in ["a.gltf", "b.GLB"] {
-        assert_eq!(read_mesh(folder.path().join(name)).unwrap(), embedded);
+        assert_eq!(read_mesh(Files::Disk, folder.path().join(name)).unwrap(), embedded);
     }
-    assert!(read_mesh("a.fbx").unwrap_err().help().unwrap().contains(".obj"));
+    assert!(read_mesh(Files::Disk, "a.fbx").unwrap_err().help().unwrap().contains(".obj"));
 }
 
 #[test]
@@ -224,7 +224,7 @@ fn a_bad_gltf_file_names_its_fault() {
         let error = edited(|root| *root.pointer_mut(pointer).unwrap() = value).unwrap_err();
         assert!(error.message().contains(message), "{error}");
     }
-    let error = gltf::read(Path::new("a.gltf"), b"{\n\"nodes\": [\n}\n").unwrap_err();
+    let error = gltf::read(Files::Disk, Path::new("a.gltf"), b"{\n\"nodes\": [\n}\n").unwrap_err();
     assert_eq!(error.line(), Some(3));
 }
 
@@ -238,7 +238,7 @@ fn damaged_files_never_panic() {
             bytes[chance % whole.len()] = b"0123456789-. \\\n\xff"[(chance >> 20) % 16];
             bytes.truncate(whole.len() * (chance >> 40 & 127) / 16);
             let read = match name {
-                "a.glb" => gltf::read(Path::new(name), &bytes),
+                "a.glb" => gltf::read(Files::Disk, Path::new(name), &bytes),
                 _ => Text::decode(name, &bytes).and_then(|text| obj::read(&text)),
             };
             refused += usize::from(read.is_err());

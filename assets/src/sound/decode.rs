@@ -9,7 +9,7 @@ use symphonia::core::errors::Error as CodecError;
 
 use super::track::Track;
 use super::{loop_points, resample};
-use crate::{Error, file};
+use crate::{Error, Files};
 
 /// The largest sound file, in mebibytes: [`Clip::MAX_SAMPLES`] of 32 bits.
 const MAX_MIB: u64 = 1024;
@@ -43,8 +43,8 @@ struct Decoded {
     incomplete: bool,
 }
 
-pub(super) fn decode(path: &Path) -> Result<Clip, Error> {
-    let bytes = file::read(path, MAX_MIB)?;
+pub(super) fn decode(files: Files<'_>, path: &Path) -> Result<Clip, Error> {
+    let bytes = files.read(path, MAX_MIB)?;
     let refuse = |message: String| {
         let help = "export it as WAV, Ogg Vorbis, MP3, FLAC or AIFF".to_owned();
         Error::new(path, message).with_help(help)

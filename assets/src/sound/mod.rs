@@ -18,25 +18,19 @@ use cuecast_shared::bank::Take;
 use cuecast_shared::{Clip, Stream};
 pub use stream::{StreamReader, read_stream};
 
-use crate::{Error, Load};
+use crate::{Error, Files, Load};
 
 /// Decodes a WAV, Ogg Vorbis, MP3, FLAC or AIFF file, whatever its extension, at 48 kHz.
 ///
 /// A `looped` clip stays seamless and keeps its exact period, so its rate may be slightly off
 /// 48 kHz. A file that is cut short gives what it has, and a warning through `tracing`.
-pub fn read_clip(path: impl AsRef<Path>, looped: bool) -> Result<Clip, Error> {
-    let path = path.as_ref();
-    convert(&decode::decode(path)?, path, looped)
-}
-
-/// As [`read_clip`], with the length and loop points that the file itself has.
 pub fn read_take(path: &Path, looped: bool) -> Result<Take, Error> {
-    Library::new(Load::Samples).take(path.to_string_lossy().into_owned(), path, looped)
+    Library::new(Files::Disk, Load::Samples).take(path.to_string_lossy().into_owned(), path, looped)
 }
 
 /// Decodes a file at its own rate, with every sample as it was saved.
 pub fn read_recording(path: &Path) -> Result<Clip, Error> {
-    decode::decode(path)
+    decode::decode(Files::Disk, path)
 }
 
 fn convert(recorded: &Clip, path: &Path, looped: bool) -> Result<Clip, Error> {
@@ -44,7 +38,8 @@ fn convert(recorded: &Clip, path: &Path, looped: bool) -> Result<Clip, Error> {
 }
 
 /// The sounds of a bank that is being loaded, each decoded once however many cues use it.
-pub(crate) struct Library {
+pub(crate) struct Library<'a> {
+    pub files: Files<'a>,
     load: Load,
     sounds: HashMap<PathBuf, Sound>,
 }
@@ -58,9 +53,13 @@ struct Sound {
     looped: Option<Clip>,
 }
 
-impl Library {
-    pub fn new(load: Load) -> Self {
-        Self { load, sounds: HashMap::new() }
+impl<'a> Library<'a> {
+    pub fn new(files: Files<'a>, load: Load) -> Self {
+        Self { files, load, sounds: HashMap::new() }
+    }
+
+    pub fn can_stream(&self) -> bool {
+        matches!(self.files, Files::Disk)
     }
 
     /// The take for a streamed file, which is listed in `streams` unless this is for a server.
@@ -85,7 +84,7 @@ impl Library {
         let sound = match self.sounds.entry(identity) {
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(new) => {
-                let recorded = decode::decode(path)?;
+                let recorded = decode::decode(self.files, path)?;
                 let take = Take { clip: None, ..Take::new("", recorded.clone()) };
                 let recorded = (self.load == Load::Samples).then_some(recorded);
                 new.insert(Sound { take, recorded, one_shot: None, looped: None })

@@ -21,7 +21,7 @@ const RUN_UP_FRAMES: usize = 16_384;
 /// Decodes a file once to check and measure it, and keeps none of its samples.
 pub fn read_stream(path: impl AsRef<Path>) -> Result<Arc<Stream>, Error> {
     let path = path.as_ref();
-    let clip = decode::decode(path)?;
+    let clip = decode::decode(crate::Files::Disk, path)?;
     Ok(Arc::new(Stream {
         // The game may change its working folder.
         path: std::path::absolute(path).unwrap_or_else(|_| path.to_owned()),
@@ -29,6 +29,7 @@ pub fn read_stream(path: impl AsRef<Path>) -> Result<Arc<Stream>, Error> {
         channels: clip.channels(),
         frames: clip.frames(),
         repeats: clip.repeats(),
+        more: Default::default(),
     }))
 }
 

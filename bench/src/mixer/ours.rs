@@ -31,6 +31,7 @@ impl Ours {
             rolloff: Rolloff::Inverse,
             min_distance_m: scene::MIN_DISTANCE_M,
             max_distance_m: scene::MAX_DISTANCE_M,
+            ..Default::default()
         };
         for (id, voice) in (0..).zip(voices) {
             let start = Start {

@@ -3,12 +3,16 @@
 // Results   Below 0 is an error, and nothing was done. CUECAST_REFUSED is normal in code that runs on
 //           every machine, and safe to ignore. cuecast_message() explains either.
 // Handles   They are numbers. 0, one that has been destroyed and one of another kind are errors.
-// Pointers  None is kept after its call. Each must be null, which is an error unless it is said to be
-//           optional, or valid for what it stands for. Text is UTF-8, and ends with a zero.
+// Pointers  None but a callback's `user` is kept after its call. Each must be null, which is an error
+//           unless it is said to be optional, or valid for what it stands for.
+// Text      It is UTF-8, and ends with a zero. What does not fit your buffer is cut.
 // Structs   Where one starts with `size`, zero it and set that to its sizeof. Zero is each field's
-//           default, and later versions only add fields at the end.
+//           default, and later versions only add fields at the end. The others never change.
 // Threads   Any function can be called from any thread. Calls on one handle wait for each other.
-//           cuecast_render() never waits or allocates, and its renderer is a handle of its own.
+//           cuecast_render() and cuecast_push() never wait or allocate, and leave no message.
+// Callbacks They run within your own call, on its thread. One must not throw or jump out, and using
+//           a handle from one is an error.
+// Unloading Cuecast's threads may outlast its handles, so never unload the library.
 // Units     Metres and seconds. Axes are right-handed, with Y up and -Z forward.
 // Targets   A `target` is a machine, or an authority that passes the call to its server.
 
@@ -17,6 +21,12 @@
 
 #include <stddef.h>
 #include <stdint.h>
+
+// It has an `emitter`.
+#define CUECAST_QUERY_ON 1
+
+// It has a `position`.
+#define CUECAST_QUERY_AT (1 << 1)
 
 // It is on `emitter`. A spatial cue needs this or the next.
 #define CUECAST_CALL_ON 1
@@ -42,7 +52,7 @@
 // It ends with its emitter, even if it does not loop.
 #define CUECAST_CALL_TIED (1 << 7)
 
-// Only `team` hears it.
+// Only `team` hears it. It adds to either of the next two.
 #define CUECAST_CALL_TO_TEAM (1 << 8)
 
 // Only `players` hear it.
@@ -75,6 +85,72 @@
 // Sets a cutoff, or with 0 removes it.
 #define CUECAST_CHANGE_LOWPASS_HZ 6
 
+// Starts `voice` at `at_s`, rising over `over_s`, with every field that is not said to be another's.
+#define CUECAST_COMMAND_START 1
+
+// Moves a `parameter` of `voice` in a straight line `to` a value, over `over_s`.
+#define CUECAST_COMMAND_RAMP 2
+
+// Moves `voice` to the position in `pose`.
+#define CUECAST_COMMAND_MOVE 3
+
+// Gives `voice` a path, or without CUECAST_COMMAND_HAS_PATH a straight line.
+#define CUECAST_COMMAND_PATH 4
+
+// Fades `voice` out from `at_s`, over `over_s`.
+#define CUECAST_COMMAND_STOP 5
+
+// Puts the listener at `pose`, or without CUECAST_COMMAND_IS_PLACED removes it.
+#define CUECAST_COMMAND_LISTENER 6
+
+// Makes `bus` feed `other_bus`.
+#define CUECAST_COMMAND_ROUTE 7
+
+// Moves the gain of `bus` in a straight line `to` a value, over `over_s`.
+#define CUECAST_COMMAND_BUS_GAIN 8
+
+// The same for the gain at which it also feeds `other_bus`.
+#define CUECAST_COMMAND_BUS_SEND 9
+
+// `clip` will not be started again, so free your copy once it has finished playing.
+#define CUECAST_COMMAND_FORGET 10
+
+// It has a `pose`. A voice that has is mixed to mono.
+#define CUECAST_COMMAND_IS_PLACED 1
+
+// It repeats until it is stopped.
+#define CUECAST_COMMAND_IS_LOOPED (1 << 1)
+
+// This is the first start of its `clip`: take it with cuecast_start_samples.
+#define CUECAST_COMMAND_IS_NEW (1 << 2)
+
+// It moves with a jump, and not a glide.
+#define CUECAST_COMMAND_IS_JUMP (1 << 3)
+
+// It is heard by `direction`, `length_m` and `band_gains`, in place of a straight line.
+#define CUECAST_COMMAND_HAS_PATH (1 << 4)
+
+// The factor on its samples.
+#define CUECAST_PARAMETER_GAIN 1
+
+// The factor on its speed.
+#define CUECAST_PARAMETER_PITCH 2
+
+// A cutoff, which moves in octaves. Above what can be heard, it has none.
+#define CUECAST_PARAMETER_LOWPASS_HZ 3
+
+// Likewise. Under 10 Hz it has none.
+#define CUECAST_PARAMETER_HIGHPASS_HZ 4
+
+// Where a flat voice lies, from -1 on the left to 1 on the right.
+#define CUECAST_PARAMETER_PAN 5
+
+// The gain at which it also feeds `other_bus`.
+#define CUECAST_PARAMETER_SEND 6
+
+// No datagram is longer.
+#define CUECAST_MAX_DATAGRAM_BYTES 1100
+
 // A player has connected.
 #define CUECAST_EVENT_JOINED 1
 
@@ -92,6 +168,15 @@
 
 // It has lost its server, and tries again by itself.
 #define CUECAST_EVENT_DETACHED 6
+
+// A client's socket has been let in.
+#define CUECAST_EVENT_CONNECTED 7
+
+// It has lost its server. Its machine's status says why.
+#define CUECAST_EVENT_DISCONNECTED 8
+
+// The game at the other end has sent these bytes. Trust nothing in a player's.
+#define CUECAST_EVENT_MESSAGE 9
 
 // A slider, from 0 to 1, as the next four are.
 #define CUECAST_OPTION_OVERALL 1
@@ -116,30 +201,6 @@
 
 // In place of a player's id. As a peer it is the server.
 #define CUECAST_NOBODY 18446744073709551615ull
-
-// No datagram is longer.
-#define CUECAST_MAX_DATAGRAM_BYTES 1100
-
-// A single-player game, as player 0.
-#define CUECAST_ROLE_SOLO 0
-
-// A listen server with a player of its own.
-#define CUECAST_ROLE_HOST 1
-
-// A player on somebody's server.
-#define CUECAST_ROLE_CLIENT 2
-
-// A server with no player.
-#define CUECAST_ROLE_DEDICATED 3
-
-// The sound card, if the library was built with it.
-#define CUECAST_OUTPUT_DEVICE 0
-
-// A renderer for the game's own audio callback.
-#define CUECAST_OUTPUT_CALLBACK 1
-
-// A renderer with no clock, for tests. Keep it 256 frames behind the latest update.
-#define CUECAST_OUTPUT_OFFLINE 2
 
 // It has yet to hear from its server.
 #define CUECAST_STATUS_CONNECTING 0
@@ -172,25 +233,25 @@
 #define CUECAST_STATUS_REPLACED 9
 
 // A cue that only its owner hears, flat.
-#define CUECAST_LOCAL_CUE 1
+#define CUECAST_KIND_LOCAL_CUE 1
 
 // A cue that is heard from a place.
-#define CUECAST_SPATIAL_CUE 2
+#define CUECAST_KIND_SPATIAL_CUE 2
 
 // A cue that is heard anywhere, flat.
-#define CUECAST_GLOBAL_CUE 3
+#define CUECAST_KIND_GLOBAL_CUE 3
 
 // A value that cues follow.
-#define CUECAST_SIGNAL 4
+#define CUECAST_KIND_SIGNAL 4
 
 // A group of cues.
-#define CUECAST_GROUP 5
+#define CUECAST_KIND_GROUP 5
 
 // A factor on some groups.
-#define CUECAST_CONTROL 6
+#define CUECAST_KIND_CONTROL 6
 
 // A set of such factors.
-#define CUECAST_MIX 7
+#define CUECAST_KIND_MIX 7
 
 // Metres, left-handed, with Y up and Z forward.
 #define CUECAST_AXES_UNITY 1
@@ -198,8 +259,38 @@
 // Centimetres, left-handed, with Z up and X forward.
 #define CUECAST_AXES_UNREAL 2
 
+// This header's version: 10,000 times the major, 100 times the minor, and the patch.
+#define CUECAST_VERSION 100
+
+// A single-player game, as player 0.
+#define CUECAST_ROLE_SOLO 0
+
+// A listen server with a player of its own.
+#define CUECAST_ROLE_HOST 1
+
+// A player on somebody's server.
+#define CUECAST_ROLE_CLIENT 2
+
+// A server with no player.
+#define CUECAST_ROLE_DEDICATED 3
+
+// The sound card, which needs a library that was built with CUECAST_DEVICE.
+#define CUECAST_OUTPUT_DEVICE 0
+
+// A renderer for the game's own audio callback.
+#define CUECAST_OUTPUT_CALLBACK 1
+
+// A renderer with no clock, for tests. Keep it 256 frames behind the latest update.
+#define CUECAST_OUTPUT_OFFLINE 2
+
+// No mixer: cuecast_poll_command gives what yours should do.
+#define CUECAST_OUTPUT_COMMANDS 3
+
 // Room enough for any key or token, with its zero.
 #define CUECAST_MAX_SECRET_BYTES 256
+
+// A player who has gone keeps their listeners, team and emitters until cuecast_remove_player.
+#define CUECAST_LISTEN_KEEP_PLAYERS 1
 
 // In place of a team's id.
 #define CUECAST_NO_TEAM 4294967295
@@ -210,11 +301,24 @@
 // It is the one that its owner spawned provisionally under the key `adopting`.
 #define CUECAST_EMITTER_ADOPTING (1 << 1)
 
+// Straight lines from each point to the next, such as a river.
+#define CUECAST_SHAPE_LINE 1
+
+// The ground within a ring of points, such as a lake.
+#define CUECAST_SHAPE_AREA 2
+
+// A box between two opposite corners.
+#define CUECAST_SHAPE_VOLUME 3
+
 // One of the codes from CUECAST_OK to CUECAST_PANICKED. Later versions may add errors.
 typedef int32_t CuecastResult;
 
-// A bank, level, machine, renderer, socket or authority. Up to 16,384 exist at once.
+// A bank, level, machine, renderer, feed, socket or authority. Up to 16,384 exist at once.
 typedef uint64_t CuecastHandle;
+
+// Gives the bytes of the file at a path with forward slashes, and their length, or null if there is no
+// such file. They must last until it is called again, or the load ends.
+typedef const uint8_t *(*CuecastRead)(void *user, const char *path, size_t *length);
 
 // Where something is, and which way it faces.
 typedef struct CuecastPose {
@@ -228,6 +332,58 @@ typedef struct CuecastPose {
 // in this process, and needs no destroying. It is never 0.
 typedef uint64_t CuecastName;
 
+// A sound and a player.
+typedef struct CuecastQuery {
+  // Its sizeof in the library.
+  uint32_t size;
+  // CUECAST_QUERY flags.
+  uint32_t flags;
+  // Its cue, or 0 if that has never been looked up.
+  CuecastName cue;
+  // Who would hear it, or asks to play it.
+  uint64_t player;
+  // Its owner, or CUECAST_NOBODY.
+  uint64_t owner;
+  // With CUECAST_QUERY_ON.
+  uint64_t emitter;
+  // With CUECAST_QUERY_AT.
+  double position[3];
+} CuecastQuery;
+
+// Gives 0 for no.
+typedef uint32_t (*CuecastJudge)(void *user, const struct CuecastQuery *query);
+
+// What a surface does to bass, middle and treble.
+typedef struct CuecastMaterial {
+  // The share of energy that a reflection loses.
+  float absorption[3];
+  // The share of amplitude that passes one wall.
+  float transmission[3];
+} CuecastMaterial;
+
+// A ray, and what it hit.
+typedef struct CuecastRay {
+  // Its sizeof in the library.
+  uint32_t size;
+  // How far it goes.
+  float max_m;
+  // Where it starts.
+  double origin[3];
+  // A unit vector.
+  float direction[3];
+  // Set this to how far along the nearest surface is.
+  float distance_m;
+  // And this to the direction out of that surface's front.
+  float normal[3];
+  // And this, unless it is concrete.
+  struct CuecastMaterial material;
+  // Leave it.
+  uint32_t spare;
+} CuecastRay;
+
+// Gives 0 if the ray hits nothing. Leave out the bodies of whoever makes and hears the sound.
+typedef uint32_t (*CuecastCast)(void *user, struct CuecastRay *ray);
+
 // A signal for one play alone.
 typedef struct CuecastSetting {
   // The signal.
@@ -240,7 +396,7 @@ typedef struct CuecastSetting {
 typedef struct CuecastCall {
   // Its sizeof.
   uint32_t size;
-  // CUECAST_CALL flags, which say which of the fields count.
+  // CUECAST_CALL flags, which say which of the fields count. The rest must be 0.
   uint32_t flags;
   // This is required.
   CuecastName cue;
@@ -250,7 +406,8 @@ typedef struct CuecastCall {
   double position[3];
   // With CUECAST_CALL_TOWARDS.
   double towards[3];
-  // Calls with the same cue, place and key are one sound, whoever makes them and however often.
+  // With CUECAST_CALL_KEYED. Calls with the same cue, place and key are one sound, whoever makes
+  // them and however often.
   uint64_t key;
   // With CUECAST_CALL_BY.
   uint64_t instigator;
@@ -280,6 +437,98 @@ typedef struct CuecastCall {
   float threat;
 } CuecastCall;
 
+// A sound that is under way. Times are its recording's own.
+typedef struct CuecastPlaying {
+  // Its sizeof.
+  uint32_t size;
+  // Not 0 if it is held, by itself or with the game.
+  uint32_t is_paused;
+  // Where it is. A loop goes back at its loop point.
+  double position_s;
+  // The length of the take that it picked.
+  double length_s;
+  // The cue's own pitch. Divide a position by this to seek to it.
+  double pitch;
+} CuecastPlaying;
+
+// One instruction to a mixer.
+typedef struct CuecastCommand {
+  // Its sizeof.
+  uint32_t size;
+  // A CUECAST_COMMAND from START to FORGET. Ignore any that you do not know.
+  uint32_t kind;
+  // The voice.
+  uint64_t voice;
+  // Its samples, or 0 if it streams: see cuecast_start_file.
+  uint64_t clip;
+  // Their length.
+  uint64_t frames;
+  // The first frame of what repeats.
+  uint64_t loop_start;
+  // The frame after its last.
+  uint64_t loop_end;
+  // Frames a second.
+  double rate_hz;
+  // On the clock that updates are given. It may be ahead.
+  double at_s;
+  // How far into its samples it begins. Loops wrap.
+  double offset_s;
+  // Where it is.
+  struct CuecastPose pose;
+  // CUECAST_COMMAND_IS and CUECAST_COMMAND_HAS flags.
+  uint32_t flags;
+  // How many channels it has, in WAV order.
+  uint32_t channels;
+  // The bus. 0 is the master.
+  uint32_t bus;
+  // Another's: the bus that is fed.
+  uint32_t other_bus;
+  // Another's: a CUECAST_PARAMETER. Ignore any that you do not know.
+  uint32_t parameter;
+  // Another's: the final value.
+  float to;
+  // How long it takes.
+  float over_s;
+  // As its CUECAST_PARAMETER says, and so are the next four.
+  float gain;
+  // Its speed.
+  float pitch;
+  // Its low-pass filter.
+  float lowpass_hz;
+  // Its high-pass filter.
+  float highpass_hz;
+  // Where it lies, if it is flat.
+  float pan;
+  // Multiplies its loudness when voices run short.
+  float priority;
+  // Its radius.
+  float spread_m;
+  // It is at its loudest within this.
+  float min_distance_m;
+  // It is silent from this. cuecast_start_falloff gives what lies between.
+  float max_distance_m;
+  // Where it seems to lie from the listener. The shorter this is, the more it surrounds them.
+  float direction[3];
+  // The distance that its falloff uses.
+  float length_m;
+  // Further gains for under 300 Hz, the middle, and over 3.2 kHz.
+  float band_gains[3];
+  // It is 0.
+  uint32_t spare;
+} CuecastCommand;
+
+// One of a server's connections.
+typedef struct CuecastLink {
+  // Its sizeof.
+  uint32_t size;
+  // Not 0 if the player's bank has other names or rules.
+  uint32_t bank_differs;
+  // Its round trip, or 0 until that is known.
+  double round_trip_s;
+  // The payload that the server has sent on it.
+  uint64_t bytes_sent;
+} CuecastLink;
+
 // Something that has happened.
 typedef struct CuecastEvent {
   // Its sizeof.
@@ -288,6 +537,8 @@ typedef struct CuecastEvent {
   uint32_t kind;
   // Whom it concerns, or CUECAST_NOBODY.
   uint64_t player;
+  // How many bytes it came with, whether or not they fitted.
+  uint64_t length;
 } CuecastEvent;
 
 // Something to show on the screen now.
@@ -302,35 +553,11 @@ typedef struct CuecastSubtitle {
   float bearing_deg;
   // How far away it is, or likewise.
   float distance_m;
+  // Its emitter, or CUECAST_NOBODY if that is not known.
+  uint64_t emitter;
+  // The bytes in its text, whether or not they fitted.
+  uint64_t length;
 } CuecastSubtitle;
-
-// The choices that are made once.
-typedef struct CuecastSetup {
-  // Its sizeof.
-  uint32_t size;
-  // A CUECAST_ROLE.
-  uint32_t role;
-  // Its cues. This is required.
-  CuecastHandle bank;
-  // A host's or a client's player.
-  uint64_t player;
-  // A CUECAST_OUTPUT.
-  uint32_t output;
-  // A renderer's frames a second. The default is 48,000.
-  uint32_t rate_hz;
-  // Its channels, in WAV order. The default is 2.
-  uint32_t channels;
-  // How many voices play at once. The default is 256.
-  uint32_t max_voices;
-  // How often a server sends. The default is 30.
-  uint32_t send_hz;
-  // Each client's budget. The default is 16,000.
-  uint32_t bytes_per_second;
-  // How many clients a server takes. The default is 16,384.
-  uint32_t max_clients;
-  // Not 0 to keep what cuecast_start_replay needs.
-  uint32_t replays;
-} CuecastSetup;
 
 // How a machine stands, and its totals.
 typedef struct CuecastState {
@@ -348,7 +575,47 @@ typedef struct CuecastState {
   uint64_t bytes_sent;
   // Payload in.
   uint64_t bytes_received;
+  // Voices that the built-in mixer is playing now.
+  uint32_t voices;
+  // Not 0 while it wants a sound card and cannot open one. A warning says why.
+  uint32_t lacks_device;
 } CuecastState;
+
+// The choices that are made once.
+typedef struct CuecastSetup {
+  // Its sizeof.
+  uint32_t size;
+  // A CUECAST_ROLE.
+  uint32_t role;
+  // Its cues. This is required.
+  CuecastHandle bank;
+  // A host's or a client's player.
+  uint64_t player;
+  // A CUECAST_OUTPUT.
+  uint32_t output;
+  // A renderer's frames a second, from 8,000 to 192,000. The default is 48,000.
+  uint32_t rate_hz;
+  // Up to 8 channels, in WAV order. The default is 2.
+  uint32_t channels;
+  // How many voices play at once, up to 16,384. The default is 256.
+  uint32_t max_voices;
+  // How often a server sends, from 10 to 1,000. The default is 30.
+  uint32_t send_hz;
+  // Each client's budget, from 1,000. The default is 16,000.
+  uint32_t bytes_per_second;
+  // How many clients a server takes. The default is 16,384, and Cuecast's socket holds 1,024.
+  uint32_t max_clients;
+  // Not 0 to keep what cuecast_start_replay needs.
+  uint32_t replays;
+  // Not 0 for a relay with no game inside, which takes each client's word for where it is.
+  uint32_t trust_clients;
+  // The most rays from one update to the next. The default is 3,000.
+  uint32_t rays_per_update;
+  // How far from their listener a player may trigger a cue at a point. The default is 100.
+  uint32_t reach_m;
+  // Leave it 0.
+  uint32_t spare;
+} CuecastSetup;
 
 // A thing that makes sound.
 typedef struct CuecastEmitter {
@@ -358,9 +625,9 @@ typedef struct CuecastEmitter {
   uint32_t flags;
   // Where it is.
   struct CuecastPose pose;
-  // A player.
+  // With CUECAST_EMITTER_OWNED.
   uint64_t owner;
-  // A key.
+  // With CUECAST_EMITTER_ADOPTING.
   uint64_t adopting;
   // Spatial cues are heard only within one world.
   uint32_t world;
@@ -399,13 +666,33 @@ CuecastResult cuecast_load_bank(const char *path, CuecastHandle *out);
 // The same, keeping no samples.
 CuecastResult cuecast_load_bank_for_server(const char *path, CuecastHandle *out);
 
+// The same as cuecast_load_bank, from files that the game holds in an archive or makes in code. It
+// also asks for subtitles that may not be there. Sounds that would stream are decoded whole.
+CuecastResult cuecast_load_bank_with(const char *path,
+                                     CuecastRead read,
+                                     void *user,
+                                     CuecastHandle *out);
+
 // Reads a level, and its meshes.
 CuecastResult cuecast_load_level(const char *path, CuecastHandle *out);
 
 // The same, without the meshes.
 CuecastResult cuecast_load_level_for_server(const char *path, CuecastHandle *out);
 
-// Takes a bank in place of the one that a machine has. Loops carry on with their new sound.
+// The same as cuecast_load_level, from files that the game holds.
+CuecastResult cuecast_load_level_with(const char *path,
+                                      CuecastRead read,
+                                      void *user,
+                                      CuecastHandle *out);
+
+// Adds a bank's cues to a machine, such as a map's or a mod's. Where it has a name already, the new
+// cue wins.
+CuecastResult cuecast_add_bank(CuecastHandle machine, CuecastHandle bank);
+
+// Undoes that, even if the bank has been destroyed since. The loops of cues that are gone end.
+CuecastResult cuecast_remove_bank(CuecastHandle machine, CuecastHandle bank);
+
+// Takes a bank in place of the one that a machine began with. Loops carry on with their new sound.
 CuecastResult cuecast_replace_bank(CuecastHandle machine, CuecastHandle bank);
 
 // Gives a world of a machine its level.
@@ -429,6 +716,21 @@ CuecastResult cuecast_place_part(CuecastHandle machine,
                                  const char *name,
                                  const struct CuecastPose *pose);
 
+// Adds the game's own test of who may hear a spatial or global cue, or with null removes it. It is
+// asked about each sound and each player in range at every tick, so keep it quick.
+CuecastResult cuecast_set_filter(CuecastHandle machine, CuecastJudge judge, void *user);
+
+// Gives a server's game the last word on each owner-triggered play or change, or with null no longer.
+CuecastResult cuecast_set_veto(CuecastHandle machine,
+                               CuecastJudge judge,
+                               void *user);
+
+// Uses the game's own ray cast in place of any level's meshes, or with null no longer.
+CuecastResult cuecast_set_obstacles(CuecastHandle machine, CuecastCast cast, void *user);
+
+// Gives one of the materials that a level can name, such as "brick".
+CuecastResult cuecast_material(const char *name, struct CuecastMaterial *out);
+
 // Plays a cue. Make the same call on every machine that runs the gameplay code, and each player
 // who should hear it hears it once.
 CuecastResult cuecast_play(CuecastHandle target, const struct CuecastCall *call);
@@ -442,68 +744,29 @@ CuecastResult cuecast_change(CuecastHandle target,
                              uint32_t change,
                              double value);
 
-// Gives the position and the length of the newest such play, or is CUECAST_EMPTY.
+// Says how far the newest such play has got, or is CUECAST_EMPTY.
 CuecastResult cuecast_playing(CuecastHandle machine,
                               const struct CuecastCall *call,
-                              double *position_s,
-                              double *length_s);
+                              struct CuecastPlaying *out);
 
-// Takes the oldest event of a socket or an authority, or is CUECAST_EMPTY. Any message is cut to
-// fit, and with a capacity of 0 left out.
-CuecastResult cuecast_poll_event(CuecastHandle source,
-                                 struct CuecastEvent *out,
-                                 char *message,
-                                 size_t capacity);
+// With CUECAST_OUTPUT_COMMANDS, takes the next thing for your mixer to do, or is CUECAST_EMPTY. Drain
+// them after each update. The manual has the rules that a mixer must follow.
+CuecastResult cuecast_poll_command(CuecastHandle machine,
+                                   struct CuecastCommand *out);
 
-// Destroys any handle, in any order: what was made from it lives on. A socket tells its peers.
-CuecastResult cuecast_destroy(CuecastHandle handle);
+// Gives the bus that commands use for a group, or is CUECAST_EMPTY.
+CuecastResult cuecast_bus(CuecastHandle machine, CuecastName group, uint32_t *out);
 
-// Takes the one renderer of a machine whose output is a callback or offline.
-CuecastResult cuecast_take_renderer(CuecastHandle machine, CuecastHandle *out);
+// Copies the clip of the start that was just taken, interleaved. `count` is its frames times its
+// channels.
+CuecastResult cuecast_start_samples(CuecastHandle machine, float *samples, size_t count);
 
-// For the audio thread: fills a buffer with `count` interleaved samples, or with silence unless it
-// is CUECAST_OK.
-CuecastResult cuecast_render(CuecastHandle renderer, float *samples, size_t count);
+// Gives the path of the file that the start that was just taken streams.
+CuecastResult cuecast_start_file(CuecastHandle machine, char *path, size_t capacity);
 
-// Sets one of the player's CUECAST_OPTIONs.
-CuecastResult cuecast_set_option(CuecastHandle machine, uint32_t option, float value);
-
-// Sets the language of speech and subtitles, such as "de". It is optional, and null is the bank's
-// first.
-CuecastResult cuecast_set_language(CuecastHandle machine, const char *language);
-
-// Sets the game's own volume for a group, on this machine alone.
-CuecastResult cuecast_set_volume_db(CuecastHandle machine, CuecastName group, float db);
-
-// Moves a control to a factor, on this machine alone.
-CuecastResult cuecast_set_control(CuecastHandle machine,
-                                  CuecastName control,
-                                  float value,
-                                  float over_s);
-
-// Fades a mix on, or with 0 off, on this machine alone.
-CuecastResult cuecast_set_mix(CuecastHandle machine, CuecastName mix, uint32_t on);
-
-// Gives one of the subtitles and captions to show now. Count from 0 at each frame, until it is
-// CUECAST_EMPTY. The text is cut to fit.
-CuecastResult cuecast_subtitle(CuecastHandle machine,
-                               size_t index,
-                               struct CuecastSubtitle *out,
-                               char *text,
-                               size_t capacity);
-
-// Makes the audio of one machine. Every role has every function.
-CuecastResult cuecast_create(const struct CuecastSetup *setup, CuecastHandle *out);
-
-// Call it once a frame, after moving things. `now_s` is any clock that never stops or goes back,
-// even while the game is paused.
-CuecastResult cuecast_update(CuecastHandle machine, double now_s);
-
-// Saves every decision to a file from now on, for `cuecast explain`. `name` says whose it is.
-CuecastResult cuecast_start_trace(CuecastHandle machine, const char *path, const char *name);
-
-// Says how a machine stands.
-CuecastResult cuecast_state(CuecastHandle machine, struct CuecastState *out);
+// Gives the gain at a distance for the placed start that was just taken. Sample it for your mixer's
+// own curve.
+CuecastResult cuecast_start_falloff(CuecastHandle machine, float distance_m, float *gain);
 
 // For a game with its own netcode: takes the next datagram to send, or is CUECAST_EMPTY. Drain
 // them after each update, and send them unreliably. `capacity` is at least
@@ -521,20 +784,119 @@ CuecastResult cuecast_handle_datagram(CuecastHandle machine,
                                       const uint8_t *bytes,
                                       size_t length);
 
-// Tells a client that the game has lost its server, so that its sounds fade at once.
-CuecastResult cuecast_disconnect(CuecastHandle machine);
+// Says that the game has lost a peer. A client's sounds fade at once. A server keeps what it was told
+// of the player until cuecast_remove_player.
+CuecastResult cuecast_disconnect(CuecastHandle machine,
+                                 uint64_t peer);
 
-// Looks a name up, as a `kind` from CUECAST_LOCAL_CUE to CUECAST_MIX. Do it once, and keep it.
+// Says how a server's connection to a player stands, or is CUECAST_EMPTY if there is none.
+CuecastResult cuecast_link(CuecastHandle machine, uint64_t player, struct CuecastLink *out);
+
+// Plays the server's sounds this long after the server did, up to 2 s, to match the game's own
+// interpolation. Below 0, it goes back to the least that the link keeps steady.
+CuecastResult cuecast_set_delay(CuecastHandle machine, double delay_s);
+
+// Gives one sound card's id, to save, and its name, to show. Count from 0 until it is CUECAST_EMPTY.
+// The first can take a good part of a second.
+CuecastResult cuecast_device(size_t index,
+                             char *id,
+                             char *name,
+                             size_t capacity);
+
+// Moves a machine to a sound card. The id is optional, and null follows the system's default, which
+// also plays while the chosen one is missing.
+CuecastResult cuecast_set_device(CuecastHandle machine, const char *id);
+
+// Takes the oldest event of a socket or an authority, or is CUECAST_EMPTY. The buffer takes a
+// game's message, or text for a log, and a zero. Room for a datagram and that zero is enough.
+CuecastResult cuecast_poll_event(CuecastHandle source,
+                                 struct CuecastEvent *out,
+                                 uint8_t *bytes,
+                                 size_t capacity);
+
+// Plays a feed cue on this machine alone, and gives the feed that takes its samples: 1 to 8 channels
+// at 1,000 to 768,000 Hz. It ends once that has been destroyed and has played out.
+CuecastResult cuecast_play_feed(CuecastHandle machine,
+                                const struct CuecastCall *call,
+                                uint32_t rate_hz,
+                                uint32_t channels,
+                                CuecastHandle *out);
+
+// Appends `count` interleaved samples, and says how many frames it took: those that fit within a
+// second ahead. It is CUECAST_EMPTY if another thread is pushing.
+CuecastResult cuecast_push(CuecastHandle feed, const float *samples, size_t count, size_t *frames);
+
+// Destroys any handle, in any order: what was made from it lives on. A socket tells its peers, and a
+// machine's loops fade.
+CuecastResult cuecast_destroy(CuecastHandle handle);
+
+// Takes the one renderer of a machine whose output is a callback or offline.
+CuecastResult cuecast_take_renderer(CuecastHandle machine, CuecastHandle *out);
+
+// For the audio thread: fills a buffer with `count` interleaved samples, or with silence unless it
+// is CUECAST_OK. It is CUECAST_EMPTY if another thread is rendering.
+CuecastResult cuecast_render(CuecastHandle renderer, float *samples, size_t count);
+
+// Sets one of the player's CUECAST_OPTIONs.
+CuecastResult cuecast_set_option(CuecastHandle machine, uint32_t option, float value);
+
+// Sets the language of speech and subtitles, such as "de". It is optional, and null is the bank's
+// first.
+CuecastResult cuecast_set_language(CuecastHandle machine, const char *language);
+
+// Sets the game's own volume for a group, such as "master", on this machine alone.
+CuecastResult cuecast_set_volume_db(CuecastHandle machine, CuecastName group, float db);
+
+// Moves a control to a factor, on this machine alone.
+CuecastResult cuecast_set_control(CuecastHandle machine,
+                                  CuecastName control,
+                                  float value,
+                                  float over_s);
+
+// Fades a mix on, or with 0 off, on this machine alone.
+CuecastResult cuecast_set_mix(CuecastHandle machine, CuecastName mix, uint32_t on);
+
+// Gives one of the subtitles and captions to show now. Count from 0 at each frame, until it is
+// CUECAST_EMPTY.
+CuecastResult cuecast_subtitle(CuecastHandle machine,
+                               size_t index,
+                               struct CuecastSubtitle *out,
+                               char *text,
+                               size_t capacity);
+
+// Takes the oldest of the process's last 256 warnings, such as of a damaged sound or a lost device,
+// or is CUECAST_EMPTY.
+CuecastResult cuecast_poll_warning(char *text, size_t capacity);
+
+// Moves a machine on, or a socket with its machine, or an authority. Call it once a frame, after
+// moving things. `now_s` is real time, which goes on while the game is paused.
+CuecastResult cuecast_update(CuecastHandle handle, double now_s);
+
+// Saves every decision to a file from now on, for `cuecast explain`. `name` says whose it is. The
+// path is optional, and null only ends the last trace.
+CuecastResult cuecast_set_trace(CuecastHandle machine, const char *path, const char *name);
+
+// Says how a machine stands.
+CuecastResult cuecast_state(CuecastHandle machine, struct CuecastState *out);
+
+// Looks a name up, as a CUECAST_KIND. Do it once, and keep it.
 CuecastResult cuecast_find(CuecastHandle bank, uint32_t kind, const char *name, CuecastName *out);
 
-// Converts a pose, in place, from another engine's axes and units.
+// Converts a pose, in place, from another engine's axes and units. A call's points need it too.
 CuecastResult cuecast_convert_pose(uint32_t axes, struct CuecastPose *pose);
 
 // Explains this thread's latest error or refusal. It is valid until the next.
 const char *cuecast_message(void);
 
-// The library's version, such as "1.2.3".
-const char *cuecast_version(void);
+// This thread's latest refusal as a trace names it, such as "unknown_emitter" or "bad_number". Unlike
+// a message, a name never changes. It is valid until the next.
+const char *cuecast_reason(void);
+
+// The library's CUECAST_VERSION.
+uint32_t cuecast_version(void);
+
+// Makes the audio of one machine. Every role has every function.
+CuecastResult cuecast_create(const struct CuecastSetup *setup, CuecastHandle *out);
 
 // Makes a key, which a server and whoever issues its tokens share. Never give it to a player.
 CuecastResult cuecast_generate_key(char *out, size_t capacity);
@@ -548,36 +910,41 @@ CuecastResult cuecast_issue_token(const char *key,
                                   char *out,
                                   size_t capacity);
 
-// Opens a server's socket, at an address such as "0.0.0.0:7450". The key is optional. Without one
-// nothing is encrypted, and each client's word is taken for who it is.
-CuecastResult cuecast_listen(const char *address, const char *key, CuecastHandle *out);
+// Opens a socket for a host or a dedicated server, at an address such as "0.0.0.0:7450". From then
+// on, update the socket in place of the machine. The key is optional. Without one nothing is
+// encrypted, and each client's word is taken for who it is.
+CuecastResult cuecast_listen(CuecastHandle machine,
+                             const char *address,
+                             const char *key,
+                             uint32_t flags,
+                             CuecastHandle *out);
 
 // Gives the port that a server's socket listens on.
 CuecastResult cuecast_port(CuecastHandle socket, uint16_t *out);
 
-// Starts to join a server, and waits only to look its name up. The token is optional, for a server
-// with no key.
-CuecastResult cuecast_connect(const char *address,
-                              uint64_t player,
+// Starts to join a client to a server, and waits only to look its name up. From then on, update the
+// socket in place of the machine. The token is optional, for a server with no key.
+CuecastResult cuecast_connect(CuecastHandle machine,
+                              const char *address,
                               const char *token,
-                              double now_s,
                               CuecastHandle *out);
 
-// Receives, updates a machine and sends. Call it once a frame, in place of cuecast_update.
-CuecastResult cuecast_update_socket(CuecastHandle socket, CuecastHandle machine, double now_s);
+// Queues one of the game's own messages, no longer than a datagram, for a player or from a client.
+// It arrives whole and at most once, but may be lost or overtaken.
+CuecastResult cuecast_send(CuecastHandle socket,
+                           uint64_t peer,
+                           const uint8_t *bytes,
+                           size_t length);
 
 // Closes a player's connection to a server's socket, or to an authority's server.
 CuecastResult cuecast_kick(CuecastHandle source, uint64_t player);
 
-// Starts to attach to the authority port of `cuecast serve`. Calls are dropped until it has.
+// Starts to attach to the authority port of `cuecast serve`. Calls are dropped until it has. Those
+// between two updates take effect together.
 CuecastResult cuecast_attach(const char *address,
                              const char *token,
                              CuecastHandle bank,
                              CuecastHandle *out);
-
-// Call it once a tick. It sends what the game has said since the last, which takes effect
-// together.
-CuecastResult cuecast_update_authority(CuecastHandle authority, double now_s);
 
 // Adds an emitter, under an id that all machines share. A reused id inherits no sound.
 CuecastResult cuecast_spawn(CuecastHandle target,
@@ -609,6 +976,14 @@ CuecastResult cuecast_set_owner(CuecastHandle target, uint64_t id, uint64_t owne
 // Moves an emitter to another world.
 CuecastResult cuecast_set_emitter_world(CuecastHandle target, uint64_t id, uint32_t world);
 
+// Gives an emitter a CUECAST_SHAPE, or with 0 makes it a point again, for the sounds that are played
+// on it from now on. `points` is X, Y and Z for each of up to 64, from the emitter.
+CuecastResult cuecast_set_shape(CuecastHandle target,
+                                uint64_t id,
+                                uint32_t shape,
+                                const double *points,
+                                size_t count);
+
 // Gives an emitter a named point, such as a muzzle, at an offset on its own axes.
 CuecastResult cuecast_set_point(CuecastHandle target,
                                 uint64_t id,
@@ -625,7 +1000,7 @@ CuecastResult cuecast_set_signal(CuecastHandle target,
                                  float value);
 
 // Sets a signal for every sound whose emitter has no value of its own.
-CuecastResult cuecast_set_world_signal(CuecastHandle target, CuecastName signal, float value);
+CuecastResult cuecast_set_global_signal(CuecastHandle target, CuecastName signal, float value);
 
 // Places a player's ears: none for a lobby, or up to four. Tell a client its own, and the server
 // everybody's.

@@ -1,15 +1,13 @@
 //! Playing, stopping and changing cues. What Rust's types forbid is an error that names the cue.
 
-use std::mem::MaybeUninit;
-
 use cuecast::{
-    Call, Change, CueKind, EmitterId, PlayerId, ScopeId, SharedKind, Side, TeamId, WorldId,
+    Call, Change, CueKind, EmitterId, PlayerId, Playing, ScopeId, SharedKind, Side, TeamId, WorldId,
 };
 
 use crate::handles::{CuecastHandle, with};
 use crate::machine::{Machine, on_target};
 use crate::names::{CuecastName, Named, look_up, named};
-use crate::pointers::{Growable, items, need, read};
+use crate::pointers::{Growable, check_flags, fill, items, read};
 use crate::result::{Answer, CuecastResult, Fault, guard};
 
 /// It is on `emitter`. A spatial cue needs this or the next.
@@ -28,7 +26,7 @@ pub const CUECAST_CALL_BY: u32 = 1 << 5;
 pub const CUECAST_CALL_SCOPED: u32 = 1 << 6;
 /// It ends with its emitter, even if it does not loop.
 pub const CUECAST_CALL_TIED: u32 = 1 << 7;
-/// Only `team` hears it.
+/// Only `team` hears it. It adds to either of the next two.
 pub const CUECAST_CALL_TO_TEAM: u32 = 1 << 8;
 /// Only `players` hear it.
 pub const CUECAST_CALL_TO_PLAYERS: u32 = 1 << 9;
@@ -68,7 +66,7 @@ pub struct CuecastSetting {
 pub struct CuecastCall {
     /// Its sizeof.
     pub size: u32,
-    /// CUECAST_CALL flags, which say which of the fields count.
+    /// CUECAST_CALL flags, which say which of the fields count. The rest must be 0.
     pub flags: u32,
     /// This is required.
     pub cue: CuecastName,
@@ -78,7 +76,8 @@ pub struct CuecastCall {
     pub position: [f64; 3],
     /// With CUECAST_CALL_TOWARDS.
     pub towards: [f64; 3],
-    /// Calls with the same cue, place and key are one sound, whoever makes them and however often.
+    /// With CUECAST_CALL_KEYED. Calls with the same cue, place and key are one sound, whoever makes
+    /// them and however often.
     pub key: u64,
     /// With CUECAST_CALL_BY.
     pub instigator: u64,
@@ -111,11 +110,31 @@ pub struct CuecastCall {
 // SAFETY: it starts with its size, and holds only numbers and raw pointers.
 unsafe impl Growable for CuecastCall {}
 
+/// A sound that is under way. Times are its recording's own.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct CuecastPlaying {
+    /// Its sizeof.
+    pub size: u32,
+    /// Not 0 if it is held, by itself or with the game.
+    pub is_paused: u32,
+    /// Where it is. A loop goes back at its loop point.
+    pub position_s: f64,
+    /// The length of the take that it picked.
+    pub length_s: f64,
+    /// The cue's own pitch. Divide a position by this to seek to it.
+    pub pitch: f64,
+}
+
+// SAFETY: it starts with its size, and holds only numbers.
+unsafe impl Growable for CuecastPlaying {}
+
 const PLACES: u32 = CUECAST_CALL_AT | CUECAST_CALL_TOWARDS | CUECAST_CALL_IN_WORLD;
-const AUDIENCES: u32 = CUECAST_CALL_TO_TEAM | CUECAST_CALL_TO_PLAYERS | CUECAST_CALL_EXCEPT;
+const LISTS: u32 = CUECAST_CALL_TO_PLAYERS | CUECAST_CALL_EXCEPT;
+const AUDIENCES: u32 = CUECAST_CALL_TO_TEAM | LISTS;
 const SIDES: u32 = CUECAST_CALL_ONLY_ON_SERVER | CUECAST_CALL_ONLY_ON_CLIENT;
 
-enum AnyCall {
+pub(crate) enum AnyCall {
     Local(Call<cuecast::Local>),
     Spatial(Call<cuecast::Spatial>),
     Global(Call<cuecast::Global>),
@@ -124,12 +143,13 @@ enum AnyCall {
 macro_rules! of_any_kind {
     ($any:expr, |$call:ident| $body:expr) => {
         match $any {
-            AnyCall::Local($call) => $body,
-            AnyCall::Spatial($call) => $body,
-            AnyCall::Global($call) => $body,
+            $crate::calls::AnyCall::Local($call) => $body,
+            $crate::calls::AnyCall::Spatial($call) => $body,
+            $crate::calls::AnyCall::Global($call) => $body,
         }
     };
 }
+pub(crate) use of_any_kind;
 
 struct Given<'a> {
     call: CuecastCall,
@@ -149,9 +169,7 @@ impl Given<'_> {
             _ if self.call.flags >= 2 * CUECAST_CALL_ONLY_ON_CLIENT => {
                 Err("has flags that need a newer Cuecast")
             }
-            _ if count(AUDIENCES) > 1 || count(SIDES) > 1 => {
-                Err("has flags that rule each other out")
-            }
+            _ if count(LISTS) > 1 || count(SIDES) > 1 => Err("has flags that rule each other out"),
             Named::Spatial(_) if count(CUECAST_CALL_ON | CUECAST_CALL_AT) != 1 => {
                 Err("is spatial, and needs one of CUECAST_CALL_ON and CUECAST_CALL_AT")
             }
@@ -163,10 +181,27 @@ impl Given<'_> {
         }
     }
 
+    fn check_flags(&self) -> Result<(), String> {
+        let call = &self.call;
+        let fields = [
+            ("emitter", call.emitter != 0, CUECAST_CALL_ON),
+            ("position", call.position != [0.0; 3], CUECAST_CALL_AT),
+            ("towards", call.towards != [0.0; 3], CUECAST_CALL_TOWARDS),
+            ("world", call.world != 0, CUECAST_CALL_IN_WORLD),
+            ("key", call.key != 0, CUECAST_CALL_KEYED),
+            ("instigator", call.instigator != 0, CUECAST_CALL_BY),
+            ("scope", call.scope != 0, CUECAST_CALL_SCOPED),
+            ("team", call.team != 0, CUECAST_CALL_TO_TEAM),
+            ("players", call.player_count != 0, LISTS),
+        ];
+        check_flags(call.flags, &fields)
+    }
+
     fn build(&self) -> Answer<AnyCall> {
         let (cue, name) = look_up(self.call.cue)?;
-        let fault = |problem| Fault::argument(format!("`{name}` {problem}"));
+        let fault = |problem: &str| Fault::argument(format!("`{name}` {problem}"));
         self.check(cue).map_err(fault)?;
+        self.check_flags().map_err(|problem| fault(&problem))?;
         let on = self.flagged(CUECAST_CALL_ON, EmitterId(self.call.emitter));
         Ok(match cue {
             Named::Local(cue) => {
@@ -191,14 +226,17 @@ impl Given<'_> {
         })
     }
 
-    fn address<K: SharedKind>(&self, call: Call<K>) -> Call<K> {
-        let players = self.players.iter().copied().map(PlayerId);
-        match self.call.flags & AUDIENCES {
-            CUECAST_CALL_TO_TEAM => call.to_team(TeamId(self.call.team)),
-            CUECAST_CALL_TO_PLAYERS => call.to_players(players),
-            CUECAST_CALL_EXCEPT => call.except(players),
-            _ => call,
-        }
+    fn address<K: SharedKind>(&self, mut call: Call<K>) -> Call<K> {
+        let players = || self.players.iter().copied().map(PlayerId);
+        call = self
+            .flagged(CUECAST_CALL_TO_TEAM, TeamId(self.call.team))
+            .into_iter()
+            .fold(call, Call::to_team);
+        call = self
+            .flagged(CUECAST_CALL_TO_PLAYERS, players())
+            .into_iter()
+            .fold(call, Call::to_players);
+        self.flagged(CUECAST_CALL_EXCEPT, players()).into_iter().fold(call, Call::except)
     }
 
     fn finish<K: CueKind>(&self, mut call: Call<K>) -> Answer<Call<K>> {
@@ -232,7 +270,7 @@ fn unless_zero(number: f32) -> Option<f32> {
 }
 
 /// The call and the lists in it must be null or valid.
-unsafe fn read_call(call: *const CuecastCall) -> Answer<AnyCall> {
+pub(crate) unsafe fn read_call(call: *const CuecastCall) -> Answer<AnyCall> {
     // SAFETY: the caller's promise is the same.
     let given = unsafe {
         let call = read(call)?;
@@ -296,23 +334,28 @@ pub unsafe extern "C" fn cuecast_change(
     })
 }
 
-/// Gives the position and the length of the newest such play, or is CUECAST_EMPTY.
+/// Says how far the newest such play has got, or is CUECAST_EMPTY.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cuecast_playing(
     machine: CuecastHandle,
     call: *const CuecastCall,
-    position_s: Option<&mut MaybeUninit<f64>>,
-    length_s: Option<&mut MaybeUninit<f64>>,
+    out: *mut CuecastPlaying,
 ) -> CuecastResult {
     guard(|| {
         // SAFETY: the header's rule for pointers.
-        let (call, position_s, length_s) =
-            (unsafe { read_call(call) }?, need(position_s)?, need(length_s)?);
-        let playing = with(machine, |it: &mut Machine| {
-            of_any_kind!(call, |call| it.audio.playing(call)).ok_or(Fault::EMPTY)
-        })?;
-        position_s.write(playing.position_s);
-        length_s.write(playing.length_s);
-        Ok(())
+        let call = unsafe { read_call(call) }?;
+        let describe = |it: &mut Machine| {
+            let Playing { position_s, length_s, pitch, is_paused, .. } =
+                of_any_kind!(call, |call| it.audio.playing(call)).ok_or(Fault::EMPTY)?;
+            Ok(CuecastPlaying {
+                size: 0,
+                is_paused: is_paused.into(),
+                position_s,
+                length_s,
+                pitch: pitch.into(),
+            })
+        };
+        // SAFETY: the header's rule for pointers.
+        unsafe { fill(out, || with(machine, describe)) }
     })
 }

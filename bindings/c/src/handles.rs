@@ -2,12 +2,15 @@
 //! stale one is found out.
 
 use std::any::Any;
+use std::cell::Cell;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::SeqCst;
 use std::sync::{Mutex, MutexGuard, PoisonError, TryLockError};
 
 use crate::pointers::{Out, need};
 use crate::result::{Answer, CUECAST_BAD_HANDLE, CUECAST_PANICKED, CuecastResult, Fault, guard};
 
-/// A bank, level, machine, renderer, socket or authority. Up to 16,384 exist at once.
+/// A bank, level, machine, renderer, feed, socket or authority. Up to 16,384 exist at once.
 pub type CuecastHandle = u64;
 
 const SLOT_COUNT: usize = 1 << 14;
@@ -20,16 +23,24 @@ pub(crate) enum Kind {
     Renderer,
     Socket,
     Authority,
+    Feed,
 }
 
 pub(crate) trait Object: Any + Send {
     const KIND: Kind;
 }
 
-type Slot = Option<(CuecastHandle, Box<dyn Any + Send>)>;
+struct Slot {
+    /// Read before the lock is taken, so that a stale handle cannot hold up its successor.
+    handle: AtomicU64,
+    object: Mutex<Option<Box<dyn Any + Send>>>,
+}
 
 /// Each has its own lock, so the audio thread shares none with the game's.
-static SLOTS: [Mutex<Slot>; SLOT_COUNT] = [const { Mutex::new(None) }; SLOT_COUNT];
+static SLOTS: [Slot; SLOT_COUNT] =
+    [const { Slot { handle: AtomicU64::new(0), object: Mutex::new(None) } }; SLOT_COUNT];
+
+thread_local!(static IS_IN_CALLBACK: Cell<bool> = const { Cell::new(false) });
 
 struct Vacancies {
     freed: Vec<usize>,
@@ -40,7 +51,7 @@ struct Vacancies {
 static VACANCIES: Mutex<Vacancies> =
     Mutex::new(Vacancies { freed: Vec::new(), used: 0, generation: 0 });
 
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
@@ -64,6 +75,7 @@ pub(crate) fn create<T: Object>(
 ) -> CuecastResult {
     guard(|| {
         let out = need(out)?.write(0);
+        crate::log::listen();
         let object = make()?;
         let mut vacancies = lock(&VACANCIES);
         let index = vacancies.freed.pop().unwrap_or(vacancies.used);
@@ -74,9 +86,30 @@ pub(crate) fn create<T: Object>(
             (vacancies.used.max(index + 1), vacancies.generation + 1);
         *out = vacancies.generation << 24 | (T::KIND as u64) << 16 | index as u64;
         drop(vacancies);
-        *lock(&SLOTS[index]) = Some((*out, Box::new(object)));
+        *lock(&SLOTS[index].object) = Some(Box::new(object));
+        SLOTS[index].handle.store(*out, SeqCst);
         Ok(())
     })
+}
+
+/// Calls the game, which must then use no handle: it could wait for ever for the one that we hold.
+pub(crate) fn call_back<R>(callback: impl FnOnce() -> R) -> R {
+    let was_in_callback = IS_IN_CALLBACK.replace(true);
+    let result = callback();
+    IS_IN_CALLBACK.set(was_in_callback);
+    result
+}
+
+fn refuse_callbacks() -> Answer {
+    if IS_IN_CALLBACK.get() {
+        Err(Fault::argument("a callback cannot use a handle"))
+    } else {
+        Ok(())
+    }
+}
+
+fn slot_of(handle: CuecastHandle) -> Option<&'static Slot> {
+    Some(&SLOTS[index_of(handle)]).filter(|slot| handle != 0 && slot.handle.load(SeqCst) == handle)
 }
 
 /// Lends out an object. Only a socket is held while another is borrowed, so none can deadlock.
@@ -84,45 +117,48 @@ pub(crate) fn with<T: Object, R>(
     handle: CuecastHandle,
     act: impl FnOnce(&mut T) -> Answer<R>,
 ) -> Answer<R> {
-    if !is::<T>(handle) {
-        return Err(bad::<T>(handle));
-    }
-    lend(handle, SLOTS[index_of(handle)].lock().ok(), act)
+    refuse_callbacks()?;
+    let slot = slot_of(handle).filter(|_| is::<T>(handle)).ok_or_else(|| bad::<T>(handle))?;
+    let spoilt = |_| Fault(CUECAST_PANICKED, "this handle has met a bug: destroy it".into());
+    let mut object = slot.object.lock().map_err(spoilt)?;
+    act(still(handle, &mut object).ok_or_else(|| bad::<T>(handle))?)
 }
 
-/// The same, but does nothing if it would have to wait.
-pub(crate) fn try_with<T: Object>(
+/// The same for an audio thread. It has no messages, and does nothing if it would have to wait.
+pub(crate) fn try_with<T: Object, R>(
     handle: CuecastHandle,
-    act: impl FnOnce(&mut T) -> Answer,
-) -> Answer {
-    match SLOTS[index_of(handle)].try_lock() {
-        _ if !is::<T>(handle) => Err(bad::<T>(handle)),
-        Err(TryLockError::WouldBlock) => Err(Fault::EMPTY),
-        slot => lend(handle, slot.ok(), act),
-    }
-}
-
-fn lend<T: Object, R>(
-    handle: CuecastHandle,
-    slot: Option<MutexGuard<'_, Slot>>,
-    act: impl FnOnce(&mut T) -> Answer<R>,
+    act: impl FnOnce(&mut T) -> R,
 ) -> Answer<R> {
-    let mut slot = slot
-        .ok_or_else(|| Fault(CUECAST_PANICKED, "this handle has met a bug: destroy it".into()))?;
-    let object =
-        slot.as_mut().filter(|(its, _)| *its == handle).and_then(|(_, it)| it.downcast_mut());
-    act(object.ok_or_else(|| bad::<T>(handle))?)
+    let gone = || Fault(CUECAST_BAD_HANDLE, String::new());
+    match slot_of(handle).filter(|_| is::<T>(handle)).ok_or_else(gone)?.object.try_lock() {
+        Ok(mut object) => still(handle, &mut object).map(act).ok_or_else(gone),
+        Err(TryLockError::WouldBlock) => Err(Fault::EMPTY),
+        Err(TryLockError::Poisoned(_)) => Err(Fault(CUECAST_PANICKED, String::new())),
+    }
 }
 
-/// Destroys any handle, in any order: what was made from it lives on. A socket tells its peers.
+/// What a locked slot holds, unless it was destroyed while we waited.
+fn still<T: Object>(
+    handle: CuecastHandle,
+    object: &mut Option<Box<dyn Any + Send>>,
+) -> Option<&mut T> {
+    slot_of(handle).and(object.as_mut())?.downcast_mut()
+}
+
+/// Destroys any handle, in any order: what was made from it lives on. A socket tells its peers, and a
+/// machine's loops fade.
 #[unsafe(no_mangle)]
 pub extern "C" fn cuecast_destroy(handle: CuecastHandle) -> CuecastResult {
     guard(|| {
-        let slot = &SLOTS[index_of(handle)];
-        let object = lock(slot).take_if(|(its, _)| *its == handle);
-        object.ok_or_else(|| Fault(CUECAST_BAD_HANDLE, format!("handle {handle} is not alive")))?;
-        slot.clear_poison();
+        refuse_callbacks()?;
+        let slot = slot_of(handle)
+            .filter(|it| it.handle.compare_exchange(handle, 0, SeqCst, SeqCst).is_ok());
+        let slot =
+            slot.ok_or_else(|| Fault(CUECAST_BAD_HANDLE, format!("handle {handle} is not alive")))?;
+        let object = lock(&slot.object).take();
+        slot.object.clear_poison();
         lock(&VACANCIES).freed.push(index_of(handle));
+        drop(object);
         Ok(())
     })
 }

@@ -4,14 +4,21 @@
 #![expect(clippy::unit_arg, reason = "a call that cannot be refused stays on one line")]
 
 mod assets;
+mod callbacks;
 mod calls;
+mod commands;
+mod datagrams;
+mod devices;
 mod events;
+mod feeds;
 mod handles;
 mod listening;
+mod log;
 mod machine;
 mod names;
 mod pointers;
 mod pose;
 mod result;
+mod setup;
 mod transport;
 mod world;

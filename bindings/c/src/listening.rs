@@ -40,6 +40,10 @@ pub struct CuecastSubtitle {
     pub bearing_deg: f32,
     /// How far away it is, or likewise.
     pub distance_m: f32,
+    /// Its emitter, or CUECAST_NOBODY if that is not known.
+    pub emitter: u64,
+    /// The bytes in its text, whether or not they fitted.
+    pub length: u64,
 }
 
 // SAFETY: it starts with its size, and holds only numbers and raw pointers.
@@ -62,7 +66,7 @@ pub extern "C" fn cuecast_take_renderer(
 }
 
 /// For the audio thread: fills a buffer with `count` interleaved samples, or with silence unless it
-/// is CUECAST_OK.
+/// is CUECAST_OK. It is CUECAST_EMPTY if another thread is rendering.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cuecast_render(
     renderer: CuecastHandle,
@@ -72,7 +76,7 @@ pub unsafe extern "C" fn cuecast_render(
     guard(|| {
         // SAFETY: the header's rule for pointers.
         let samples = unsafe { cleared(samples, count) }?;
-        try_with(renderer, |renderer: &mut Renderer| renderer.render(samples).answer())
+        try_with(renderer, |renderer: &mut Renderer| renderer.render(samples))
     })
 }
 
@@ -123,7 +127,7 @@ pub unsafe extern "C" fn cuecast_set_language(
     })
 }
 
-/// Sets the game's own volume for a group, on this machine alone.
+/// Sets the game's own volume for a group, such as "master", on this machine alone.
 #[unsafe(no_mangle)]
 pub extern "C" fn cuecast_set_volume_db(
     machine: CuecastHandle,
@@ -164,7 +168,7 @@ pub extern "C" fn cuecast_set_mix(
 }
 
 /// Gives one of the subtitles and captions to show now. Count from 0 at each frame, until it is
-/// CUECAST_EMPTY. The text is cut to fit.
+/// CUECAST_EMPTY.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cuecast_subtitle(
     machine: CuecastHandle,
@@ -188,6 +192,8 @@ pub unsafe extern "C" fn cuecast_subtitle(
                 player: subtitle.player.map_or(CUECAST_NOBODY, |it| it.0),
                 bearing_deg: subtitle.bearing_deg.unwrap_or(f32::NAN),
                 distance_m: subtitle.distance_m.unwrap_or(f32::NAN),
+                emitter: subtitle.emitter.map_or(CUECAST_NOBODY, |it| it.0),
+                length: subtitle.text.len() as u64,
             })
         };
         // SAFETY: the header's rule for pointers.

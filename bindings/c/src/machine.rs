@@ -1,37 +1,19 @@
-//! Making a machine, moving its time on, and carrying its datagrams.
+//! A machine, its time and how it stands.
 
+use std::collections::HashMap;
 use std::ffi::c_char;
-use std::mem::MaybeUninit;
 
 use cuecast::trace::Writer;
-use cuecast::{Cuecast, MAX_DATAGRAM_BYTES, Output, Peer, PlayerId, Setup, Status, Subtitle};
+use cuecast::{Cuecast, DeviceState, Layer, Peer, PlayerId, Status, Subtitle};
 
-use crate::assets::copy;
-use crate::handles::{CuecastHandle, Kind, Object, create, with};
-use crate::pointers::{Growable, cleared, fill, items, need, read, seconds, text};
+use crate::commands::Sources;
+use crate::handles::{CuecastHandle, Kind, Object, is, with};
+use crate::pointers::{Growable, fill, optional_text, seconds, text};
 use crate::result::{Answer, CuecastResult, Fault, Reply, guard};
+use crate::transport::{Attachment, Socket};
 
 /// In place of a player's id. As a peer it is the server.
 pub const CUECAST_NOBODY: u64 = 0xFFFF_FFFF_FFFF_FFFF;
-/// No datagram is longer.
-pub const CUECAST_MAX_DATAGRAM_BYTES: usize = 1100;
-const _: () = assert!(CUECAST_MAX_DATAGRAM_BYTES == MAX_DATAGRAM_BYTES);
-
-/// A single-player game, as player 0.
-pub const CUECAST_ROLE_SOLO: u32 = 0;
-/// A listen server with a player of its own.
-pub const CUECAST_ROLE_HOST: u32 = 1;
-/// A player on somebody's server.
-pub const CUECAST_ROLE_CLIENT: u32 = 2;
-/// A server with no player.
-pub const CUECAST_ROLE_DEDICATED: u32 = 3;
-
-/// The sound card, if the library was built with it.
-pub const CUECAST_OUTPUT_DEVICE: u32 = 0;
-/// A renderer for the game's own audio callback.
-pub const CUECAST_OUTPUT_CALLBACK: u32 = 1;
-/// A renderer with no clock, for tests. Keep it 256 frames behind the latest update.
-pub const CUECAST_OUTPUT_OFFLINE: u32 = 2;
 
 /// It has yet to hear from its server.
 pub const CUECAST_STATUS_CONNECTING: u32 = 0;
@@ -54,39 +36,6 @@ pub const CUECAST_STATUS_KICKED: u32 = 8;
 /// This player has joined from elsewhere.
 pub const CUECAST_STATUS_REPLACED: u32 = 9;
 
-/// The choices that are made once.
-#[repr(C)]
-#[derive(Clone, Copy)]
-pub struct CuecastSetup {
-    /// Its sizeof.
-    pub size: u32,
-    /// A CUECAST_ROLE.
-    pub role: u32,
-    /// Its cues. This is required.
-    pub bank: CuecastHandle,
-    /// A host's or a client's player.
-    pub player: u64,
-    /// A CUECAST_OUTPUT.
-    pub output: u32,
-    /// A renderer's frames a second. The default is 48,000.
-    pub rate_hz: u32,
-    /// Its channels, in WAV order. The default is 2.
-    pub channels: u32,
-    /// How many voices play at once. The default is 256.
-    pub max_voices: u32,
-    /// How often a server sends. The default is 30.
-    pub send_hz: u32,
-    /// Each client's budget. The default is 16,000.
-    pub bytes_per_second: u32,
-    /// How many clients a server takes. The default is 16,384.
-    pub max_clients: u32,
-    /// Not 0 to keep what cuecast_start_replay needs.
-    pub replays: u32,
-}
-
-// SAFETY: it starts with its size, and holds only numbers and raw pointers.
-unsafe impl Growable for CuecastSetup {}
-
 /// How a machine stands, and its totals.
 #[repr(C)]
 #[derive(Clone, Copy)]
@@ -105,6 +54,10 @@ pub struct CuecastState {
     pub bytes_sent: u64,
     /// Payload in.
     pub bytes_received: u64,
+    /// Voices that the built-in mixer is playing now.
+    pub voices: u32,
+    /// Not 0 while it wants a sound card and cannot open one. A warning says why.
+    pub lacks_device: u32,
 }
 
 // SAFETY: it starts with its size, and holds only numbers and raw pointers.
@@ -112,9 +65,13 @@ unsafe impl Growable for CuecastState {}
 
 pub(crate) struct Machine {
     pub audio: Cuecast,
+    pub serves: bool,
     pub trace: Option<Writer>,
     /// As they were when the first was last asked for.
     pub subtitles: Vec<Subtitle>,
+    /// By the bank that each was added from.
+    pub layers: HashMap<CuecastHandle, Layer>,
+    pub sources: Sources,
 }
 
 impl Object for Machine {
@@ -122,15 +79,23 @@ impl Object for Machine {
 }
 
 impl Machine {
+    pub fn new(audio: Cuecast, serves: bool) -> Self {
+        let (trace, subtitles, layers, sources) = Default::default();
+        Self { audio, serves, trace, subtitles, layers, sources }
+    }
+
     /// A trace that cannot be written is given up, so that it fails only once.
-    pub fn save_trace(&mut self) -> Answer {
-        let saved = self.trace.as_mut().map_or(Ok(()), |trace| trace.save(&mut self.audio));
-        if saved.is_err() {
+    pub fn save_trace(&mut self) {
+        if let Some(Err(error)) = self.trace.as_mut().map(|trace| trace.save(&mut self.audio)) {
+            tracing::warn!("the trace ends here: {error}");
             self.trace = None;
             self.audio.set_trace(false);
         }
-        Ok(saved?)
     }
+}
+
+pub(crate) fn somebody(id: u64) -> Answer<PlayerId> {
+    player(id).ok_or_else(|| Fault::argument("this needs a player, and not CUECAST_NOBODY"))
 }
 
 pub(crate) fn player(id: u64) -> Option<PlayerId> {
@@ -153,78 +118,50 @@ macro_rules! on_target {
                 $crate::result::Reply::answer($call)
             })
         } else {
-            $crate::machine::on_machine($target, |$it| $call)
+            $crate::handles::with($target, |machine: &mut $crate::machine::Machine| {
+                let $it = &mut machine.audio;
+                $crate::result::Reply::answer($call)
+            })
         }
     };
 }
 pub(crate) use on_target;
 
-fn build(given: CuecastSetup) -> Answer<Cuecast> {
-    let set = |number: u32| (number > 0).then_some(number);
-    let (rate_hz, channels) =
-        (set(given.rate_hz).unwrap_or(48_000), set(given.channels).unwrap_or(2) as usize);
-    if !(8000..=192_000).contains(&rate_hz) || channels > 8 {
-        return Err(Fault::argument("an output has 8,000 to 192,000 Hz, and up to 8 channels"));
-    }
-    let mut setup =
-        Setup::new(&copy(given.bank)?).replays(given.replays != 0).output(match given.output {
-            CUECAST_OUTPUT_DEVICE => Output::Speakers { channels },
-            CUECAST_OUTPUT_CALLBACK => Output::Callback { rate_hz, channels },
-            CUECAST_OUTPUT_OFFLINE => Output::Offline { rate_hz, channels },
-            other => return Err(Fault::argument(format!("{other} is no output"))),
-        });
-    setup = set(given.max_voices).iter().fold(setup, |it, &count| it.max_voices(count as usize));
-    setup = set(given.max_clients).iter().fold(setup, |it, &count| it.max_clients(count as usize));
-    setup = set(given.send_hz).map(f64::from).into_iter().fold(setup, Setup::send_hz);
-    setup = set(given.bytes_per_second).into_iter().fold(setup, Setup::bytes_per_second);
-    let me = || player(given.player).ok_or_else(|| Fault::argument("this role needs a player"));
-    Ok(match given.role {
-        CUECAST_ROLE_SOLO => setup.solo(),
-        CUECAST_ROLE_HOST => setup.host(me()?),
-        CUECAST_ROLE_CLIENT => setup.client(me()?),
-        CUECAST_ROLE_DEDICATED => setup.dedicated(),
-        other => return Err(Fault::argument(format!("{other} is no role"))),
-    })
-}
-
-/// Makes the audio of one machine. Every role has every function.
+/// Moves a machine on, or a socket with its machine, or an authority. Call it once a frame, after
+/// moving things. `now_s` is real time, which goes on while the game is paused.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn cuecast_create(
-    setup: *const CuecastSetup,
-    out: Option<&mut MaybeUninit<CuecastHandle>>,
-) -> CuecastResult {
-    create(out, || {
-        // SAFETY: the header's rule for pointers.
-        let audio = build(unsafe { read(setup) }?)?;
-        Ok(Machine { audio, trace: None, subtitles: Vec::new() })
-    })
-}
-
-/// Call it once a frame, after moving things. `now_s` is any clock that never stops or goes back,
-/// even while the game is paused.
-#[unsafe(no_mangle)]
-pub extern "C" fn cuecast_update(machine: CuecastHandle, now_s: f64) -> CuecastResult {
+pub extern "C" fn cuecast_update(handle: CuecastHandle, now_s: f64) -> CuecastResult {
     guard(|| {
-        with(machine, |machine: &mut Machine| {
-            machine.audio.update(seconds(now_s)?);
-            machine.save_trace()
+        let now = seconds(now_s)?;
+        if is::<Socket>(handle) {
+            return with(handle, |it: &mut Socket| it.update(now));
+        } else if is::<Attachment>(handle) {
+            return with(handle, |it: &mut Attachment| Ok(it.update(now)));
+        }
+        with(handle, |machine: &mut Machine| {
+            machine.audio.update(now);
+            Ok(machine.save_trace())
         })
     })
 }
 
-/// Saves every decision to a file from now on, for `cuecast explain`. `name` says whose it is.
+/// Saves every decision to a file from now on, for `cuecast explain`. `name` says whose it is. The
+/// path is optional, and null only ends the last trace.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn cuecast_start_trace(
+pub unsafe extern "C" fn cuecast_set_trace(
     machine: CuecastHandle,
     path: *const c_char,
     name: *const c_char,
 ) -> CuecastResult {
     guard(|| {
         // SAFETY: the header's rule for pointers.
-        let (path, name) = unsafe { (text(path)?, text(name)?) };
+        let names = unsafe { optional_text(path)?.map(|path| Ok::<_, Fault>((path, text(name)?))) }
+            .transpose()?;
         with(machine, |machine: &mut Machine| {
-            machine.trace = Some(Writer::create(path, name)?);
-            machine.save_trace()
+            machine.save_trace();
+            machine.trace = names.map(|(path, name)| Writer::create(path, name)).transpose()?;
+            machine.audio.set_trace(names.is_some());
+            Ok(machine.save_trace())
         })
     })
 }
@@ -262,55 +199,7 @@ fn state(audio: &Cuecast) -> CuecastState {
         sent: counters.sent,
         bytes_sent: counters.bytes_sent,
         bytes_received: counters.bytes_received,
+        voices: audio.mixer_counters().playing as u32,
+        lacks_device: matches!(audio.device_state(), DeviceState::Unavailable(_)).into(),
     }
-}
-
-/// For a game with its own netcode: takes the next datagram to send, or is CUECAST_EMPTY. Drain
-/// them after each update, and send them unreliably. `capacity` is at least
-/// CUECAST_MAX_DATAGRAM_BYTES.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn cuecast_poll_datagram(
-    machine: CuecastHandle,
-    peer: Option<&mut MaybeUninit<u64>>,
-    bytes: *mut u8,
-    capacity: usize,
-    length: Option<&mut MaybeUninit<usize>>,
-) -> CuecastResult {
-    guard(|| {
-        // SAFETY: the header's rule for pointers.
-        let bytes = unsafe { cleared(bytes, capacity.min(MAX_DATAGRAM_BYTES)) }?;
-        let (peer, length) = (need(peer)?, need(length)?);
-        if bytes.len() < MAX_DATAGRAM_BYTES {
-            return Err(Fault::argument("a datagram needs room for 1,100 bytes"));
-        }
-        let (to, datagram) =
-            with(machine, |it: &mut Machine| it.audio.poll_datagram().ok_or(Fault::EMPTY))?;
-        bytes[..datagram.len()].copy_from_slice(&datagram);
-        peer.write(if let Peer::Player(PlayerId(id)) = to { id } else { CUECAST_NOBODY });
-        length.write(datagram.len());
-        Ok(())
-    })
-}
-
-/// Takes in a datagram, before the update. The game's netcode vouches for the peer.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn cuecast_handle_datagram(
-    machine: CuecastHandle,
-    arrived_s: f64,
-    peer: u64,
-    bytes: *const u8,
-    length: usize,
-) -> CuecastResult {
-    guard(|| {
-        // SAFETY: the header's rule for pointers.
-        let (arrived, bytes) = (seconds(arrived_s)?, unsafe { items(bytes, length) }?);
-        let from = player(peer).map_or(Peer::Server, Peer::Player);
-        on_machine(machine, |audio| audio.handle_datagram(arrived, from, bytes))
-    })
-}
-
-/// Tells a client that the game has lost its server, so that its sounds fade at once.
-#[unsafe(no_mangle)]
-pub extern "C" fn cuecast_disconnect(machine: CuecastHandle) -> CuecastResult {
-    guard(|| on_machine(machine, Cuecast::disconnect))
 }

@@ -8,7 +8,7 @@ use std::sync::{Arc, LazyLock, PoisonError, RwLock};
 use cuecast::{Bank, Control, Cue, Global, Group, Local, Mix, Signal, Spatial};
 
 use crate::handles::{CuecastHandle, with};
-use crate::pointers::{give, text};
+use crate::pointers::{need, text};
 use crate::result::{Answer, CuecastResult, Fault, guard};
 
 /// A cue, signal, group, control or mix. It stands for the name, so it serves every bank and machine
@@ -16,19 +16,19 @@ use crate::result::{Answer, CuecastResult, Fault, guard};
 pub type CuecastName = u64;
 
 /// A cue that only its owner hears, flat.
-pub const CUECAST_LOCAL_CUE: u32 = 1;
+pub const CUECAST_KIND_LOCAL_CUE: u32 = 1;
 /// A cue that is heard from a place.
-pub const CUECAST_SPATIAL_CUE: u32 = 2;
+pub const CUECAST_KIND_SPATIAL_CUE: u32 = 2;
 /// A cue that is heard anywhere, flat.
-pub const CUECAST_GLOBAL_CUE: u32 = 3;
+pub const CUECAST_KIND_GLOBAL_CUE: u32 = 3;
 /// A value that cues follow.
-pub const CUECAST_SIGNAL: u32 = 4;
+pub const CUECAST_KIND_SIGNAL: u32 = 4;
 /// A group of cues.
-pub const CUECAST_GROUP: u32 = 5;
+pub const CUECAST_KIND_GROUP: u32 = 5;
 /// A factor on some groups.
-pub const CUECAST_CONTROL: u32 = 6;
+pub const CUECAST_KIND_CONTROL: u32 = 6;
 /// A set of such factors.
-pub const CUECAST_MIX: u32 = 7;
+pub const CUECAST_KIND_MIX: u32 = 7;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Named {
@@ -45,6 +45,7 @@ pub(crate) enum Named {
 struct Names {
     all: Vec<(Named, Arc<str>)>,
     numbers: HashMap<Named, CuecastName>,
+    shared_cues: HashMap<Box<str>, CuecastName>,
 }
 
 static NAMES: LazyLock<RwLock<Names>> = LazyLock::new(RwLock::default);
@@ -56,6 +57,11 @@ pub(crate) fn look_up(name: CuecastName) -> Answer<(Named, Arc<str>)> {
     found
         .cloned()
         .ok_or_else(|| Fault::argument(format!("name {name} did not come from cuecast_find")))
+}
+
+/// A spatial or global cue's number, or 0 if C has never looked it up.
+pub(crate) fn shared_cue(name: &str) -> CuecastName {
+    NAMES.read().unwrap_or_else(PoisonError::into_inner).shared_cues.get(name).copied().unwrap_or(0)
 }
 
 /// What a name stands for, which must be of one kind.
@@ -74,18 +80,18 @@ pub(crate) use named;
 
 fn find(bank: &Bank, kind: u32, name: &str) -> Answer<Named> {
     Ok(match kind {
-        CUECAST_LOCAL_CUE => Named::Local(bank.local(name)?),
-        CUECAST_SPATIAL_CUE => Named::Spatial(bank.spatial(name)?),
-        CUECAST_GLOBAL_CUE => Named::Global(bank.global(name)?),
-        CUECAST_SIGNAL => Named::Signal(bank.signal(name)?),
-        CUECAST_GROUP => Named::Group(bank.group(name)?),
-        CUECAST_CONTROL => Named::Control(bank.control(name)?),
-        CUECAST_MIX => Named::Mix(bank.mix(name)?),
+        CUECAST_KIND_LOCAL_CUE => Named::Local(bank.local(name)?),
+        CUECAST_KIND_SPATIAL_CUE => Named::Spatial(bank.spatial(name)?),
+        CUECAST_KIND_GLOBAL_CUE => Named::Global(bank.global(name)?),
+        CUECAST_KIND_SIGNAL => Named::Signal(bank.signal(name)?),
+        CUECAST_KIND_GROUP => Named::Group(bank.group(name)?),
+        CUECAST_KIND_CONTROL => Named::Control(bank.control(name)?),
+        CUECAST_KIND_MIX => Named::Mix(bank.mix(name)?),
         _ => return Err(Fault::argument(format!("{kind} is no kind of name"))),
     })
 }
 
-/// Looks a name up, as a `kind` from CUECAST_LOCAL_CUE to CUECAST_MIX. Do it once, and keep it.
+/// Looks a name up, as a CUECAST_KIND. Do it once, and keep it.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cuecast_find(
     bank: CuecastHandle,
@@ -95,13 +101,18 @@ pub unsafe extern "C" fn cuecast_find(
 ) -> CuecastResult {
     guard(|| {
         // SAFETY: the header's rule for pointers.
-        let name = unsafe { text(name) }?;
+        let (out, name) = (need(out)?.write(0), unsafe { text(name) }?);
         let named = with(bank, |bank: &mut Bank| find(bank, kind, name))?;
-        let Names { all, numbers } = &mut *NAMES.write().unwrap_or_else(PoisonError::into_inner);
+        let Names { all, numbers, shared_cues } =
+            &mut *NAMES.write().unwrap_or_else(PoisonError::into_inner);
         let number = numbers.entry(named).or_insert_with(|| {
             all.push((named, name.into()));
             all.len() as CuecastName
         });
-        give(out, *number)
+        *out = *number;
+        if kind == CUECAST_KIND_SPATIAL_CUE || kind == CUECAST_KIND_GLOBAL_CUE {
+            shared_cues.insert(name.into(), *number);
+        }
+        Ok(())
     })
 }

@@ -16,7 +16,10 @@ pub(crate) type Out<'a, T> = Option<&'a mut MaybeUninit<T>>;
 /// # Safety
 ///
 /// It is `repr(C)`, starts with a `u32`, and is valid whatever its bytes.
-pub(crate) unsafe trait Growable: Copy {}
+pub(crate) unsafe trait Growable: Copy {
+    /// Its size in the first header that had it. When it first grows, give the new field's offset.
+    const FIRST_BYTES: usize = size_of::<Self>();
+}
 
 /// No version of a struct will be larger, so a size above this is a mistake.
 const LARGEST_BYTES: usize = 4096;
@@ -28,6 +31,17 @@ pub(crate) fn need<T>(pointer: Option<T>) -> Answer<T> {
 pub(crate) fn give<T>(out: Out<'_, T>, value: T) -> Answer {
     need(out)?.write(value);
     Ok(())
+}
+
+/// So that a later version can give the field a use.
+pub(crate) fn refuse_spare(spare: u32) -> Answer {
+    if spare == 0 { Ok(()) } else { Err(Fault::argument("`spare` must be 0")) }
+}
+
+/// A field that is set without its flag is a slip, which could let the wrong players hear.
+pub(crate) fn check_flags(flags: u32, fields: &[(&str, bool, u32)]) -> Result<(), String> {
+    let unflagged = fields.iter().find(|&&(_, is_set, flag)| is_set && flags & flag == 0);
+    unflagged.map_or(Ok(()), |(name, ..)| Err(format!("has `{name}` set without its flag")))
 }
 
 pub(crate) fn seconds(seconds: f64) -> Answer<Duration> {
@@ -73,11 +87,10 @@ fn has_items<T>(first: *const T, count: usize) -> Answer<bool> {
     }
 }
 
-/// Copies as much of a text as fits, and a zero. False if that is not all of it.
-pub(crate) fn spell(text: &str, into: &mut [c_char]) -> bool {
+/// Copies as much of a text as fits, and a zero.
+pub(crate) fn spell(text: &str, into: &mut [c_char]) {
     let kept = &text[..text.floor_char_boundary(into.len().saturating_sub(1))];
     into.iter_mut().zip(kept.bytes().chain([0])).for_each(|(to, byte)| *to = byte as c_char);
-    text.len() < into.len()
 }
 
 unsafe fn size_at<T: Growable>(pointer: *const T) -> Answer<usize> {
@@ -85,7 +98,7 @@ unsafe fn size_at<T: Growable>(pointer: *const T) -> Answer<usize> {
     let size =
         need((!pointer.is_null()).then(|| unsafe { pointer.cast::<u32>().read_unaligned() }))?
             as usize;
-    let is_sane = (8..=LARGEST_BYTES).contains(&size);
+    let is_sane = (T::FIRST_BYTES..=LARGEST_BYTES).contains(&size);
     is_sane.then_some(size).ok_or_else(|| Fault::argument("a struct's `size` must be its sizeof"))
 }
 
@@ -103,14 +116,17 @@ pub(crate) unsafe fn read<T: Growable>(pointer: *const T) -> Answer<T> {
     }
 }
 
-/// Writes as much of a struct as the caller's version has, apart from its size.
+/// Writes as much of a struct as the caller's version has, apart from its size. What only a later
+/// version has is zero.
 pub(crate) unsafe fn fill<T: Growable>(
     pointer: *mut T,
     make: impl FnOnce() -> Answer<T>,
 ) -> Answer {
     // SAFETY: it has as many bytes as it says, and no more than that or than a `T` has are copied.
     unsafe {
-        let (known, value) = (size_at(pointer)?.min(size_of::<T>()), make()?);
+        let (size, value) = (size_at(pointer)?, make()?);
+        let known = size.min(size_of::<T>());
+        pointer.cast::<u8>().add(known).write_bytes(0, size - known);
         ptr::copy_nonoverlapping(
             (&raw const value).cast::<u8>().add(4),
             pointer.cast::<u8>().add(4),
@@ -118,4 +134,31 @@ pub(crate) unsafe fn fill<T: Growable>(
         );
     }
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[repr(C)]
+    #[derive(Clone, Copy)]
+    struct Grown([u32; 3]);
+
+    // SAFETY: it is three numbers.
+    unsafe impl Growable for Grown {
+        const FIRST_BYTES: usize = 8;
+    }
+
+    #[test]
+    fn a_struct_that_has_grown_still_serves_its_first_header() {
+        let mut memory = [8, 5, 99];
+        let pointer = memory.as_mut_ptr().cast::<Grown>();
+        // SAFETY: there are more bytes than it says.
+        let (read, filled) =
+            unsafe { (read(pointer).ok(), fill(pointer, || Ok(Grown([0, 6, 7])))) };
+        assert_eq!(
+            (read.map(|it| it.0), filled.is_ok(), memory),
+            (Some([8, 5, 0]), true, [8, 6, 99])
+        );
+    }
 }

@@ -12,7 +12,7 @@ pub const CUECAST_AXES_UNREAL: u32 = 2;
 
 /// Where something is, and which way it faces.
 #[repr(C)]
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct CuecastPose {
     /// X, Y and Z.
     pub position: [f64; 3],
@@ -32,7 +32,13 @@ impl From<CuecastPose> for Pose {
     }
 }
 
-/// Converts a pose, in place, from another engine's axes and units.
+impl From<Pose> for CuecastPose {
+    fn from(pose: Pose) -> Self {
+        Self { position: pose.position(), rotation: pose.rotation() }
+    }
+}
+
+/// Converts a pose, in place, from another engine's axes and units. A call's points need it too.
 #[unsafe(no_mangle)]
 pub extern "C" fn cuecast_convert_pose(axes: u32, pose: Option<&mut CuecastPose>) -> CuecastResult {
     guard(|| {
@@ -42,8 +48,7 @@ pub extern "C" fn cuecast_convert_pose(axes: u32, pose: Option<&mut CuecastPose>
             _ => return Err(Fault::argument(format!("{axes} is no set of axes"))),
         };
         let pose = need(pose)?;
-        let ours = axes.pose(pose.position, pose.quaternion());
-        *pose = CuecastPose { position: ours.position(), rotation: ours.rotation() };
+        *pose = axes.pose(pose.position, pose.quaternion()).into();
         Ok(())
     })
 }

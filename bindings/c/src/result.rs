@@ -4,8 +4,9 @@ use std::cell::RefCell;
 use std::ffi::{CString, c_char};
 use std::fmt::Display;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::thread::LocalKey;
 
-use cuecast::Outcome;
+use cuecast::{Outcome, Reason};
 
 /// One of the codes from CUECAST_OK to CUECAST_PANICKED. Later versions may add errors.
 pub type CuecastResult = i32;
@@ -25,9 +26,15 @@ pub const CUECAST_FAILED: CuecastResult = -3;
 /// Cuecast has a bug. The handle that was in use can now only be destroyed.
 pub const CUECAST_PANICKED: CuecastResult = -4;
 
-thread_local!(static MESSAGE: RefCell<CString> = RefCell::default());
+/// This header's version: 10,000 times the major, 100 times the minor, and the patch.
+pub const CUECAST_VERSION: u32 = 100;
 
-/// Anything other than success.
+thread_local! {
+    static MESSAGE: RefCell<CString> = RefCell::default();
+    static REASON: RefCell<CString> = RefCell::default();
+}
+
+/// Anything other than success. One with no message touches no memory.
 pub(crate) struct Fault(pub CuecastResult, pub String);
 
 pub(crate) type Answer<T = ()> = Result<T, Fault>;
@@ -50,6 +57,13 @@ impl From<cuecast::Error> for Fault {
     }
 }
 
+impl From<Reason> for Fault {
+    fn from(reason: Reason) -> Self {
+        keep(&REASON, serde_json::json!(reason).as_str().unwrap_or_default());
+        Self(CUECAST_REFUSED, reason.to_string())
+    }
+}
+
 /// What a method of a machine or of an authority returns.
 pub(crate) trait Reply {
     fn answer(self) -> Answer;
@@ -63,10 +77,7 @@ impl Reply for () {
 
 impl Reply for Outcome {
     fn answer(self) -> Answer {
-        match self {
-            Self::Accepted => Ok(()),
-            Self::Refused(reason) => Err(Fault(CUECAST_REFUSED, reason.to_string())),
-        }
+        Ok(self.into_result()?)
     }
 }
 
@@ -74,7 +85,7 @@ impl Reply for Outcome {
 pub(crate) fn guard(body: impl FnOnce() -> Answer) -> CuecastResult {
     let Fault(code, message) = match catch_unwind(AssertUnwindSafe(body)) {
         Ok(Ok(())) => return CUECAST_OK,
-        Ok(Err(Fault(CUECAST_EMPTY, _))) => return CUECAST_EMPTY,
+        Ok(Err(Fault(code, message))) if message.is_empty() => return code,
         Ok(Err(fault)) => fault,
         Err(panic) => {
             let text = panic.downcast_ref::<String>().map(String::as_str);
@@ -82,20 +93,43 @@ pub(crate) fn guard(body: impl FnOnce() -> Answer) -> CuecastResult {
             Fault(CUECAST_PANICKED, format!("Cuecast has a bug: {text}"))
         }
     };
-    let message = CString::new(message.replace('\0', " ")).unwrap_or_default();
-    // A thread that is ending has nowhere to keep it.
-    MESSAGE.try_with(|kept| kept.replace(message)).ok();
+    keep(&MESSAGE, &message);
     code
+}
+
+fn keep(place: &'static LocalKey<RefCell<CString>>, text: &str) {
+    // A thread that is ending has nowhere to keep it.
+    place
+        .try_with(|kept| kept.replace(CString::new(text.replace('\0', " ")).unwrap_or_default()))
+        .ok();
+}
+
+fn kept(place: &'static LocalKey<RefCell<CString>>) -> *const c_char {
+    place.try_with(|kept| kept.borrow().as_ptr()).unwrap_or(c"".as_ptr())
 }
 
 /// Explains this thread's latest error or refusal. It is valid until the next.
 #[unsafe(no_mangle)]
 pub extern "C" fn cuecast_message() -> *const c_char {
-    MESSAGE.try_with(|kept| kept.borrow().as_ptr()).unwrap_or(c"".as_ptr())
+    kept(&MESSAGE)
 }
 
-/// The library's version, such as "1.2.3".
+/// This thread's latest refusal as a trace names it, such as "unknown_emitter" or "bad_number". Unlike
+/// a message, a name never changes. It is valid until the next.
 #[unsafe(no_mangle)]
-pub extern "C" fn cuecast_version() -> *const c_char {
-    concat!(env!("CARGO_PKG_VERSION"), "\0").as_ptr().cast()
+pub extern "C" fn cuecast_reason() -> *const c_char {
+    kept(&REASON)
+}
+
+/// The library's CUECAST_VERSION.
+#[unsafe(no_mangle)]
+pub extern "C" fn cuecast_version() -> u32 {
+    CUECAST_VERSION
+}
+
+#[cfg(test)]
+#[test]
+fn the_version_is_the_packages() {
+    let parts = env!("CARGO_PKG_VERSION").split('.').map(|part| part.parse::<u32>().unwrap());
+    assert_eq!(parts.fold(0, |sum, part| 100 * sum + part), CUECAST_VERSION);
 }

@@ -13,13 +13,17 @@ use crate::assets::copy;
 use crate::events::Events;
 use crate::handles::{CuecastHandle, Kind, Object, create, is, with};
 use crate::machine::{Machine, player};
-use crate::pointers::{cleared, give, optional_text, seconds, spell, text};
+use crate::pointers::{cleared, give, items, optional_text, spell, text};
 use crate::result::{Answer, CuecastResult, Fault, Reply, guard};
 
 /// Room enough for any key or token, with its zero.
 pub const CUECAST_MAX_SECRET_BYTES: usize = 256;
 
+/// A player who has gone keeps their listeners, team and emitters until cuecast_remove_player.
+pub const CUECAST_LISTEN_KEEP_PLAYERS: u32 = 1;
+
 pub(crate) struct Socket {
+    machine: CuecastHandle,
     end: End,
     pub events: Events,
 }
@@ -40,6 +44,29 @@ impl Object for Socket {
 
 impl Object for Attachment {
     const KIND: Kind = Kind::Authority;
+}
+
+impl Socket {
+    pub fn update(&mut self, now: Duration) -> Answer {
+        with(self.machine, |machine: &mut Machine| {
+            let (audio, events) = (&mut machine.audio, &mut self.events);
+            match &mut self.end {
+                End::Server(it) => {
+                    it.update(audio, now).into_iter().for_each(|it| events.add_server(it))
+                }
+                End::Client(it) => {
+                    it.update(audio, now).into_iter().for_each(|it| events.add_client(it))
+                }
+            }
+            Ok(machine.save_trace())
+        })
+    }
+}
+
+impl Attachment {
+    pub fn update(&mut self, now: Duration) {
+        self.authority.update(now).into_iter().for_each(|it| self.events.add_authority(it));
+    }
 }
 
 fn resolve(address: &str) -> Answer<SocketAddr> {
@@ -97,22 +124,31 @@ pub unsafe extern "C" fn cuecast_issue_token(
     })
 }
 
-/// Opens a server's socket, at an address such as "0.0.0.0:7450". The key is optional. Without one
-/// nothing is encrypted, and each client's word is taken for who it is.
+/// Opens a socket for a host or a dedicated server, at an address such as "0.0.0.0:7450". From then
+/// on, update the socket in place of the machine. The key is optional. Without one nothing is
+/// encrypted, and each client's word is taken for who it is.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cuecast_listen(
+    machine: CuecastHandle,
     address: *const c_char,
     key: *const c_char,
+    flags: u32,
     out: Option<&mut MaybeUninit<CuecastHandle>>,
 ) -> CuecastResult {
     create(out, || {
         // SAFETY: the header's rule for pointers.
         let (address, key) = unsafe { (resolve(text(address)?)?, optional_text(key)?) };
+        if flags > CUECAST_LISTEN_KEEP_PLAYERS {
+            return Err(Fault::argument("these flags need a newer Cuecast"));
+        } else if !with(machine, |it: &mut Machine| Ok(it.serves))? {
+            return Err(Fault::failed("a client cannot listen"));
+        }
         let server = match key {
             Some(key) => udp::Server::bind_with_key(address, &key.parse().map_err(Fault::failed)?),
             None => udp::Server::bind(address),
         };
-        Ok(Socket { end: End::Server(Box::new(server?)), events: Events::default() })
+        let end = End::Server(Box::new(server?.keep_players(flags != 0)));
+        Ok(Socket { machine, end, events: Events::default() })
     })
 }
 
@@ -125,51 +161,43 @@ pub extern "C" fn cuecast_port(
     guard(|| with(socket, |socket| give(out, server(socket)?.local_addr().port())))
 }
 
-/// Starts to join a server, and waits only to look its name up. The token is optional, for a server
-/// with no key.
+/// Starts to join a client to a server, and waits only to look its name up. From then on, update the
+/// socket in place of the machine. The token is optional, for a server with no key.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cuecast_connect(
+    machine: CuecastHandle,
     address: *const c_char,
-    player: u64,
     token: *const c_char,
-    now_s: f64,
     out: Option<&mut MaybeUninit<CuecastHandle>>,
 ) -> CuecastResult {
     create(out, || {
         // SAFETY: the header's rule for pointers.
         let (address, token) = unsafe { (resolve(text(address)?)?, optional_text(token)?) };
-        let (me, now) = (PlayerId(player), seconds(now_s)?);
-        let client = match token.map(str::parse::<Token>).transpose().map_err(Fault::failed)? {
-            Some(token) if token.player() != Some(me) => {
-                return Err(Fault::failed("that token is not this player's"));
-            }
-            Some(token) => udp::Client::connect_with_token(address, &token, now),
-            None => udp::Client::connect(address, me, now),
-        };
-        Ok(Socket { end: End::Client(Box::new(client?)), events: Events::default() })
+        let token = token.map(str::parse::<Token>).transpose().map_err(Fault::failed)?;
+        let client = with(machine, |Machine { audio, .. }: &mut Machine| match token {
+            Some(token) => Ok(udp::Client::connect_with_token(address, audio, &token)?),
+            None => Ok(udp::Client::connect(address, audio)?),
+        })?;
+        Ok(Socket { machine, end: End::Client(Box::new(client)), events: Events::default() })
     })
 }
 
-/// Receives, updates a machine and sends. Call it once a frame, in place of cuecast_update.
+/// Queues one of the game's own messages, no longer than a datagram, for a player or from a client.
+/// It arrives whole and at most once, but may be lost or overtaken.
 #[unsafe(no_mangle)]
-pub extern "C" fn cuecast_update_socket(
+pub unsafe extern "C" fn cuecast_send(
     socket: CuecastHandle,
-    machine: CuecastHandle,
-    now_s: f64,
+    peer: u64,
+    bytes: *const u8,
+    length: usize,
 ) -> CuecastResult {
     guard(|| {
-        let now = seconds(now_s)?;
-        with(socket, |Socket { end, events }: &mut Socket| {
-            with(machine, |machine: &mut Machine| {
-                match end {
-                    End::Server(server) => server
-                        .update(&mut machine.audio, now)
-                        .into_iter()
-                        .for_each(|it| events.add_udp(it)),
-                    End::Client(client) => drop(client.update(&mut machine.audio, now)),
-                }
-                machine.save_trace()
-            })
+        // SAFETY: the header's rule for pointers.
+        let message = unsafe { items(bytes, length) }?;
+        with(socket, |socket: &mut Socket| match (&mut socket.end, player(peer)) {
+            (End::Server(server), Some(player)) => server.send(player, message).answer(),
+            (End::Client(client), None) => client.send(message).answer(),
+            _ => Err(Fault::argument("a server sends to a player, and a client to CUECAST_NOBODY")),
         })
     })
 }
@@ -183,7 +211,8 @@ pub extern "C" fn cuecast_kick(source: CuecastHandle, player: u64) -> CuecastRes
     })
 }
 
-/// Starts to attach to the authority port of `cuecast serve`. Calls are dropped until it has.
+/// Starts to attach to the authority port of `cuecast serve`. Calls are dropped until it has. Those
+/// between two updates take effect together.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cuecast_attach(
     address: *const c_char,
@@ -197,17 +226,5 @@ pub unsafe extern "C" fn cuecast_attach(
         let authority =
             Authority::connect(address, &token.parse().map_err(Fault::failed)?, &copy(bank)?)?;
         Ok(Attachment { authority, events: Events::default() })
-    })
-}
-
-/// Call it once a tick. It sends what the game has said since the last, which takes effect
-/// together.
-#[unsafe(no_mangle)]
-pub extern "C" fn cuecast_update_authority(authority: CuecastHandle, now_s: f64) -> CuecastResult {
-    guard(|| {
-        with(authority, |Attachment { authority, events }: &mut Attachment| {
-            authority.update(seconds(now_s)?).into_iter().for_each(|it| events.add_authority(it));
-            Ok(())
-        })
     })
 }

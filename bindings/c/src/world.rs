@@ -3,14 +3,17 @@
 use std::ffi::c_char;
 use std::mem::MaybeUninit;
 
+use cuecast::level::Shape;
 use cuecast::{Bleed, Emitter, EmitterId, PlayerId, Pose, ScopeId, TeamId, WorldId};
 
 use crate::handles::{CuecastHandle, with};
-use crate::machine::{Machine, on_target, player};
+use crate::machine::{Machine, on_target, player, somebody};
 use crate::names::{CuecastName, named};
-use crate::pointers::{Growable, give, items, need, read, seconds, text};
+use crate::pointers::{
+    Growable, check_flags, give, items, need, read, refuse_spare, seconds, text,
+};
 use crate::pose::CuecastPose;
-use crate::result::{Answer, CUECAST_REFUSED, CuecastResult, Fault, guard};
+use crate::result::{Answer, CuecastResult, Fault, guard};
 
 /// In place of a team's id.
 pub const CUECAST_NO_TEAM: u32 = 0xFFFF_FFFF;
@@ -19,6 +22,13 @@ pub const CUECAST_NO_TEAM: u32 = 0xFFFF_FFFF;
 pub const CUECAST_EMITTER_OWNED: u32 = 1;
 /// It is the one that its owner spawned provisionally under the key `adopting`.
 pub const CUECAST_EMITTER_ADOPTING: u32 = 1 << 1;
+
+/// Straight lines from each point to the next, such as a river.
+pub const CUECAST_SHAPE_LINE: u32 = 1;
+/// The ground within a ring of points, such as a lake.
+pub const CUECAST_SHAPE_AREA: u32 = 2;
+/// A box between two opposite corners.
+pub const CUECAST_SHAPE_VOLUME: u32 = 3;
 
 /// A thing that makes sound.
 #[repr(C)]
@@ -30,9 +40,9 @@ pub struct CuecastEmitter {
     pub flags: u32,
     /// Where it is.
     pub pose: CuecastPose,
-    /// A player.
+    /// With CUECAST_EMITTER_OWNED.
     pub owner: u64,
-    /// A key.
+    /// With CUECAST_EMITTER_ADOPTING.
     pub adopting: u64,
     /// Spatial cues are heard only within one world.
     pub world: u32,
@@ -47,6 +57,13 @@ fn emitter_of(given: CuecastEmitter) -> Answer<Emitter> {
     if given.flags > (CUECAST_EMITTER_OWNED | CUECAST_EMITTER_ADOPTING) {
         return Err(Fault::argument("an emitter has flags that need a newer Cuecast"));
     }
+    let fields = [
+        ("owner", given.owner != 0, CUECAST_EMITTER_OWNED),
+        ("adopting", given.adopting != 0, CUECAST_EMITTER_ADOPTING),
+    ];
+    check_flags(given.flags, &fields)
+        .map_err(|problem| Fault::argument(format!("an emitter {problem}")))?;
+    refuse_spare(given.spare)?;
     let owner = player(given.owner).filter(|_| given.flags & CUECAST_EMITTER_OWNED != 0);
     let emitter = Emitter::at(given.pose).owned_by(owner).in_world(WorldId(given.world));
     Ok(if given.flags & CUECAST_EMITTER_ADOPTING != 0 {
@@ -81,14 +98,9 @@ pub unsafe extern "C" fn cuecast_spawn_provisional(
     guard(|| {
         // SAFETY: the header's rule for pointers.
         let (emitter, id) = (emitter_of(unsafe { read(emitter) }?)?, need(id)?);
-        let spawned =
-            with(machine, |it: &mut Machine| Ok(it.audio.spawn_provisional(key, emitter)))?;
-        give(
-            Some(id),
-            spawned
-                .ok_or_else(|| Fault(CUECAST_REFUSED, "it needs a player and a place".into()))?
-                .0,
-        )
+        with(machine, |it: &mut Machine| {
+            give(Some(id), it.audio.spawn_provisional(key, emitter)?.0)
+        })
     })
 }
 
@@ -140,6 +152,30 @@ pub extern "C" fn cuecast_set_emitter_world(
     guard(|| on_target!(target, |it| it.set_emitter_world(EmitterId(id), WorldId(world))))
 }
 
+/// Gives an emitter a CUECAST_SHAPE, or with 0 makes it a point again, for the sounds that are played
+/// on it from now on. `points` is X, Y and Z for each of up to 64, from the emitter.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cuecast_set_shape(
+    target: CuecastHandle,
+    id: u64,
+    shape: u32,
+    points: *const f64,
+    count: usize,
+) -> CuecastResult {
+    guard(|| {
+        // SAFETY: the header's rule for pointers.
+        let shape = match (shape, unsafe { items(points.cast::<[f64; 3]>(), count) }?) {
+            (0, _) => None,
+            (CUECAST_SHAPE_LINE, points) => Some(Shape::line(points.iter().copied())),
+            (CUECAST_SHAPE_AREA, points) => Some(Shape::area(points.iter().copied())),
+            (CUECAST_SHAPE_VOLUME, &[corner, opposite]) => Some(Shape::volume(corner, opposite)),
+            _ => return Err(Fault::argument(format!("{shape} is no shape of {count} points"))),
+        };
+        let shape = shape.transpose().map_err(Fault::argument)?;
+        on_target!(target, |it| it.set_shape(EmitterId(id), shape))
+    })
+}
+
 /// Gives an emitter a named point, such as a muzzle, at an offset on its own axes.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cuecast_set_point(
@@ -182,14 +218,14 @@ pub extern "C" fn cuecast_set_signal(
 
 /// Sets a signal for every sound whose emitter has no value of its own.
 #[unsafe(no_mangle)]
-pub extern "C" fn cuecast_set_world_signal(
+pub extern "C" fn cuecast_set_global_signal(
     target: CuecastHandle,
     signal: CuecastName,
     value: f32,
 ) -> CuecastResult {
     guard(|| {
         let signal = named!(Signal, signal)?;
-        on_target!(target, |it| it.set_world_signal(signal, value))
+        on_target!(target, |it| it.set_global_signal(signal, value))
     })
 }
 
@@ -206,7 +242,7 @@ pub unsafe extern "C" fn cuecast_set_listeners(
         // SAFETY: the header's rule for pointers.
         let poses: Vec<Pose> =
             unsafe { items(poses, count) }?.iter().map(|&it| it.into()).collect();
-        on_target!(target, |it| it.set_listeners(PlayerId(player), &poses))
+        on_target!(target, |it| it.set_listeners(somebody(player)?, &poses))
     })
 }
 
@@ -215,7 +251,7 @@ pub unsafe extern "C" fn cuecast_set_listeners(
 pub extern "C" fn cuecast_set_team(target: CuecastHandle, player: u64, team: u32) -> CuecastResult {
     guard(|| {
         let team = (team != CUECAST_NO_TEAM).then_some(TeamId(team));
-        on_target!(target, |it| it.set_team(PlayerId(player), team))
+        on_target!(target, |it| it.set_team(somebody(player)?, team))
     })
 }
 
@@ -226,7 +262,7 @@ pub extern "C" fn cuecast_set_player_world(
     player: u64,
     world: u32,
 ) -> CuecastResult {
-    guard(|| on_target!(target, |it| it.set_player_world(PlayerId(player), WorldId(world))))
+    guard(|| on_target!(target, |it| it.set_player_world(somebody(player)?, WorldId(world))))
 }
 
 /// Makes a spectator hear what another player hears, or with CUECAST_NOBODY no longer.
@@ -236,7 +272,7 @@ pub extern "C" fn cuecast_follow(
     spectator: u64,
     followed: u64,
 ) -> CuecastResult {
-    guard(|| on_target!(target, |it| it.follow(PlayerId(spectator), player(followed))))
+    guard(|| on_target!(target, |it| it.follow(somebody(spectator)?, player(followed))))
 }
 
 /// Keeps the sounds that a player owns from all others but these.
@@ -250,20 +286,20 @@ pub unsafe extern "C" fn cuecast_hide(
     guard(|| {
         // SAFETY: the header's rule for pointers.
         let allowed = unsafe { items(except_from, count) }?.iter().copied().map(PlayerId);
-        on_target!(target, |it| it.hide(PlayerId(player), allowed))
+        on_target!(target, |it| it.hide(somebody(player)?, allowed))
     })
 }
 
 /// Undoes cuecast_hide.
 #[unsafe(no_mangle)]
 pub extern "C" fn cuecast_reveal(target: CuecastHandle, player: u64) -> CuecastResult {
-    guard(|| on_target!(target, |it| it.reveal(PlayerId(player))))
+    guard(|| on_target!(target, |it| it.reveal(somebody(player)?)))
 }
 
 /// Forgets a player who has left. Their emitters stay, with no owner.
 #[unsafe(no_mangle)]
 pub extern "C" fn cuecast_remove_player(target: CuecastHandle, player: u64) -> CuecastResult {
-    guard(|| on_target!(target, |it| it.remove_player(PlayerId(player))))
+    guard(|| on_target!(target, |it| it.remove_player(somebody(player)?)))
 }
 
 /// Gives one player a budget of their own.
@@ -273,7 +309,7 @@ pub extern "C" fn cuecast_set_budget(
     player: u64,
     bytes_per_second: u32,
 ) -> CuecastResult {
-    guard(|| on_target!(target, |it| it.set_budget(PlayerId(player), bytes_per_second)))
+    guard(|| on_target!(target, |it| it.set_budget(somebody(player)?, bytes_per_second)))
 }
 
 /// For a kill cam: plays a viewer what a subject heard over up to the last 10 s.
@@ -286,14 +322,14 @@ pub extern "C" fn cuecast_start_replay(
 ) -> CuecastResult {
     guard(|| {
         let length = seconds(length_s)?;
-        on_target!(target, |it| it.start_replay(PlayerId(viewer), PlayerId(subject), length))
+        on_target!(target, |it| it.start_replay(somebody(viewer)?, somebody(subject)?, length))
     })
 }
 
 /// Ends that early.
 #[unsafe(no_mangle)]
 pub extern "C" fn cuecast_stop_replay(target: CuecastHandle, viewer: u64) -> CuecastResult {
-    guard(|| on_target!(target, |it| it.stop_replay(PlayerId(viewer))))
+    guard(|| on_target!(target, |it| it.stop_replay(somebody(viewer)?)))
 }
 
 /// Lets one world's sounds be heard in another, muffled. A cutoff of 0 seals it again.
@@ -306,7 +342,8 @@ pub extern "C" fn cuecast_set_bleed(
     lowpass_hz: f32,
 ) -> CuecastResult {
     guard(|| {
-        let bleed = (lowpass_hz != 0.0).then_some(Bleed { volume_db, lowpass_hz });
+        let bleed =
+            (lowpass_hz != 0.0).then_some(Bleed { volume_db, lowpass_hz, ..Default::default() });
         on_target!(target, |it| it.set_bleed(WorldId(from), WorldId(to), bleed))
     })
 }

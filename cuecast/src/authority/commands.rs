@@ -3,12 +3,12 @@
 use std::time::Duration;
 
 use cuecast_net::authority::messages::{self, Command};
-use cuecast_shared::call::{Call, Recipients, Target};
+use cuecast_shared::call::{Call, Players, Target};
 
 use super::Authority;
 #[cfg(doc)]
 use crate::Cuecast;
-use crate::level::Shape;
+use crate::level::{Fixture, Shape};
 use crate::{
     Bleed, Change, Emitter, EmitterId, Playable, PlayerId, Pose, ScopeId, Side, Signal,
     SignalValue, TeamId, WorldId,
@@ -106,8 +106,8 @@ impl Authority {
         });
     }
 
-    /// As [`Cuecast::set_world_signal`].
-    pub fn set_world_signal(&mut self, signal: Signal, value: impl Into<SignalValue>) {
+    /// As [`Cuecast::set_global_signal`].
+    pub fn set_global_signal(&mut self, signal: Signal, value: impl Into<SignalValue>) {
         self.dialer.send(&Command::SetSignal {
             emitter: None,
             point: None,
@@ -180,8 +180,6 @@ impl Authority {
 
     /// As [`Cuecast::set_bleed`].
     pub fn set_bleed(&mut self, from: WorldId, to: WorldId, bleed: Option<Bleed>) {
-        let bleed =
-            bleed.map(|Bleed { volume_db, lowpass_hz }| messages::Bleed { volume_db, lowpass_hz });
         self.dialer.send(&Command::SetBleed { from, to, bleed });
     }
 
@@ -197,8 +195,9 @@ impl Authority {
     }
 
     /// As [`Cuecast::open_portal`].
-    pub fn open_portal(&mut self, world: WorldId, portal: &str, open: f32) {
-        self.dialer.send(&Command::OpenPortal { portal: portal.into(), open, world });
+    pub fn open_portal<'a>(&mut self, portal: impl Into<Fixture<'a>>, open: f32) {
+        let Fixture { world, name } = portal.into();
+        self.dialer.send(&Command::OpenPortal { portal: name.into(), open, world });
     }
 
     fn send_call(&mut self, call: impl Playable, command: impl FnOnce(messages::Call) -> Command) {
@@ -218,6 +217,7 @@ impl Authority {
             with: call.signals,
             world: call.world,
             by: call.instigator,
+            to_team: recipients.team,
             key: call.key,
             scope: call.scope,
             tied: call.tied,
@@ -233,11 +233,10 @@ impl Authority {
             Target::Point(point) => spelt.at = Some(point),
             Target::Emitter(id) => spelt.on = Some(id),
         }
-        match recipients {
-            Recipients::All => {}
-            Recipients::Team(team) => spelt.to_team = Some(team),
-            Recipients::Only(players) => spelt.to_players = Some(players),
-            Recipients::Except(players) => spelt.except = Some(players),
+        match recipients.players {
+            Players::All => {}
+            Players::Only(players) => spelt.to_players = Some(players),
+            Players::Except(players) => spelt.except = Some(players),
         }
         spelt
     }

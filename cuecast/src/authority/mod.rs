@@ -17,15 +17,18 @@ use std::time::Duration;
 
 pub use cuecast_net::authority::Fault;
 use cuecast_net::authority::{Dialed, Dialer, messages};
+use cuecast_shared::More;
 
+use crate::clock::Clock;
 use crate::udp::Token;
-use crate::{Bank, Error, PlayerId};
+use crate::{Bank, Error, PlayerId, Playing, Reason};
 
 /// Something that an [`Authority`] has learnt.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Event {
     /// The server is listening to this authority, and knows nothing of the game. Describe it now.
+    #[non_exhaustive]
     Attached {
         /// Who is connected to it.
         players: Vec<PlayerId>,
@@ -45,9 +48,9 @@ pub enum Event {
     Refused {
         /// Its cue, if it had one.
         cue: Option<String>,
-        /// A [`Reason`](crate::Reason) in snake case, such as `unknown_emitter`, or else
-        /// `malformed` or `unknown_level`.
-        reason: String,
+        /// Why, unless it was malformed, named no level of the server's, or has a reason that is
+        /// newer than this library.
+        reason: Option<Reason>,
         /// What was refused and why, for a log.
         message: String,
     },
@@ -56,10 +59,8 @@ pub enum Event {
     Playing {
         /// The number that it was asked under.
         question: u64,
-        /// Where the play is in its recording, or `None` if there is no such play.
-        position_s: Option<f64>,
-        /// The recording's length, or `None` if there is no such play or it has no end.
-        length_s: Option<f64>,
+        /// The answer, which is `None` if there is no such play.
+        playing: Option<Playing>,
     },
 }
 
@@ -70,6 +71,7 @@ pub enum Event {
 pub struct Authority {
     bank: Bank,
     dialer: Dialer,
+    clock: Clock,
     fault: Option<Fault>,
 }
 
@@ -77,7 +79,12 @@ impl Authority {
     /// Starts to attach to a server's authority port. It does not wait, and fails only if the
     /// token is a player's. The bank is for the cues' names, so [`Bank::load_for_server`] will do.
     pub fn connect(server: SocketAddr, token: &Token, bank: &Bank) -> Result<Self, Error> {
-        Ok(Self { bank: bank.clone(), dialer: Dialer::new(server, token)?, fault: None })
+        Ok(Self {
+            bank: bank.clone(),
+            dialer: Dialer::new(server, token)?,
+            clock: Clock::default(),
+            fault: None,
+        })
     }
 
     /// Whether calls reach the server.
@@ -94,7 +101,8 @@ impl Authority {
     /// Sends, receives and reconnects. `now` is any monotonic clock. After 10 s without an update,
     /// the server takes the authority for lost.
     pub fn update(&mut self, now: Duration) -> Vec<Event> {
-        self.dialer.update(now).into_iter().filter_map(|news| self.translate(news)).collect()
+        let news = self.dialer.update(self.clock.advance(now));
+        news.into_iter().filter_map(|news| self.translate(news)).collect()
     }
 
     fn translate(&mut self, news: Dialed) -> Option<Event> {
@@ -112,10 +120,17 @@ impl Authority {
             messages::Event::Left { player } => Event::Left(player),
             messages::Event::BankDiffers { player } => Event::BankDiffers(player),
             messages::Event::Refused { cue, reason, message, .. } => {
-                Event::Refused { cue, reason, message }
+                Event::Refused { cue, reason: serde_json::from_value(reason.into()).ok(), message }
             }
-            messages::Event::Playing { question, position_s, length_s } => {
-                Event::Playing { question, position_s, length_s }
+            messages::Event::Playing { question, position_s, length_s, pitch, is_paused } => {
+                let playing = position_s.map(|position_s| Playing {
+                    position_s,
+                    length_s: length_s.unwrap_or(f64::INFINITY),
+                    pitch: pitch.unwrap_or(1.0),
+                    is_paused: is_paused.unwrap_or(false),
+                    more: More,
+                });
+                Event::Playing { question, playing }
             }
             messages::Event::Closing { .. } => return None,
         })

@@ -72,10 +72,11 @@ impl Cuecast {
     }
 
     /// Stops every sound that was played in a scope. The scope can then be used again.
-    pub fn end_scope(&mut self, scope: ScopeId) {
+    pub fn end_scope(&mut self, scope: ScopeId) -> Outcome {
         let now_s = self.context.now_s;
         self.server.iter_mut().for_each(|server| server.end_scope(now_s, scope));
         self.seat.iter_mut().for_each(|seat| seat.client.end_scope(scope));
+        Outcome::Accepted
     }
 
     /// Sets how fast the game runs, from 0 (paused) to 16. Sounds slow down with it and keep their
@@ -107,7 +108,9 @@ impl Cuecast {
         self.trace_call(play, action, &call);
         let server = self.server.as_mut().filter(|_| only != Some(Side::Client));
         let by_server = server.map(|server| server.call(&mut self.context, play, action, &call));
-        let seat = self.seat.as_mut().filter(|_| only != Some(Side::Server));
+        // A host's client may still know a cue that its server has lost.
+        let is_lost = by_server == Some(Err(Reason::UnknownCue));
+        let seat = self.seat.as_mut().filter(|_| only != Some(Side::Server) && !is_lost);
         let is_vouched_for = by_server == Some(Ok(()));
         let by_client = seat
             .map(|seat| seat.client.call(&mut self.context, play, action, &call, is_vouched_for));
@@ -124,7 +127,7 @@ impl Cuecast {
     }
 
     /// A local cue is for the player at this machine, unless the call names another.
-    fn with_instigator(&self, mut call: Call, only: Option<Side>) -> Call {
+    pub(super) fn with_instigator(&self, mut call: Call, only: Option<Side>) -> Call {
         if call.kind == Kind::Local && only != Some(Side::Server) {
             call.instigator = call.instigator.or(self.player());
         }

@@ -15,7 +15,7 @@ impl Cuecast {
 
     /// The caller's time at the latest update, if there has been one.
     pub(crate) fn clock_s(&self) -> Option<f64> {
-        Some(self.epoch?.as_secs_f64() + self.context.now_s)
+        Some(self.clock.first_s()? + self.context.now_s)
     }
 
     pub(crate) fn levels(&self) -> &BTreeMap<WorldId, Level> {

@@ -21,7 +21,7 @@ impl Cuecast {
     ///
     /// It is placed, mixed and limited as any other cue is. Samples that arrive while it is out of
     /// earshot or stopped are thrown away as their time comes. It ends once the feed has been
-    /// dropped and has played out.
+    /// dropped and has played out. It needs the built-in mixer.
     ///
     /// ```
     /// # use cuecast::*;
@@ -45,7 +45,8 @@ impl Cuecast {
         opened.inspect_err(|&reason| self.context.trace.count(reason, 1))
     }
 
-    fn open_feed(&mut self, mut call: Call, rate_hz: u32, channels: usize) -> Result<Feed, Reason> {
+    fn open_feed(&mut self, call: Call, rate_hz: u32, channels: usize) -> Result<Feed, Reason> {
+        let call = self.with_instigator(call, None);
         let Seat { client, playback, outlet, feeds } =
             self.seat.as_mut().ok_or(Reason::WrongRole)?;
         let engine = outlet.engine.as_mut().ok_or(Reason::WrongRole)?;
@@ -53,11 +54,7 @@ impl Cuecast {
         if !cue.feed {
             return Err(Reason::WrongKind);
         }
-        let feed =
-            engine.add_feed(rate_hz, channels, rate_hz as usize).or(Err(Reason::BadNumber))?;
-        if cue.kind == cuecast_shared::bank::Kind::Local {
-            call.instigator = call.instigator.or(Some(client.player()));
-        }
+        let feed = engine.add_feed(rate_hz, channels, rate_hz as usize).ok_or(Reason::BadNumber)?;
         let play = self.context.trace.next_play();
         client.call(&mut self.context, play, Action::Play, &call, false)?;
         feeds.push(Fed { play, voice: playback.open_feed(play, &cue, feed.id()), call });

@@ -1,21 +1,22 @@
 //! Banks that come and go during play, such as a level's or a mod's.
 
+use std::sync::atomic::{AtomicU64, Ordering};
+
 use super::Cuecast;
 use crate::Bank;
 
-/// A bank that has been loaded on top of the first.
+/// A bank that has been added on top of the first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Layer(u64);
 
 pub(super) struct Layers {
     base: Bank,
     above: Vec<(Layer, Bank)>,
-    loaded: u64,
 }
 
 impl Layers {
     pub fn new(base: Bank) -> Self {
-        Self { base, above: Vec::new(), loaded: 0 }
+        Self { base, above: Vec::new() }
     }
 }
 
@@ -24,9 +25,10 @@ impl Cuecast {
     ///
     /// Machines need not load it at the same moment, or at all: the server's rules hold, and a
     /// client skips the cues that it lacks.
-    pub fn load_bank(&mut self, bank: &Bank) -> Layer {
-        self.layers.loaded += 1;
-        let layer = Layer(self.layers.loaded);
+    pub fn add_bank(&mut self, bank: &Bank) -> Layer {
+        // No two machines share one, so none can remove another's bank.
+        static ADDED: AtomicU64 = AtomicU64::new(0);
+        let layer = Layer(ADDED.fetch_add(1, Ordering::Relaxed));
         self.layers.above.push((layer, bank.clone()));
         self.merge_layers();
         layer
@@ -42,7 +44,7 @@ impl Cuecast {
 
     /// Removes a bank, which uncovers any cues that it replaced. The loops of cues that are gone
     /// end, and playing such a cue is refused.
-    pub fn unload_bank(&mut self, layer: Layer) {
+    pub fn remove_bank(&mut self, layer: Layer) {
         self.layers.above.retain(|&(loaded, _)| loaded != layer);
         self.merge_layers();
     }

@@ -51,8 +51,9 @@ impl Cuecast {
     }
 
     /// Takes a world's level away. Its standing sounds fade.
-    pub fn clear_level(&mut self, world: WorldId) {
+    pub fn clear_level(&mut self, world: WorldId) -> Outcome {
         self.replace_level(world, None);
+        Outcome::Accepted
     }
 
     /// Opens a portal by a share from 0, shut, to 1. Call it as often as the door moves.
@@ -60,8 +61,8 @@ impl Cuecast {
     /// The server's call reaches every client in that world, late joiners included. A client's
     /// call is a prediction: it holds for a round trip plus 0.5 s, or for good if the server has no
     /// level there.
-    pub fn open_portal(&mut self, portal: impl Into<Fixture>, open: f32) -> Outcome {
-        let (portal, now_s) = (portal.into(), self.context.now_s);
+    pub fn open_portal<'a>(&mut self, portal: impl Into<Fixture<'a>>, open: f32) -> Outcome {
+        let (portal, now_s) = (portal.into().id(), self.context.now_s);
         if !(0.0..=1.0).contains(&open) {
             return self.conclude(Err(Reason::BadNumber));
         }
@@ -78,22 +79,23 @@ impl Cuecast {
     }
 
     /// How far open a portal is, as this machine hears it or, on a dedicated server, has set it.
-    pub fn opening(&self, portal: impl Into<Fixture>) -> Option<f32> {
+    pub fn opening<'a>(&self, portal: impl Into<Fixture<'a>>) -> Option<f32> {
         match &self.seat {
-            Some(seat) => seat.playback.scenery().opening(portal.into()),
-            None => self.server.as_ref()?.opening(portal.into()),
+            Some(seat) => seat.playback.scenery().opening(portal.into().id()),
+            None => self.server.as_ref()?.opening(portal.into().id()),
         }
     }
 
     /// Moves a part of the geometry on this machine, or with `None` takes it away until it is
     /// placed again. It is not sent, since a server casts no rays.
-    pub fn place_part(
+    pub fn place_part<'a>(
         &mut self,
-        part: impl Into<Fixture>,
+        part: impl Into<Fixture<'a>>,
         pose: impl Into<Option<Pose>>,
     ) -> Outcome {
-        let result =
-            self.scenery().map_or(Ok(()), |scenery| scenery.place_part(part.into(), pose.into()));
+        let result = self
+            .scenery()
+            .map_or(Ok(()), |scenery| scenery.place_part(part.into().id(), pose.into()));
         self.conclude(result)
     }
 

@@ -2,7 +2,7 @@
 
 use cuecast_playback::Playback;
 use cuecast_shared::Decibels;
-use cuecast_shared::command::Command;
+use cuecast_shared::command::{BusId, Command};
 use cuecast_shared::effect::Effect;
 
 use super::Cuecast;
@@ -16,7 +16,8 @@ impl Cuecast {
         self.seat.as_ref().map(|seat| seat.playback.settings().clone()).unwrap_or_default()
     }
 
-    /// Takes up the player's settings, while sounds play and without a click.
+    /// Takes up the player's settings, while sounds play and without a click. Numbers are brought
+    /// within their ranges.
     ///
     /// ```
     /// # use cuecast::*;
@@ -26,6 +27,7 @@ impl Cuecast {
     /// audio.set_settings(settings);
     /// ```
     pub fn set_settings(&mut self, settings: Settings) {
+        let settings = settings.clamped();
         if let Some(seat) = &mut self.seat {
             if settings.device != seat.playback.settings().device {
                 seat.outlet.choose_device(settings.device.clone());
@@ -120,17 +122,18 @@ impl Cuecast {
         engine.map(|engine| engine.counters()).unwrap_or_default()
     }
 
+    /// The bus that commands give for a group, on a machine that has a player and such a group.
+    pub fn bus(&self, group: Group) -> Option<BusId> {
+        self.seat.as_ref()?.playback.bus(group)
+    }
+
     /// With [`Output::Commands`](crate::Output::Commands), takes the next thing for your mixer to
     /// do. Times are seconds on the clock that [`update`](Self::update) is given, so there is
     /// nothing to take before the first update.
     pub fn poll_command(&mut self) -> Option<Command> {
-        let epoch_s = self.epoch?.as_secs_f64();
+        let offset_s = self.clock.offset_s()?;
         let mut command = self.seat.as_mut()?.outlet.waiting.pop_front()?;
-        match &mut command {
-            Command::Start(_, start) => start.at_s += epoch_s,
-            Command::Stop { at_s, .. } => *at_s += epoch_s,
-            _ => {}
-        }
+        command.delay(offset_s);
         Some(command)
     }
 }

@@ -26,9 +26,9 @@ use cuecast_shared::stage::Holder;
 use cuecast_shared::trace::{Counters, Reason, Record};
 pub use layers::Layer;
 pub use network::Peer;
-pub use world::Bleed;
 
 use self::layers::Layers;
+use crate::clock::Clock;
 use crate::output::Outlet;
 use crate::{Bank, EmitterId, Level, Outcome, PlayerId, Setup, Signal, WorldId};
 
@@ -37,7 +37,7 @@ use crate::{Bank, EmitterId, Level, Outcome, PlayerId, Setup, Signal, WorldId};
 /// Every role has every method, so gameplay code need not ask where it is running. Tell it what
 /// the game knows, [`play`](Self::play) cues, and [`update`](Self::update) once a frame. It holds
 /// no socket and reads no clock: the game passes in time and datagrams, or lets
-/// [`udp`](crate::udp) carry them.
+/// [`udp`](crate::udp) carry them. It can move between threads.
 pub struct Cuecast {
     context: Context,
     server: Option<Server>,
@@ -49,9 +49,8 @@ pub struct Cuecast {
     pools: Vec<pools::Pool>,
     /// The signals that may trip a trigger though nobody sets them.
     decaying: BTreeSet<(Holder, Signal)>,
-    /// The first time that the caller gave. Inside, time counts from here, so that calls made
-    /// before the first update happen at that update.
-    epoch: Option<Duration>,
+    /// Inside, time counts from the first update, so that calls made before it happen then.
+    clock: Clock,
 }
 
 /// What a machine has if a player sits at it.
@@ -113,7 +112,7 @@ impl Cuecast {
             standing: Vec::new(),
             pools: Vec::new(),
             decaying: BTreeSet::new(),
-            epoch: None,
+            clock: Clock::default(),
         }
     }
 
@@ -126,9 +125,10 @@ impl Cuecast {
     ///
     /// `now` is any monotonic clock, such as `start.elapsed()`. It must keep running while the
     /// game is paused or slowed: see [`set_time_scale`](Self::set_time_scale). Calls are stamped
-    /// with the time of the latest update.
+    /// with the time of the latest update. If it goes back by over a second, as when a map restarts
+    /// it, sounds carry on from where they were.
     pub fn update(&mut self, now: Duration) {
-        self.context.now_s = self.context.now_s.max(self.elapsed_s(now));
+        self.context.now_s = self.clock.advance(now).as_secs_f64();
         let (now_s, context) = (self.context.now_s, &mut self.context);
         context.stage.advance(now_s);
         match (&mut self.server, &mut self.seat) {
@@ -177,7 +177,7 @@ impl Cuecast {
     /// Takes the oldest record. Beyond about a million uncollected, the oldest are dropped.
     pub fn poll_trace(&mut self) -> Option<Record> {
         let mut record = self.context.trace.poll()?;
-        record.retime(|time_s| time_s + self.epoch_s());
+        record.retime(|time_s| time_s + self.clock.first_s().unwrap_or_default());
         Some(record)
     }
 
@@ -185,14 +185,6 @@ impl Cuecast {
     fn flush(&mut self) {
         let Some(Seat { client, playback, outlet, .. }) = &mut self.seat else { return };
         playback.update(&mut self.context, client.drain_cueings(), |command| outlet.send(command));
-    }
-
-    fn elapsed_s(&mut self, now: Duration) -> f64 {
-        now.saturating_sub(*self.epoch.get_or_insert(now)).as_secs_f64()
-    }
-
-    fn epoch_s(&self) -> f64 {
-        self.epoch.unwrap_or_default().as_secs_f64()
     }
 
     /// Counts a refusal that concerns no cue.

@@ -8,7 +8,7 @@ use super::{Cuecast, Seat};
 use crate::{Outcome, PlayerId, Query, Reason, Status, Traffic};
 
 /// The other end of a datagram.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Peer {
     /// A client's server.
     Server,
@@ -40,7 +40,7 @@ impl Cuecast {
     /// must vouch for `from`: a player is connected by their first datagram. Nothing in `bytes` is
     /// trusted, and junk is dropped and counted.
     pub fn handle_datagram(&mut self, arrived: Duration, from: Peer, bytes: &[u8]) {
-        let (arrival_s, me) = (self.elapsed_s(arrived), self.player());
+        let (arrival_s, me) = (self.clock.read(arrived).as_secs_f64(), self.player());
         self.context.trace.counters.bytes_received += bytes.len() as u64;
         match (from, &mut self.server, &mut self.seat) {
             (Peer::Player(player), Some(server), _) if Some(player) != me => {
@@ -68,8 +68,22 @@ impl Cuecast {
     }
 
     /// The players who are connected to this server, in order, a host's own included.
-    pub fn players(&self) -> impl Iterator<Item = PlayerId> {
-        self.server.iter().flat_map(Server::players)
+    pub fn players(&self) -> impl Iterator<Item = PlayerId> + use<> {
+        self.server.iter().flat_map(Server::players).collect::<Vec<_>>().into_iter()
+    }
+
+    /// Whether a connected player's bank has other names or rules than this server's.
+    pub fn bank_differs(&self, player: PlayerId) -> Option<bool> {
+        self.server.as_ref()?.bank_differs(player)
+    }
+
+    /// Tells a server that its transport has lost a player who may come back. Unlike
+    /// [`remove_player`](Self::remove_player), it keeps their listeners, team and emitters.
+    pub fn disconnect_player(&mut self, player: PlayerId) {
+        let is_remote = self.player() != Some(player);
+        if let Some(server) = self.server.as_mut().filter(|_| is_remote) {
+            server.disconnect(&mut self.context, player);
+        }
     }
 
     /// The round trip to a connected peer.
@@ -100,20 +114,27 @@ impl Cuecast {
     }
 
     /// Gives one player another byte budget than [`Setup`](crate::Setup) did, until they are removed.
-    pub fn set_budget(&mut self, player: PlayerId, bytes_per_second: u32) {
+    pub fn set_budget(&mut self, player: PlayerId, bytes_per_second: u32) -> Outcome {
         self.server.iter_mut().for_each(|server| server.set_budget(player, bytes_per_second));
+        Outcome::Accepted
     }
 
     /// Gives the server's game the last word on each owner-triggered play or change that has
     /// passed every other check: `false` refuses it.
     pub fn set_veto(&mut self, allow: impl FnMut(&Query<'_>) -> bool + Send + Sync + 'static) {
         if let Some(server) = &mut self.server {
-            server.set_veto(Box::new(allow));
+            server.set_veto(Some(Box::new(allow)));
         }
     }
 
+    /// Undoes [`set_veto`](Self::set_veto).
+    pub fn clear_veto(&mut self) {
+        self.server.iter_mut().for_each(|server| server.set_veto(None));
+    }
+
     /// For a kill cam: plays `viewer` what `subject` heard over the last `length`, up to 10 s,
-    /// with the live world turned down. The server needs [`Setup::replays`](crate::Setup::replays).
+    /// with the live world turned down. Without [`Setup::replays`](crate::Setup::replays), it is
+    /// refused as past a limit.
     pub fn start_replay(
         &mut self,
         viewer: PlayerId,
@@ -128,9 +149,10 @@ impl Cuecast {
     }
 
     /// Ends a player's replay early.
-    pub fn stop_replay(&mut self, viewer: PlayerId) {
+    pub fn stop_replay(&mut self, viewer: PlayerId) -> Outcome {
         let now_s = self.context.now_s;
         self.server.iter_mut().for_each(|server| server.stop_replay(now_s, viewer));
+        Outcome::Accepted
     }
 
     fn remote_seat(&self) -> Option<&Seat> {

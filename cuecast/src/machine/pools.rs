@@ -73,7 +73,7 @@ impl Cuecast {
             self.context.bank.cue(pool.cue).map(|cue| f64::from(cue.attenuation.max_distance_m));
         let mut wanted =
             ear.zip(range_m).map_or(Vec::new(), |(ear, range_m)| pool.within(ear, range_m));
-        pool.count.map(|signal| self.set_world_signal(signal, wanted.len() as u32));
+        pool.count.map(|signal| self.set_global_signal(signal, wanted.len() as u32));
         wanted.truncate(pool.nearest);
         let call = |index: usize| {
             let id = EmitterId(hash::combine(pool.seed.0, index as u64));

@@ -29,11 +29,11 @@ impl Cuecast {
 
     /// Sets a signal for every sound whose emitter has no value of its own. The server's reaches
     /// every client, late joiners included, unless the signal is `local`.
-    pub fn set_world_signal(&mut self, signal: Signal, value: impl Into<SignalValue>) -> Outcome {
+    pub fn set_global_signal(&mut self, signal: Signal, value: impl Into<SignalValue>) -> Outcome {
         self.hold(Holder::World, signal, value.into())
     }
 
-    /// A signal as this machine has it: on an emitter, or else, or with `None`, on the world. One
+    /// A signal as this machine has it: on an emitter, or else, or with `None`, the global one. One
     /// that has `values` gives its place among them. `None` if the bank lacks it.
     pub fn signal(&self, emitter: impl Into<Option<EmitterId>>, signal: Signal) -> Option<f32> {
         let (spec, stage) = (&self.context.bank.signals().get(&signal)?.spec, &self.context.stage);

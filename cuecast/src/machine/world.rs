@@ -3,21 +3,12 @@
 //! What the server is told decides who hears what. What a client is told places the sounds that
 //! it plays for itself, and overrides the server's coarser positions for emitters that it can see.
 
-use cuecast_shared::hearing::Muffle;
+use cuecast_shared::hearing::{Bleed, Muffle};
 use cuecast_shared::stage::Stage;
 use cuecast_shared::{Decibels, Shape};
 
 use super::Cuecast;
 use crate::{Emitter, EmitterId, Outcome, PlayerId, Pose, Query, Reason, TeamId, WorldId};
-
-/// How the sounds of one world are heard in another.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Bleed {
-    /// The change of level, from -120 to 0 dB.
-    pub volume_db: f32,
-    /// The cutoff of a low-pass filter, from 10 to 24,000 Hz.
-    pub lowpass_hz: f32,
-}
 
 impl Cuecast {
     /// Adds an emitter, in place of any that has its id. A machine holds up to a million.
@@ -30,13 +21,15 @@ impl Cuecast {
     ///
     /// When the server spawns an emitter with the same owner, [`adopting`](Emitter::adopting) the
     /// same key, the two become one, and so do the sounds on them. Both ids then work. If the
-    /// server never does, despawn it. `None` on a dedicated server, or if it was refused.
-    pub fn spawn_provisional(&mut self, key: u64, emitter: Emitter) -> Option<EmitterId> {
-        let me = self.player()?;
+    /// server never does, despawn it. A dedicated server has no player, and refuses.
+    pub fn spawn_provisional(&mut self, key: u64, emitter: Emitter) -> Result<EmitterId, Reason> {
+        let me = self.player().ok_or(Reason::WrongRole)?;
         let id = Stage::provisional_id(me, key);
         // A rollback spawns it again, and must not cut the sounds that are on it.
-        let is_there = self.context.stage.find(id).is_some();
-        (is_there || self.spawn(id, emitter.owned_by(me)) == Outcome::Accepted).then_some(id)
+        if self.context.stage.find(id).is_none() {
+            self.spawn(id, emitter.owned_by(me)).into_result()?;
+        }
+        Ok(id)
     }
 
     /// Removes an emitter. Its loops and tied sounds fade, and its one-shots finish where it was.
@@ -91,47 +84,58 @@ impl Cuecast {
     }
 
     /// Puts a player on a team, or on none.
-    pub fn set_team(&mut self, player: PlayerId, team: impl Into<Option<TeamId>>) {
+    pub fn set_team(&mut self, player: PlayerId, team: impl Into<Option<TeamId>>) -> Outcome {
         self.context.stage.describe(player, |player| &mut player.team, team.into());
+        Outcome::Accepted
     }
 
     /// Moves a player's listeners to another world. Their emitters stay where they are.
-    pub fn set_player_world(&mut self, player: PlayerId, world: WorldId) {
+    pub fn set_player_world(&mut self, player: PlayerId, world: WorldId) -> Outcome {
         self.context.stage.describe(player, |player| &mut player.world, world);
+        Outcome::Accepted
     }
 
     /// Makes a spectator hear what another player hears, first-person and local cues included, or
     /// with `None` gives them back their own ears. Only the server need be told.
-    pub fn follow(&mut self, spectator: PlayerId, followed: impl Into<Option<PlayerId>>) {
+    pub fn follow(
+        &mut self,
+        spectator: PlayerId,
+        followed: impl Into<Option<PlayerId>>,
+    ) -> Outcome {
         let followed = followed.into().filter(|&followed| followed != spectator);
         self.context.stage.describe(spectator, |player| &mut player.follows, followed);
+        Outcome::Accepted
     }
 
     /// Keeps every sound that a player owns from all other players but these.
-    pub fn hide(&mut self, player: PlayerId, except_from: impl IntoIterator<Item = PlayerId>) {
+    pub fn hide(
+        &mut self,
+        player: PlayerId,
+        except_from: impl IntoIterator<Item = PlayerId>,
+    ) -> Outcome {
         let allowed = Some(except_from.into_iter().collect());
         self.context.stage.describe(player, |player| &mut player.hidden_except_from, allowed);
+        Outcome::Accepted
     }
 
     /// Undoes [`hide`](Self::hide).
-    pub fn reveal(&mut self, player: PlayerId) {
+    pub fn reveal(&mut self, player: PlayerId) -> Outcome {
         self.context.stage.describe(player, |player| &mut player.hidden_except_from, None);
+        Outcome::Accepted
     }
 
     /// Forgets a player who has left: their connection, listeners and team. Their emitters stay,
     /// with no owner.
-    pub fn remove_player(&mut self, player: PlayerId) {
-        let is_remote = self.player() != Some(player);
-        if let Some(server) = self.server.as_mut().filter(|_| is_remote) {
-            server.disconnect(&mut self.context, player);
-        }
+    pub fn remove_player(&mut self, player: PlayerId) -> Outcome {
+        self.disconnect_player(player);
         self.context.stage.remove_player(player);
+        Outcome::Accepted
     }
 
     /// Lets listeners in world `to` hear the spatial cues of world `from`, muffled, or with `None`
     /// seals it again. It works one way.
     pub fn set_bleed(&mut self, from: WorldId, to: WorldId, bleed: Option<Bleed>) -> Outcome {
-        let muffle = bleed.map(|Bleed { volume_db, lowpass_hz }| {
+        let muffle = bleed.map(|Bleed { volume_db, lowpass_hz, .. }| {
             let is_valid =
                 (-120.0..=0.0).contains(&volume_db) && (10.0..=24_000.0).contains(&lowpass_hz);
             let muffle = Muffle { volume: Decibels(volume_db), lowpass_hz: lowpass_hz as u16 };

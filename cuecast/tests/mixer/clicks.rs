@@ -66,7 +66,7 @@ const ACTS: &[(&str, Act)] = &[
     ("ear delay", |rig, _| set(rig, |it| it.head.ear_delay = true)),
     ("own filters", |rig, _| set(rig, |it| it.head = Default::default())),
     ("another bank", |rig, _| {
-        rig.audio.load_bank(&load("group.effects = { volume_db = -20 }").unwrap());
+        rig.audio.add_bank(&load("group.effects = { volume_db = -20 }").unwrap());
     }),
     ("stop at once", |rig, call| _ = rig.audio.stop(call.fade_s(1e-6))),
 ];

@@ -31,6 +31,29 @@ fn control_fades_a_volume_in_the_time_given() {
 }
 
 #[test]
+fn control_fades_in_from_where_it_was_just_set() {
+    let mut rig = playing(&["hum"]);
+    let level = rig.bank.control("level").unwrap();
+    rig.audio.set_control(level, 0.0, 0.0);
+    rig.audio.set_control(level, 1.0, 2.0);
+    assert_below(rig.run(0.45).roughness(1000.0), 3e-3);
+    assert_near(rig.run(0.1).db(1000.0), -12.0, 0.5);
+    rig.run(1.5);
+    assert_near(rig.run(0.1).db(1000.0), 0.0, 0.01);
+}
+
+#[test]
+fn settings_that_made_no_sense_can_be_saved_and_read_again() {
+    let (mut rig, mut settings) = (playing(&[]), Settings::default());
+    (settings.volumes.music, settings.volumes.effects) = (f32::NAN, -2.0);
+    settings.head.size = f32::INFINITY;
+    rig.audio.set_settings(settings);
+    let saved = serde_json::to_string(&rig.audio.settings()).unwrap();
+    let Settings { volumes, head, .. } = serde_json::from_str(&saved).unwrap();
+    assert_eq!((volumes.music, volumes.effects, head.size), (1.0, 0.0, 1.5));
+}
+
+#[test]
 fn control_bends_the_pitch_of_old_and_new_sounds() {
     for mut rig in [playing(&["hum"]), playing(&[])] {
         rig.audio.set_control(Control::named("speed"), 0.75, 0.1);
@@ -80,7 +103,9 @@ fn saved_sliders_set_each_family_of_sounds() {
     }
     assert_below(heard.db(3000.0), -100.0);
     let again = serde_json::to_string(&rig.audio.settings()).unwrap();
-    assert_eq!(serde_json::from_str::<Settings>(&again).unwrap(), settings);
+    let mut within_range = settings;
+    within_range.volumes.dialogue = 1.0;
+    assert_eq!(serde_json::from_str::<Settings>(&again).unwrap(), within_range);
 }
 
 #[test]

@@ -1,4 +1,4 @@
-use cuecast::effect::{Decibels, Effect, Filter, Limiter};
+use cuecast::effect::{Effect, Filter, Limiter};
 use cuecast::{Bank, Group, Outcome, Reason};
 
 use crate::rig::*;
@@ -65,7 +65,7 @@ fn effects_are_added_tuned_replaced_and_removed_without_a_click() {
     rig.play("hum");
     rig.settle();
     let lowpass = |cutoff_hz| Effect::Filter(Filter { cutoff_hz, ..Filter::default() });
-    let limiter = Effect::Limiter(Limiter { gain: Decibels(-6.0), ..Limiter::default() });
+    let limiter = Effect::Limiter(Limiter { gain_db: -6.0, ..Limiter::default() });
     for (effects, db) in [
         (vec![lowpass(1000.0)], -3.0),
         (vec![lowpass(500.0)], -12.3),
@@ -98,12 +98,12 @@ fn packed_bank_keeps_its_groups_and_finds_its_response() {
 fn later_bank_remixes_a_playing_group_until_it_is_unloaded() {
     let mut rig = Rig::new(&format!("{}\ngroup.guns.volume_db = -3", hum("guns")));
     rig.play("hum");
-    rig.audio.load_bank(&load("[group.guns]").unwrap());
+    rig.audio.add_bank(&load("[group.guns]").unwrap());
     assert_near(rig.settle().db(1000.0), -3.0, 0.01);
     let cave = load("group.cave.volume_db = -10\ngroup.guns.parent = 'cave'").unwrap();
-    let layer = rig.audio.load_bank(&cave);
+    let layer = rig.audio.add_bank(&cave);
     assert_near(rig.settle().db(1000.0), -10.0, 0.01);
-    rig.audio.unload_bank(layer);
+    rig.audio.remove_bank(layer);
     assert_near(rig.settle().db(1000.0), -3.0, 0.01);
 }
 

@@ -29,7 +29,7 @@ fn focus_follows_the_listeners_gaze_without_a_click() {
     rig.play_at("low", [0.0, 0.0, -10.0]);
     assert_near(rig.settle().placed_db(500.0), 0.0, 0.05);
     for (yaw, db) in [(60.0, -6.0), (170.0, -12.0), (25.0, 0.0)] {
-        rig.listen_from(Pose::at([0, 0, 0]).with_yaw_degrees(yaw));
+        rig.listen_from(Pose::at([0, 0, 0]).with_yaw_deg(yaw));
         assert_below(rig.run(0.2).roughness(500.0), 1e-3);
         assert_near(rig.run(0.1).placed_db(500.0), db, 0.05);
     }
@@ -42,7 +42,7 @@ fn cone_turns_with_its_emitter() {
     rig.audio.spawn(horn, Emitter::at(behind));
     rig.audio.play(rig.bank.spatial("low").unwrap().on(horn));
     for (yaw, db) in [(0.0, 0.0), (60.0, -6.0), (180.0, -12.0)] {
-        rig.audio.move_emitter(horn, behind.with_yaw_degrees(yaw));
+        rig.audio.move_emitter(horn, behind.with_yaw_deg(yaw));
         rig.run(0.2);
         assert_near(rig.settle().placed_db(500.0), db, 0.3);
     }

@@ -2,7 +2,7 @@
 
 use std::iter;
 
-use cuecast::{Peer, PlayerId, udp};
+use cuecast::{Peer, PlayerId, renet2};
 use renet::{ConnectionConfig, DefaultChannel, RenetClient, RenetServer};
 
 use crate::duel::{self, GUEST, TICK, TICKS};
@@ -12,7 +12,7 @@ const AUDIO: u8 = 3;
 #[test]
 fn shots_and_the_games_own_messages_share_a_renet_connection() {
     let mut config = ConnectionConfig::default();
-    udp::add_renet_channel(&mut config, AUDIO).unwrap();
+    renet2::add_channel(&mut config, AUDIO).unwrap();
     let (mut server, mut client) = (RenetServer::new(config.clone()), RenetClient::new(config));
     server.add_connection(GUEST.0);
     client.set_connected();

@@ -42,7 +42,7 @@ pub fn channels() -> ConnectionConfig {
         ],
         ..ConnectionConfig::default()
     };
-    cuecast::udp::add_renet_channel(&mut config, AUDIO).expect("the game does not use this id");
+    cuecast::renet2::add_channel(&mut config, AUDIO).expect("the game does not use this id");
     config
 }
 

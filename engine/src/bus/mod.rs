@@ -2,6 +2,7 @@
 
 mod aim;
 mod chain;
+mod fader;
 
 use arrayvec::ArrayVec;
 use cuecast_shared::effect::Settings;
@@ -10,11 +11,12 @@ use glam::Quat;
 use aim::Aim;
 pub(crate) use chain::Chain;
 use chain::Rack;
+use fader::Fader;
 
 use crate::kernels::{Block, Glide, Kernels, Tap};
 use crate::link::Returns;
 use crate::speakers::Panning;
-use crate::time::{Now, Ramp};
+use crate::time::Now;
 
 /// How many other buses a bus can feed, counting those that it is fading out of.
 const MAX_SENDS: usize = 8;
@@ -26,11 +28,11 @@ struct Bus {
     sounds: bool,
     sounded: bool,
     samples: Box<[Pair]>,
-    gain: Ramp,
+    gain: Fader,
     parent: usize,
     /// The parent that it is fading away from.
     former_parent: Option<usize>,
-    sends: ArrayVec<(usize, Ramp), MAX_SENDS>,
+    sends: ArrayVec<(usize, Fader), MAX_SENDS>,
     rack: Rack,
     aim: Aim,
     /// Whether an effect has ever listened to it.
@@ -57,7 +59,7 @@ impl Bus {
             sounds: false,
             sounded: false,
             samples: vec![[Block::SILENT; 2]; pairs].into(),
-            gain: Ramp::steady(1.0),
+            gain: Fader::steady(1.0),
             parent: 0,
             former_parent: None,
             sends: ArrayVec::new(),
@@ -104,7 +106,7 @@ impl Buses {
     }
 
     pub fn set_gain(&mut self, bus: usize, to: f32, over_s: f32, now: &Now) {
-        aim(&mut self.buses[bus].gain, to, over_s, now);
+        self.buses[bus].gain.aim(to, over_s, now);
     }
 
     pub fn set_aim(&mut self, bus: usize, direction: [f32; 3]) {
@@ -118,10 +120,10 @@ impl Buses {
         let sends = &mut self.bus(bus).sends;
         sends.retain(|(_, gain)| !gain.is_off(now));
         if !sends.iter().any(|send| send.0 == into) {
-            sends.try_push((into, Ramp::steady(0.0))).ok();
+            sends.try_push((into, Fader::steady(0.0))).ok();
         }
         let send = sends.iter_mut().find(|send| send.0 == into);
-        send.map(|(_, gain)| aim(gain, to, over_s, now)).is_some()
+        send.map(|(_, gain)| gain.aim(to, over_s, now)).is_some()
     }
 
     pub fn set_chain(&mut self, bus: usize, chain: Chain, returns: &mut Returns) {
@@ -164,7 +166,7 @@ impl Buses {
                 self.pour(kernels, index, parent, gain);
             }
             for (into, send) in self.buses[index].sends.clone() {
-                self.pour(kernels, index, into, gain * glide(&send, now));
+                self.pour(kernels, index, into, gain * send.glide(now));
             }
         }
         let gain = self.close(0, kernels, returns, hearing, now)?;
@@ -226,7 +228,7 @@ impl Buses {
         if bus.sounds && !bus.aim.is_idle() {
             bus.aim.apply(bus.samples.as_flattened_mut(), hearing, !bus.sounded, kernels);
         }
-        let gain = glide(&bus.gain, now);
+        let gain = bus.gain.glide(now);
         bus.sounded = std::mem::take(&mut bus.sounds) && !gain.is_silent();
         if bus.is_side_chain {
             let mut copy = self.side_chains[index].take().or_else(|| bus.spare.take())?;
@@ -252,18 +254,5 @@ impl Buses {
                 [Tap::new(left, [gain, Glide::SILENT]), Tap::new(right, [Glide::SILENT, gain])];
             (kernels.mix_pair)(&taps, out);
         }
-    }
-}
-
-fn glide(gain: &Ramp, now: &Now) -> Glide {
-    Glide { from: gain.at(now.frame), to: gain.at(now.end()) }
-}
-
-/// Before the first chunk there is nothing to click, and a muted bus must not leak.
-fn aim(gain: &mut Ramp, to: f32, over_s: f32, now: &Now) {
-    if now.frame == 0 && over_s == 0.0 {
-        *gain = Ramp::steady(to);
-    } else {
-        gain.aim(to, over_s, now);
     }
 }

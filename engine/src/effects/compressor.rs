@@ -36,10 +36,10 @@ pub(super) struct Follower {
 
 impl Follower {
     pub fn set(&mut self, compression: &Compression, format: Format, pace: Pace) {
-        self.threshold_db.aim(compression.threshold.0, pace);
+        self.threshold_db.aim(compression.threshold_db, pace);
         self.slope.aim(1.0 - compression.ratio.recip(), pace);
-        self.knee_db.aim(compression.knee.0.max(MIN_KNEE_DB), pace);
-        self.makeup_db.aim(compression.makeup.0, pace);
+        self.knee_db.aim(compression.knee_db.max(MIN_KNEE_DB), pace);
+        self.makeup_db.aim(compression.makeup_db, pace);
         let share = |time_s: f32| 1.0 - (-1.0 / f64::from(time_s.abs() * format.rate_hz)).exp();
         (self.attack, self.release) = (share(compression.attack_s), share(compression.release_s));
     }

@@ -5,6 +5,7 @@
 
 use std::sync::Arc;
 
+use cuecast_shared::Decibels;
 use cuecast_shared::effect::{self, Settings};
 use realfft::num_complex::Complex32;
 use realfft::{ComplexToReal, RealFftPlanner, RealToComplex};
@@ -56,10 +57,10 @@ impl Convolution {
 
 impl Unit for Convolution {
     fn set(&mut self, settings: &Settings, pace: Pace) -> Result<(), ProcessorError> {
-        let Settings::Convolution { gain, mix } = settings else {
+        let Settings::Convolution { gain_db, mix } = settings else {
             return Err(ProcessorError::Kind);
         };
-        self.gain.aim(gain.gain(), pace);
+        self.gain.aim(Decibels(*gain_db).gain(), pace);
         self.mix.aim(*mix, pace);
         Ok(())
     }

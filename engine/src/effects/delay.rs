@@ -2,6 +2,7 @@
 
 use std::f32::consts::FRAC_PI_2;
 
+use cuecast_shared::Decibels;
 use cuecast_shared::effect::{self, Settings, Tap};
 
 use super::line::{Head, Line};
@@ -45,8 +46,8 @@ fn gain(tap: &Tap, side: Side) -> f32 {
         Side::Right => (-tap.pan).max(0.0),
         Side::Centre | Side::Bass => 0.0,
     };
-    if tap.gain > Tap::SILENT.gain {
-        tap.gain.gain() * ((1.0 - away) * FRAC_PI_2).sin()
+    if tap.gain_db > Tap::SILENT.gain_db {
+        Decibels(tap.gain_db).gain() * ((1.0 - away) * FRAC_PI_2).sin()
     } else {
         0.0
     }

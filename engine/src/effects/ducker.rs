@@ -35,13 +35,13 @@ impl Unit for Ducker {
     fn set(&mut self, settings: &Settings, pace: Pace) -> Result<(), ProcessorError> {
         let Settings::Ducker(ducking) = settings else { return Err(ProcessorError::Kind) };
         self.ducking = *ducking;
-        self.depth_db.aim(ducking.db.0, pace);
+        self.depth_db.aim(ducking.db, pace);
         Ok(())
     }
 
     fn process(&mut self, channels: &mut [Block], side_chain: &[Block]) {
-        let Ducking { threshold, attack_s, hold_s, release_s, .. } = self.ducking;
-        let sounds = peak(side_chain) > threshold.gain();
+        let Ducking { threshold_db, attack_s, hold_s, release_s, .. } = self.ducking;
+        let sounds = peak(side_chain) > Decibels(threshold_db).gain();
         self.hold_left_s = if sounds { hold_s } else { (self.hold_left_s - self.chunk_s).max(0.0) };
         let travel_s = if sounds || self.hold_left_s > 0.0 { attack_s } else { -release_s };
         self.progress = (self.progress + self.chunk_s / travel_s).clamp(0.0, 1.0);

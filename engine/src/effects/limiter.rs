@@ -2,6 +2,7 @@
 //!
 //! It holds each chunk back until it has seen the next, so its gain can glide down ahead of a peak.
 
+use cuecast_shared::Decibels;
 use cuecast_shared::effect::Settings;
 
 use super::signal::{Format, INAUDIBLE, peak, ramp, scale};
@@ -65,8 +66,8 @@ impl Limiter {
 impl Unit for Limiter {
     fn set(&mut self, settings: &Settings, pace: Pace) -> Result<(), ProcessorError> {
         let Settings::Limiter(limiter) = settings else { return Err(ProcessorError::Kind) };
-        self.input_gain.aim(limiter.gain.gain(), pace);
-        self.ceiling.aim(limiter.ceiling.gain(), pace);
+        self.input_gain.aim(Decibels(limiter.gain_db).gain(), pace);
+        self.ceiling.aim(Decibels(limiter.ceiling_db).gain(), pace);
         self.release = (-self.chunk_s / limiter.release_s).exp();
         Ok(())
     }

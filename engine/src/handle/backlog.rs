@@ -9,7 +9,7 @@ use cuecast_shared::command::{Parameter, VoiceId};
 
 use crate::Config;
 use crate::link::{Change, Message};
-use crate::voice::{MAX_QUEUED, Stop};
+use crate::voice::Stop;
 
 pub(super) struct Backlog {
     pub messages: VecDeque<Message>,
@@ -23,12 +23,7 @@ pub(super) struct Backlog {
 /// Something that a later message overwrites.
 #[derive(PartialEq, Eq, Hash)]
 enum Setting {
-    Gain(VoiceId),
-    Pitch(VoiceId),
-    Lowpass(VoiceId),
-    Highpass(VoiceId),
-    Pan(VoiceId),
-    Send(VoiceId, u16),
+    Parameter(VoiceId, Parameter),
     Position(VoiceId),
     Path(VoiceId),
     Stop(VoiceId),
@@ -51,7 +46,7 @@ impl Backlog {
 
     /// Adds a message, and returns any that were dropped to make room. `active` is every voice that
     /// has been started and is not known to have ended.
-    pub fn push(&mut self, message: Message, active: &HashSet<VoiceId>) -> Vec<Message> {
+    pub fn push(&mut self, message: Message, active: &HashMap<VoiceId, bool>) -> Vec<Message> {
         self.messages.push_back(message);
         if self.messages.len() < self.limit {
             return Vec::new();
@@ -61,25 +56,19 @@ impl Backlog {
         dropped
     }
 
-    fn thin(&mut self, active: &HashSet<VoiceId>) -> Vec<Message> {
+    fn thin(&mut self, active: &HashMap<VoiceId, bool>) -> Vec<Message> {
         let stops = self.soonest_stops();
         let abandoned = self.surplus_starts(&stops);
         let mut newest = HashMap::new();
         for (index, message) in self.messages.iter().enumerate() {
             newest.extend(setting(message).map(|setting| (setting, index)));
         }
-        let mut queued = HashMap::new();
         let mut dropped = Vec::new();
         for (index, mut message) in std::mem::take(&mut self.messages).into_iter().enumerate() {
-            let lives = |id: &VoiceId| active.contains(id) && !abandoned.contains(id);
+            let lives = |id: &VoiceId| active.contains_key(id) && !abandoned.contains(id);
             let current = setting(&message).is_none_or(|setting| newest[&setting] == index);
             let matters = match &mut message {
                 Message::Start(voice) => lives(&voice.id),
-                Message::Queue(id, _) => {
-                    let count = queued.entry(*id).or_insert(0);
-                    *count += 1;
-                    lives(id) && *count <= MAX_QUEUED
-                }
                 Message::Change(id, Change::Stop(stop)) => {
                     *stop = stops[id];
                     lives(id)
@@ -123,16 +112,8 @@ impl Backlog {
 
 fn setting(message: &Message) -> Option<Setting> {
     Some(match *message {
-        Message::Start(_) | Message::Queue(..) => return None,
-        Message::Change(id, Change::Ramp { parameter, .. }) => match parameter {
-            Parameter::Gain => Setting::Gain(id),
-            Parameter::Pitch => Setting::Pitch(id),
-            Parameter::LowpassHz => Setting::Lowpass(id),
-            Parameter::HighpassHz => Setting::Highpass(id),
-            Parameter::Pan => Setting::Pan(id),
-            Parameter::Send(bus) => Setting::Send(id, bus.0),
-            _ => return None,
-        },
+        Message::Start(_) => return None,
+        Message::Change(id, Change::Ramp { parameter, .. }) => Setting::Parameter(id, parameter),
         Message::Change(id, Change::Move { .. }) => Setting::Position(id),
         Message::Change(id, Change::Path(_)) => Setting::Path(id),
         Message::Change(id, Change::Stop(_)) => Setting::Stop(id),

@@ -37,7 +37,6 @@ impl Checker {
     pub fn check(&mut self, command: Command) -> Option<Message> {
         Some(match command {
             Command::Start(id, start) => Message::Start(self.voice(id, start)?),
-            Command::Queue(id, source) => Message::Queue(id, Box::new(self.input(source, 0.0)?)),
             Command::Ramp { voice, parameter, to, over_s } => {
                 let (to, over_s) = (self.parameter(parameter, to)?, duration(over_s)?);
                 Message::Change(voice, Change::Ramp { parameter, to, over_s })

@@ -6,15 +6,15 @@ mod clock;
 mod streams;
 mod wiring;
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 
 use cuecast_shared::command::{Command, Fate, FeedId, VoiceId};
 use rtrb::PushError;
 
 use crate::device::{Device, DeviceState};
 use crate::link::{self, Change, HandleEnd, Message, RendererEnd, Spent};
-use crate::voice::{Input, Voice};
-use crate::{Config, Counters, Feed, FeedError, Renderer};
+use crate::voice::Voice;
+use crate::{Config, Counters, Feed, Renderer};
 use backlog::Backlog;
 use check::{Checker, Feeds};
 use clock::Clock;
@@ -23,18 +23,21 @@ use wiring::Wiring;
 
 /// The sounds that come this soon after the first are kept however long the device takes to open.
 const FIRST_SOUNDS_S: f64 = 0.25;
+/// How long loops take to fade once the engine is gone.
+const LAST_FADE_S: f32 = 0.04;
 
 /// The handle through which a game plays sounds. No call on it waits for the audio thread.
 pub struct Engine {
     link: HandleEnd,
     checker: Checker,
     backlog: Backlog,
-    /// The voices that were started and have not come back.
-    active: HashSet<VoiceId>,
+    /// The voices that were started and have not come back, and whether each loops.
+    active: HashMap<VoiceId, bool>,
     next_feed: u32,
     /// `None` where the caller's time is the output's.
     clock: Option<Clock>,
     has_seen_time: bool,
+    now_s: f64,
     first_sound_s: Option<f64>,
     device: Option<Device>,
 }
@@ -65,8 +68,9 @@ impl Engine {
     /// and discards its commands.
     pub fn device(config: Config) -> Self {
         let config = config.clamped();
-        let (engine, link) = Self::new(&config, Some(Clock::default()));
-        Self { device: Some(Device::new(config, link)), ..engine }
+        let (mut engine, link) = Self::new(&config, Some(Clock::default()));
+        engine.device = Some(Device::new(config, link));
+        engine
     }
 
     fn new(config: &Config, clock: Option<Clock>) -> (Self, RendererEnd) {
@@ -79,10 +83,11 @@ impl Engine {
                 streams: Streams::new(clock.is_none()),
             },
             backlog: Backlog::new(config),
-            active: HashSet::new(),
+            active: HashMap::new(),
             next_feed: 0,
             clock,
             has_seen_time: false,
+            now_s: 0.0,
             first_sound_s: None,
             device: None,
         };
@@ -111,7 +116,7 @@ impl Engine {
     }
 
     fn send_any(&mut self, command: Command) {
-        let taken = matches!(&command, Command::Start(id, _) if self.active.contains(id));
+        let taken = matches!(&command, Command::Start(id, _) if self.active.contains_key(id));
         let message = if taken { None } else { self.checker.check(command) };
         match message {
             None => self.link.shared.counts.refused.bump(),
@@ -142,7 +147,7 @@ impl Engine {
 
     /// Whether a voice was started and had not ended by the last [`Engine::update`].
     pub fn is_active(&self, voice: VoiceId) -> bool {
-        self.active.contains(&voice)
+        self.active.contains_key(&voice)
     }
 
     /// What the engine has done so far.
@@ -168,28 +173,23 @@ impl Engine {
         }
     }
 
-    /// Registers a feed that can hold `capacity_frames` ahead of what has played.
+    /// Registers a feed that can hold `capacity_frames` ahead of what has played. `None` unless it
+    /// has 1 to 8 channels at 1,000 to 768,000 Hz, and holds 4 to 16,777,216 frames.
     pub fn add_feed(
         &mut self,
         rate_hz: u32,
         channels: usize,
         capacity_frames: usize,
-    ) -> Result<Feed, FeedError> {
+    ) -> Option<Feed> {
         let id = FeedId(self.next_feed);
         let (feed, reader) = Feed::new(id, rate_hz, channels, capacity_frames)?;
         self.next_feed = self.next_feed.wrapping_add(1);
         self.checker.feeds.insert(id, Some(reader));
-        Ok(feed)
-    }
-
-    /// Forgets a feed, though a voice that is playing it carries on. One that has been dropped and
-    /// played out is forgotten anyway.
-    pub fn remove_feed(&mut self, feed: FeedId) {
-        self.checker.feeds.remove(&feed);
+        Some(feed)
     }
 
     fn observe(&mut self, now_s: f64) {
-        self.has_seen_time = true;
+        (self.has_seen_time, self.now_s) = (true, now_s);
         if let Some(clock) = &mut self.clock {
             let shared = &self.link.shared;
             shared.offset_s.set(clock.observe(now_s, shared.earliest_s.get()));
@@ -214,7 +214,7 @@ impl Engine {
 
     fn welcome(&mut self, voice: &mut Voice) {
         let at_s = voice.entrance.at_s;
-        self.active.insert(voice.id);
+        self.active.insert(voice.id, voice.reader.current().looped);
         if !self.has_seen_time {
             self.observe(at_s);
         }
@@ -246,32 +246,35 @@ impl Engine {
     }
 
     fn discard(&mut self, message: Message) {
-        match message {
-            Message::Start(voice) => self.reclaim(Spent::Voice(voice)),
-            Message::Queue(_, input) => self.reclaim(Spent::Input(input)),
-            _ => {}
+        if let Message::Start(voice) = message {
+            self.reclaim(Spent::Voice(voice));
         }
     }
 
     fn reclaim(&mut self, spent: Spent) {
         match spent {
-            Spent::Input(input) => self.reclaim_input(*input),
             Spent::Head(table) => drop(table),
             Spent::Chain(chain) => drop(chain),
             Spent::Settings(settings) => drop(settings),
             Spent::Voice(voice) => {
                 self.active.remove(&voice.id);
-                voice.reader.into_inputs().for_each(|input| self.reclaim_input(input));
+                // A feed outlives its voice, so that another can take it up.
+                if let Some(feed) = voice.reader.into_input().into_feed()
+                    && let Some(idle) = self.checker.feeds.get_mut(&feed.id)
+                {
+                    *idle = Some(feed);
+                }
             }
         }
     }
+}
 
-    /// A feed outlives its voice, so that another can take it up.
-    fn reclaim_input(&mut self, input: Input) {
-        if let Some(feed) = input.into_feed()
-            && let Some(idle) = self.checker.feeds.get_mut(&feed.id)
-        {
-            *idle = Some(feed);
+/// Nobody could stop the loops after this, so they fade. Other sounds finish.
+impl Drop for Engine {
+    fn drop(&mut self) {
+        let loops = self.active.iter().filter(|(_, loops)| **loops).map(|(&voice, _)| voice);
+        for voice in loops.collect::<Vec<_>>() {
+            self.send(Command::Stop { voice, at_s: self.now_s, fade_s: LAST_FADE_S });
         }
     }
 }

@@ -47,7 +47,7 @@ impl Streams {
         }
         let Stream { rate_hz, channels, .. } = *stream;
         let (feed, output) =
-            Feed::new(UNREGISTERED, rate_hz, channels, AHEAD_S * rate_hz as usize).ok()?;
+            Feed::new(UNREGISTERED, rate_hz, channels, AHEAD_S * rate_hz as usize)?;
         let reader = StreamReader::new(stream, looped, offset_s);
         let _permit = Arc::clone(&self.permits);
         let mut pump = Pump { reader, feed, channels, waiting: Vec::new(), _permit };

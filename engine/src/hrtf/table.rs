@@ -115,11 +115,8 @@ impl Table {
     }
 
     fn fitted(head: Head, entries: &[[f32; STORED_TAPS + 1]], rate_hz: f64) -> Box<Self> {
-        let within =
-            |it: f32, low, high, usual| if it.is_nan() { usual } else { it.clamp(low, high) };
-        let strength = within(head.strength, 0.0, 1.0, 1.0);
-        let size = within(head.size, 0.5, 1.5, 1.0);
-        let treble = Decibels(within(head.treble_db, -12.0, 12.0, 0.0)).gain();
+        let Head { strength, size, treble_db, .. } = head.clamped();
+        let treble = Decibels(treble_db).gain();
         let lag_factor = size * if head.ear_delay { 1.0 } else { strength };
 
         // A larger head is the same one measured at a higher rate.

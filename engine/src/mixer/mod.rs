@@ -100,15 +100,6 @@ impl Mixer {
                     self.returns.give(Spent::Voice(loser));
                 }
             }
-            Message::Queue(id, input) => {
-                let Some(slot) = self.pool.slot_of(id) else {
-                    return self.returns.give(Spent::Input(input));
-                };
-                if let Err(input) = self.pool.in_slot(slot).enqueue(input) {
-                    self.shared.counts.refused.bump();
-                    self.returns.give(Spent::Input(input));
-                }
-            }
             Message::Change(id, change) => self.change(id, change, now),
             Message::Listener(pose) => self.space.set_listener(pose),
             Message::Route { bus, parent } => self.buses.route(bus, parent),
@@ -209,7 +200,6 @@ impl Mixer {
             now: *now,
             reading: Reading {
                 kernels: self.kernels,
-                returns: &mut self.returns,
                 counts: &self.shared.counts,
                 window: &mut self.window,
             },

@@ -36,11 +36,6 @@ impl Gap {
         !self.rings() && self.fresh_gain == 1.0
     }
 
-    /// Gives a second row the past of the first.
-    pub fn widen(&mut self) {
-        (self.last[1], self.held[1]) = (self.last[0], self.held[0]);
-    }
-
     /// Smooths a chunk, in which samples go missing at frame `opens_at`, if they do.
     pub fn smooth(&mut self, rows: &mut [Block], opens_at: Option<usize>, rate_hz: f64) {
         let step = 1.0 / (DECLICK_S * rate_hz as f32);

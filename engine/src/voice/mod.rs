@@ -16,7 +16,7 @@ use envelope::Envelope;
 pub(crate) use envelope::Stop;
 pub(crate) use input::Input;
 use reader::Reader;
-pub(crate) use reader::{MAX_QUEUED, Reading, Window};
+pub(crate) use reader::{Reading, Window};
 use tone::{Bands, Highpass, Lowpass};
 
 use crate::drift;
@@ -312,18 +312,6 @@ impl Voice {
         } else {
             self.bands = Some(Bands::new(gains));
         }
-    }
-
-    /// Adds a source to play after the others, or hands it back if there is no room.
-    pub fn enqueue(&mut self, input: Box<Input>) -> Result<(), Box<Input>> {
-        self.stir();
-        let was_mono = self.reader.rows() == 1;
-        self.reader.enqueue(input)?;
-        if was_mono && self.reader.rows() > 1 {
-            self.lowpass.iter_mut().for_each(|lowpass| lowpass.state[1] = lowpass.state[0]);
-            self.highpass.iter_mut().for_each(|highpass| highpass.state[1] = highpass.state[0]);
-        }
-        Ok(())
     }
 
     pub fn stop(&mut self, stop: Stop) {

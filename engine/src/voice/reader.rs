@@ -1,6 +1,5 @@
-//! Plays a voice's sources one after another, at the output's rate.
+//! Plays a voice's source at the output's rate.
 
-use arrayvec::ArrayVec;
 use cuecast_shared::Clip;
 
 use super::gap::Gap;
@@ -8,11 +7,8 @@ use super::input::{Input, Row};
 use crate::CHUNK;
 use crate::counters::Counts;
 use crate::kernels::{Block, Kernels, PHASE_BITS, PHASE_ONE, prefetch};
-use crate::link::{Returns, Spent};
 use crate::speakers::MAX_SPEAKERS;
 
-/// How many sources can wait behind a voice's current one. One more is refused and counted.
-pub(crate) const MAX_QUEUED: usize = 8;
 /// The most source frames for each output frame, which bounds what a voice can cost.
 const MAX_STEP: f64 = 256.0;
 /// The most source frames gathered at a time.
@@ -21,7 +17,6 @@ const WINDOW: usize = 1024;
 /// What readers borrow from the mixer.
 pub(crate) struct Reading<'a> {
     pub kernels: &'static Kernels,
-    pub returns: &'a mut Returns,
     pub counts: &'a Counts,
     pub window: &'a mut Window,
 }
@@ -53,7 +48,6 @@ pub(crate) struct Reader {
     gap: Gap,
     /// For each row, the frame that was played before the current input's frame 0.
     before: [f32; MAX_SPEAKERS],
-    queue: ArrayVec<Box<Input>, MAX_QUEUED>,
 }
 
 impl Reader {
@@ -70,7 +64,6 @@ impl Reader {
             gap: Gap::new(),
             current: input,
             before: [0.0; _],
-            queue: ArrayVec::new(),
         }
     }
 
@@ -87,22 +80,8 @@ impl Reader {
         &self.current
     }
 
-    pub fn into_inputs(self) -> impl Iterator<Item = Input> {
-        std::iter::once(self.current).chain(self.queue.into_iter().map(|input| *input))
-    }
-
-    /// Adds a source to play after the others, or hands it back if there is no room.
-    pub fn enqueue(&mut self, input: Box<Input>) -> Result<(), Box<Input>> {
-        let width = input.width() as u8;
-        self.queue.try_push(input).map_err(|full| full.element())?;
-        if !self.mixes_to_mono && width > self.rows {
-            if self.rows == 1 {
-                self.before[1] = self.before[0];
-                self.gap.widen();
-            }
-            self.rows = width;
-        }
-        Ok(())
+    pub fn into_input(self) -> Input {
+        self.current
     }
 
     /// Goes to a time in the current source.
@@ -201,7 +180,7 @@ impl Reader {
     ) {
         let (mut done, mut ran_dry_at) = (first, None);
         self.current.refresh();
-        self.settle(rate_hz, with.returns);
+        self.settle();
         while done < CHUNK && !self.ended {
             let count = self.frames_in_reach().min((CHUNK - done) as u64) as usize;
             let was_starved = std::mem::replace(&mut self.starved, count == 0);
@@ -220,7 +199,7 @@ impl Reader {
             }
             self.phase += count as u64 * self.step;
             done += count;
-            self.settle(rate_hz, with.returns);
+            self.settle();
         }
         for row in &mut *rows {
             row[..first].fill(0.0);
@@ -240,7 +219,7 @@ impl Reader {
     /// How many output frames can be made in one piece.
     fn frames_in_reach(&self) -> u64 {
         let most = (WINDOW as u64 * PHASE_ONE).div_ceil(self.step);
-        if self.repeats() {
+        if self.current.looped {
             return most;
         }
         // Interpolation looks two frames ahead, so it must wait for those of an open feed.
@@ -264,19 +243,16 @@ impl Reader {
         } else {
             self.current.copy(row, first - 1, window)
         };
-        while self.repeats() && filled < span {
+        while self.current.looped && filled < span {
             filled +=
                 self.current.copy(row, self.current.loop_start as usize, &mut window[filled..]);
-        }
-        for next in &mut self.queue {
-            filled += next.copy(row, 0, &mut window[filled..]);
         }
         window[filled..].fill(0.0);
         resample(with.kernels, window, fraction, self.step, out);
     }
 
-    /// Brings the position back inside an input: round a loop, on to the next, or to the end.
-    fn settle(&mut self, output_rate_hz: f64, returns: &mut Returns) {
+    /// Brings the position back inside the input: round a loop, or to the end.
+    fn settle(&mut self) {
         if self.current.is_feed() {
             let played = self.index().min(self.current.frames);
             self.leave_behind(played);
@@ -284,16 +260,9 @@ impl Reader {
         }
         while !self.ended && !self.current.open && self.index() >= self.current.frames {
             self.leave_behind(self.current.frames);
-            if self.repeats() {
+            if self.current.looped {
                 let start = u64::from(self.current.loop_start) * PHASE_ONE;
                 self.phase = start + self.phase % (self.current.frames as u64 * PHASE_ONE - start);
-            } else if let Some(mut spent) = self.queue.pop_at(0) {
-                std::mem::swap(&mut self.current, &mut spent);
-                self.phase = (self.phase as f64 * (self.current.rate_hz / spent.rate_hz))
-                    .min(MAX_STEP * PHASE_ONE as f64) as u64;
-                self.step = to_step(f64::from(self.pitch) * self.current.rate_hz / output_rate_hz);
-                self.current.refresh();
-                returns.give(Spent::Input(spent));
             } else {
                 self.ended = true;
             }
@@ -307,10 +276,6 @@ impl Reader {
             self.current.copy(self.row(index), last, &mut self.before[index..=index]);
         }
         self.phase -= frames as u64 * PHASE_ONE;
-    }
-
-    fn repeats(&self) -> bool {
-        self.current.looped && self.queue.is_empty()
     }
 
     fn row(&self, index: usize) -> Row {

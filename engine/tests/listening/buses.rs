@@ -111,7 +111,7 @@ fn an_aimed_bus_leans_at_constant_power_and_follows_the_head_without_a_click() {
     assert!(right[0] > 6.0 * left[0], "a bus that was silent has nothing to glide from");
     assert_near(left[0].hypot(right[0]), 0.5f32.hypot(0.5), 1e-4);
 
-    rig.send(Command::Listener(Some(Pose::at([0, 0, 0]).with_yaw_degrees(180.0))));
+    rig.send(Command::Listener(Some(Pose::at([0, 0, 0]).with_yaw_deg(180.0))));
     left.extend(rig.left(0.6));
     assert_near(left[left.len() - 1], right[0], 1e-4);
     rig.send(aim([f32::NAN; 3]));

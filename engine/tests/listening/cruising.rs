@@ -50,7 +50,7 @@ fn scene(instructions: Instructions, stops_later: bool) -> Vec<f32> {
             3 => {
                 Command::Ramp { voice, parameter: Parameter::Send(BusId(1)), to: 1.0, over_s: 0.0 }
             }
-            4 => Command::Queue(voice, once(&noise(500))),
+            4 => Command::Ramp { voice, parameter: Parameter::HighpassHz, to: 90.0, over_s: 0.0 },
             _ => Command::Stop { voice, at_s: rig.now_s() + 0.02, fade_s: 0.01 },
         });
         match chunk {

@@ -30,7 +30,7 @@ fn busy_scene(config: Config, headphones: bool, slice: usize) -> Vec<f32> {
             rig.send(Command::Path(voice, Some(path)));
         }
     }
-    rig.send(Command::Listener(Some(Pose::at([1, 0, 2]).with_yaw_degrees(70.0))));
+    rig.send(Command::Listener(Some(Pose::at([1, 0, 2]).with_yaw_deg(70.0))));
     let mut out = vec![0.0; 24_000];
     out.chunks_mut(slice).for_each(|slice| rig.renderer.render(slice));
     assert!(peak(&out) > 0.01);
@@ -122,7 +122,7 @@ fn nonsense_is_refused_and_changes_nothing() {
     let mut commands = vec![
         Command::Start(voice, level(0.5)),
         Command::Start(VoiceId(9), Start { bus: BusId(64), ..level(0.5) }),
-        Command::Queue(voice, Source::Feed(FeedId(3))),
+        Command::Start(VoiceId(10), Start::new(Source::Feed(FeedId(3)), 0.0)),
         Command::Route { bus: BusId(1), parent: BusId(1) },
     ];
     for bad in [f32::NAN, f32::INFINITY, f32::NEG_INFINITY] {
@@ -159,13 +159,12 @@ fn nonsense_is_refused_and_changes_nothing() {
 }
 
 #[test]
-fn one_queued_source_or_send_too_many_is_refused() {
+fn one_send_too_many_is_refused() {
     let mut rig = Rig::new();
     let voice = rig.start(Start::new(once(&[0.1]), 0.0));
-    (0..9).for_each(|_| rig.send(Command::Queue(voice, once(&[0.1]))));
     (1..=9).for_each(|bus| rig.ramp(voice, Parameter::Send(BusId(bus)), 1.0, 0.0));
-    assert_near(rig.left(0.01).iter().sum(), 9.0 * 9.0 * 0.1, 1e-5);
-    assert_eq!(rig.engine.counters().refused, 2);
+    assert_near(rig.left(0.01).iter().sum(), 9.0 * 0.1, 1e-5);
+    assert_eq!(rig.engine.counters().refused, 1);
 }
 
 #[test]
@@ -182,7 +181,6 @@ fn extreme_settings_stay_within_full_scale() {
                 rig.start(Start { gain: value, lowpass_hz: Some(value), ..start.clone() });
                 rig.start(Start { pan: value, highpass_hz: Some(value), ..start.clone() });
                 let voice = rig.start(Start { at_s: -wide, fade_in_s: value, ..start });
-                rig.send(Command::Queue(voice, Source::Sine { hz: value }));
                 rig.send(Command::Stop { voice, at_s: wide * wide, fade_s: value });
             }
         }

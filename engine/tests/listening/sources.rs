@@ -82,29 +82,6 @@ fn loop_of_any_length_sounds_like_its_repeats_laid_end_to_end() {
 }
 
 #[test]
-fn queued_sources_follow_with_no_gap_and_end_a_loop() {
-    let whole = noise(3000);
-    for pitch in [1.0, 1.37] {
-        let mut rig = Rig::new();
-        let voice = rig.start(Start { pitch, ..Start::new(looped(&whole[..1000]), 0.0) });
-        rig.send(Command::Queue(voice, once(&whole[1000..1001])));
-        rig.send(Command::Queue(voice, once(&whole[1001..])));
-        let mut reference = Rig::new();
-        reference.start(Start { pitch, ..Start::new(once(&whole), 0.0) });
-        assert_below(worst_difference(&rig.left(0.1), &reference.left(0.1)), 1e-6);
-    }
-}
-
-#[test]
-fn stereo_can_follow_mono() {
-    let mut rig = Rig::new();
-    let voice = rig.start(Start::new(once(&[0.5]), 0.0));
-    let clip = Clip::new(RATE, 2, &[0.1, 0.2]).unwrap();
-    rig.send(Command::Queue(voice, Source::Clip { clip, looped: false }));
-    assert_eq!(rig.render(3.0 / RATE), [[0.5, 0.1, 0.0], [0.5, 0.2, 0.0]]);
-}
-
-#[test]
 fn offset_skips_into_a_clip_and_wraps_round_a_loop() {
     let clip = noise(4800);
     let first_sample = |source, offset_s| {

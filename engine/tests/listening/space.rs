@@ -39,7 +39,7 @@ fn panning_keeps_its_power_and_favours_the_near_ear() {
 
 #[test]
 fn turning_left_puts_what_was_ahead_on_the_right_however_far_from_the_origin() {
-    let listener = Pose::at([9e8, 0.0, 9e8]).with_yaw_degrees(90.0);
+    let listener = Pose::at([9e8, 0.0, 9e8]).with_yaw_deg(90.0);
     let [left, right] = gains(Some(listener), at([9e8, 0.0, 9e8 - 1.0], level(0.5)));
     assert!(right > 3.0 * left);
 }
@@ -91,8 +91,7 @@ fn spinning_listener_does_not_click() {
     let mut rig = Rig::new();
     rig.start(at([0.0, 0.0, -2.0], tone(1000.0)));
     let [left, right] = rig.play(1.0, 60.0, |rig| {
-        let pose =
-            Pose::at([0, 0, 0]).with_yaw_degrees((360.0 * rig.now_s() as f32 + 180.0) % 360.0);
+        let pose = Pose::at([0, 0, 0]).with_yaw_deg((360.0 * rig.now_s() as f32 + 180.0) % 360.0);
         rig.send(Command::Listener(Some(pose)));
     });
     assert!(rms(&left[10_000..14_000]) > 3.0 * rms(&right[10_000..14_000]));

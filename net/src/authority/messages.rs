@@ -6,6 +6,7 @@
 // The manual is the reference, and most fields are the arguments of the `Cuecast` method named.
 #![allow(missing_docs)]
 
+use cuecast_shared::hearing::Bleed;
 use cuecast_shared::level::NameId;
 use cuecast_shared::playhead::Change;
 use cuecast_shared::shape::{Form, ShapeError};
@@ -154,6 +155,7 @@ pub enum Pose {
     Rotated { position: [f64; 3], rotation: [f32; 4] },
 }
 
+#[doc(hidden)]
 impl From<cuecast_shared::Pose> for Pose {
     fn from(pose: cuecast_shared::Pose) -> Self {
         match (pose.position(), pose.rotation()) {
@@ -163,11 +165,12 @@ impl From<cuecast_shared::Pose> for Pose {
     }
 }
 
+#[doc(hidden)]
 impl From<Pose> for cuecast_shared::Pose {
     fn from(pose: Pose) -> Self {
         match pose {
             Pose::At(position) => Self::at(position),
-            Pose::Turned { position, yaw } => Self::at(position).with_yaw_degrees(yaw),
+            Pose::Turned { position, yaw } => Self::at(position).with_yaw_deg(yaw),
             Pose::Rotated { position, rotation } => Self::at(position).with_rotation(rotation),
         }
     }
@@ -189,6 +192,7 @@ pub enum Room {
     Id(u64),
 }
 
+#[doc(hidden)]
 impl From<cuecast_shared::Shape> for Shape {
     fn from(shape: cuecast_shared::Shape) -> Self {
         let (form, points, room) = shape.parts();
@@ -197,6 +201,7 @@ impl From<cuecast_shared::Shape> for Shape {
     }
 }
 
+#[doc(hidden)]
 impl TryFrom<Shape> for cuecast_shared::Shape {
     type Error = ShapeError;
 
@@ -261,24 +266,38 @@ impl Default for Call {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Bleed {
-    pub volume_db: f32,
-    pub lowpass_hz: f32,
-}
-
 /// From the server.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Event {
-    Attached { players: Vec<PlayerId> },
-    Joined { player: PlayerId },
-    Left { player: PlayerId },
-    BankDiffers { player: PlayerId },
-    Refused { command: String, cue: Option<String>, reason: String, message: String },
-    Playing { question: u64, position_s: Option<f64>, length_s: Option<f64> },
-    Closing { reason: Closing },
+    Attached {
+        players: Vec<PlayerId>,
+    },
+    Joined {
+        player: PlayerId,
+    },
+    Left {
+        player: PlayerId,
+    },
+    BankDiffers {
+        player: PlayerId,
+    },
+    Refused {
+        command: String,
+        cue: Option<String>,
+        reason: String,
+        message: String,
+    },
+    Playing {
+        question: u64,
+        position_s: Option<f64>,
+        length_s: Option<f64>,
+        pitch: Option<f32>,
+        is_paused: Option<bool>,
+    },
+    Closing {
+        reason: Closing,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -288,6 +307,7 @@ pub enum Closing {
     ShutDown,
 }
 
+#[doc(hidden)]
 impl From<Closing> for Fault {
     fn from(closing: Closing) -> Self {
         match closing {

@@ -16,6 +16,7 @@ pub(super) struct Stream {
     pub unsent: VecDeque<u8>,
 }
 
+#[doc(hidden)]
 impl From<io::Error> for Fault {
     fn from(error: io::Error) -> Self {
         Self::Connection(error.to_string())

@@ -89,8 +89,8 @@ fn each_payload_costs_one_datagram_however_often_it_is_flushed() {
 #[test]
 fn a_flood_of_the_games_messages_costs_the_audio_nothing() {
     let mut rig = Rig::connected();
-    while rig.server.send_message(PLAYER, &[1; 100]) {
-        assert!(rig.client.send_message(&[2; 100]));
+    while rig.server.send_message(PLAYER, &[1; 100]).is_ok() {
+        assert!(rig.client.send_message(&[2; 100]).is_ok());
     }
     rig.client.send(b"up");
     rig.server.send(PLAYER, b"down");

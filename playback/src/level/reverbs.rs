@@ -224,7 +224,11 @@ impl Reverbs {
 
 impl Slot {
     fn tell_ring(&self, bus: BusId, out: &mut VecDeque<Command>) {
-        let insert = Insert { effect: Effect::Reverb(self.ring.reverb), side_chain: None };
+        let insert = Insert {
+            effect: Effect::Reverb(self.ring.reverb),
+            side_chain: None,
+            more: Default::default(),
+        };
         out.push_back(Command::Effects(bus, vec![insert]));
     }
 

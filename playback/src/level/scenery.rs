@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use cuecast_acoustics::rays::{Geometry, Obstacles, Shape};
 use cuecast_acoustics::rooms::{Layout, Router, Site};
-use cuecast_shared::level::{Fixture, Level, NameId};
+use cuecast_shared::level::{FixtureId, Level, NameId};
 use cuecast_shared::trace::Reason;
 use cuecast_shared::{Pose, WorldId};
 use rustc_hash::FxHashMap;
@@ -77,7 +77,7 @@ impl Scenery {
     }
 
     /// Puts a part somewhere, or with `None` takes it away.
-    pub fn place_part(&mut self, part: Fixture, pose: Option<Pose>) -> Result<(), Reason> {
+    pub fn place_part(&mut self, part: FixtureId, pose: Option<Pose>) -> Result<(), Reason> {
         let Loaded { built, geometry, .. } =
             self.levels.get_mut(&part.world).ok_or(Reason::NotInLevel)?;
         let id = *built.ids.get(&part.name).ok_or(Reason::NotInLevel)?;
@@ -91,7 +91,7 @@ impl Scenery {
     }
 
     /// How far open a portal is, if there is such a one.
-    pub fn opening(&self, portal: Fixture) -> Option<f32> {
+    pub fn opening(&self, portal: FixtureId) -> Option<f32> {
         self.levels.get(&portal.world)?.site.opening(portal.name)
     }
 
@@ -99,7 +99,7 @@ impl Scenery {
         (self.world, self.revision) = (world, self.revision + 1);
     }
 
-    pub(crate) fn set_open(&mut self, portal: Fixture, open: Option<f32>) {
+    pub(crate) fn set_open(&mut self, portal: FixtureId, open: Option<f32>) {
         let Some(Loaded { site, router, .. }) = self.levels.get_mut(&portal.world) else { return };
         let Some(index) = site.layout.find_portal(portal.name) else { return };
         let before = site.open(index);

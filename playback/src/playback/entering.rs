@@ -168,7 +168,7 @@ impl Playback {
                 gain: colour.gain * voice.level.at(now_s),
                 pitch: colour.speed,
                 lowpass_hz: colour.lowpass_hz(),
-                priority: voice.priority / voice.cue.priority,
+                priority: voice.priority,
                 path: voice.passage.as_mut().and_then(|passage| passage.news()).flatten(),
                 ..start
             };
@@ -180,7 +180,7 @@ impl Playback {
             if self.recent.len() == MAX_RECENT {
                 self.recent.pop_front();
             }
-            self.recent.push_back((voice.id, play, Arc::clone(&voice.cue)));
+            self.recent.push_back((voice.id, play, Arc::downgrade(&voice.cue)));
         }
         (voice.told, voice.playhead.speed) = (colour, colour.speed);
         voice.retell(colour, now_s, &mut self.commands);
@@ -216,7 +216,6 @@ impl Playback {
         let start = Start {
             placement: position.map_or(Placement::Flat, placed),
             bus: self.desk.bus(cue.group),
-            priority: start.priority * cue.priority,
             spread_m: cue.radiation.spread_m,
             ..start
         };

@@ -7,11 +7,13 @@ mod subtitles;
 mod tracing;
 
 use std::collections::{BTreeMap, VecDeque};
-use std::sync::Arc;
+use std::sync::Weak;
 
 use cuecast_acoustics::rays::Surroundings;
 use cuecast_shared::bank::{Control, Cue, Group, Kind, Mix};
-use cuecast_shared::command::{Command, FeedId, Head, Hrtf, Parameter, Source, Start, VoiceId};
+use cuecast_shared::command::{
+    BusId, Command, FeedId, Head, Hrtf, Parameter, Source, Start, VoiceId,
+};
 use cuecast_shared::cueing::{Cueing, Standing};
 use cuecast_shared::effect::Effect;
 use cuecast_shared::level::Route;
@@ -46,7 +48,7 @@ pub struct Playback {
     /// while the play is out of earshot, so that nothing stale builds up.
     feeds: FxHashMap<PlayId, VoiceId>,
     started: u64,
-    recent: VecDeque<(VoiceId, PlayId, Arc<Cue>)>,
+    recent: VecDeque<(VoiceId, PlayId, Weak<Cue>)>,
     listener: Option<Pose>,
     desk: Desk,
     acoustics: Acoustics,
@@ -248,6 +250,11 @@ impl Playback {
         Ok(())
     }
 
+    /// The bus that a group's voices feed, if there is such a group.
+    pub fn bus(&self, group: Group) -> Option<BusId> {
+        self.desk.strip(group).map(|strip| strip.bus)
+    }
+
     /// A group's effects, as the bank or the game last set them.
     pub fn effects(&self, group: Group) -> &[Effect] {
         self.desk.effects(group)
@@ -314,7 +321,11 @@ impl Playback {
             id,
             cue,
             position,
-            Start { gain: 0.0, ..Start::new(Source::Feed(feed), self.now_s) },
+            Start {
+                gain: 0.0,
+                priority: cue.priority,
+                ..Start::new(Source::Feed(feed), self.now_s)
+            },
         );
         self.feeds.insert(play, id);
         id

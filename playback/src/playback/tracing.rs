@@ -13,8 +13,9 @@ impl Playback {
         let recent = self.recent.binary_search_by_key(&id, |&(id, ..)| id).ok();
         let older =
             || self.voices.iter().find(|(_, voice)| voice.id == id && voice.role != Role::Note);
-        let known = (recent.map(|index| &self.recent[index]).map(|(_, play, cue)| (play, cue)))
-            .or_else(|| older().map(|(play, voice)| (play, &voice.cue)));
+        let recent = recent.map(|index| &self.recent[index]);
+        let known = (recent.and_then(|(_, play, cue)| Some((play, cue.upgrade()?))))
+            .or_else(|| older().map(|(play, voice)| (play, voice.cue.clone())));
         let Some((&play, cue)) = known else { return };
         let reason = match fate {
             Fate::Virtual => Reason::Virtual,

@@ -5,10 +5,11 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::sync::Arc;
 
+use cuecast_shared::CueId;
 use cuecast_shared::bank::{Bank, Rules};
+use cuecast_shared::wire::down::Name;
 use cuecast_shared::wire::down::Record;
 use cuecast_shared::wire::{Channel, Delivery};
-use cuecast_shared::{CueId, EmitterId, hash};
 use rustc_hash::FxHashMap;
 
 use super::table::Table;
@@ -19,20 +20,6 @@ const NAME_LIFE_S: u16 = 10;
 
 /// The numbers of the cues in a bank, which a client with the same rules works out for itself.
 pub type Numbering = Arc<FxHashMap<CueId, u32>>;
-
-/// An emitter as one client is told of it.
-#[derive(Clone, Copy)]
-pub struct Name {
-    pub id: EmitterId,
-    pub adopts: Option<EmitterId>,
-}
-
-impl Name {
-    /// One word for the pair, as unlikely to be another emitter's id as a provisional id is.
-    fn key(self) -> u64 {
-        self.adopts.map_or(self.id.0, |adopts| hash::combine(adopts.0, self.id.0))
-    }
-}
 
 /// An emitter's number, for one datagram.
 pub struct Mention {
@@ -147,11 +134,7 @@ impl Glossary {
         });
         term.used_at_s = second(now_s);
         if term.needs_defining(channel) {
-            definitions.push(Record::Name {
-                number: term.number,
-                id: name.id,
-                adopts: name.adopts,
-            });
+            definitions.push(Record::Name { number: term.number, name });
         }
         Mention { number: term.number, is_known: term.known }
     }
@@ -160,7 +143,7 @@ impl Glossary {
     pub fn defined(&mut self, definition: &Record, channel: &Channel) {
         let term = match definition {
             Record::Rule { name, .. } => self.cues.get_mut(&CueId::of(name)),
-            &Record::Name { id, adopts, .. } => self.names.get_mut(Name { id, adopts }.key()),
+            Record::Name { name, .. } => self.names.get_mut(name.key()),
             _ => None,
         };
         if let Some(term) = term {

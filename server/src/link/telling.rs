@@ -9,10 +9,10 @@ use cuecast_shared::motion::Motion;
 use cuecast_shared::wire::down::{self, Fix};
 use cuecast_shared::{CueId, PlayId, PlayerId, Shape, wire};
 
-use super::glossary::Name;
 use crate::cache::prefetch_shared;
 use crate::gauges::Taken;
 use crate::sounds::{Sound, Sounds};
+use cuecast_shared::wire::down::Name;
 
 /// A sound's whole state at one moment.
 #[derive(Clone)]

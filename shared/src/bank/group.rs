@@ -36,8 +36,7 @@ pub enum Group {
 
 impl Group {
     /// The groups that every bank has, and their names.
-    #[doc(hidden)]
-    pub const BUILT_IN: [(&str, Self); 8] = [
+    pub(crate) const BUILT_IN: [(&str, Self); 8] = [
         ("master", Self::Master),
         ("effects", Self::Effects),
         ("music", Self::Music),

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::Decibels;
+use crate::More;
 
 /// Full volume about a direction, and less away from it.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -13,6 +14,16 @@ pub struct Cone {
     pub outer_deg: f32,
     /// The level outside, from -120 to 0 dB.
     pub outer_db: f32,
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub more: More,
+}
+
+/// A cone that is as loud every way.
+impl Default for Cone {
+    fn default() -> Self {
+        Self { inner_deg: 360.0, outer_deg: 360.0, outer_db: 0.0, more: More }
+    }
 }
 
 impl Cone {

@@ -66,15 +66,15 @@ impl Settings {
                 within!(feedback, "feedback", 0, 0.99)?;
                 within!(mix, "mix", 0, 1)
             }
-            Self::Reverb(Reverb { decay_s, size, damping, pre_delay_s, mix }) => {
+            Self::Reverb(Reverb { decay_s, size, damping, pre_delay_s, mix, .. }) => {
                 within!(decay_s, "decay_s", 0.1, 30)?;
                 within!(size, "size", 0, 1)?;
                 within!(damping, "damping", 0, 1)?;
                 within!(pre_delay_s, "pre_delay_s", 0, 0.25)?;
                 within!(mix, "mix", 0, 1)
             }
-            Self::Convolution { gain, mix } => {
-                within!(gain.0, "gain_db", -120, 40)?;
+            Self::Convolution { gain_db, mix } => {
+                within!(gain_db, "gain_db", -120, 40)?;
                 within!(mix, "mix", 0, 1)
             }
             Self::Compressor(compression) => compression.validate(),
@@ -90,13 +90,13 @@ impl Settings {
                 multiband.bands.iter().try_for_each(Compression::validate)
             }
             Self::Limiter(limiter) => {
-                within!(limiter.gain.0, "gain_db", -120, 40)?;
-                within!(limiter.ceiling.0, "ceiling_db", -60, 0)?;
+                within!(limiter.gain_db, "gain_db", -120, 40)?;
+                within!(limiter.ceiling_db, "ceiling_db", -60, 0)?;
                 within!(limiter.release_s, "release_s", 0.005, 5)
             }
             Self::Ducker(ducking) => {
-                within!(ducking.db.0, "db", -120, 0)?;
-                within!(ducking.threshold.0, "threshold_db", -100, 0)?;
+                within!(ducking.db, "db", -120, 0)?;
+                within!(ducking.threshold_db, "threshold_db", -100, 0)?;
                 within!(ducking.attack_s, "attack_s", 0.01, 5)?;
                 within!(ducking.hold_s, "hold_s", 0, 5)?;
                 within!(ducking.release_s, "release_s", 0.01, 5)
@@ -110,7 +110,7 @@ impl Tap {
     #[doc(hidden)]
     pub fn validate(&self) -> Result<(), EffectError> {
         within!(self.time_s, "time_s", 0, 2)?;
-        within!(self.gain.0, "gain_db", -120, 12)?;
+        within!(self.gain_db, "gain_db", -120, 12)?;
         within!(self.pan, "pan", -1, 1)
     }
 }
@@ -119,12 +119,12 @@ impl Compression {
     /// Checks that every parameter is within its limits.
     #[doc(hidden)]
     pub fn validate(&self) -> Result<(), EffectError> {
-        within!(self.threshold.0, "threshold_db", -100, 20)?;
+        within!(self.threshold_db, "threshold_db", -100, 20)?;
         within!(self.ratio, "ratio", 1, 100)?;
-        within!(self.knee.0, "knee_db", 0, 40)?;
+        within!(self.knee_db, "knee_db", 0, 40)?;
         within!(self.attack_s, "attack_s", 0, 1)?;
         within!(self.release_s, "release_s", 0.005, 5)?;
-        within!(self.makeup.0, "makeup_db", -40, 40)
+        within!(self.makeup_db, "makeup_db", -40, 40)
     }
 }
 

@@ -1,5 +1,4 @@
-//! What a bus can do to its sound. Each field is the bank key of the same name, with `_db` added
-//! to those in decibels.
+//! What a bus can do to its sound. Each field is the bank key of the same name.
 
 mod limits;
 mod parameters;
@@ -10,8 +9,6 @@ pub use parameters::{
     Multiband, Reverb, Tap,
 };
 use serde::{Deserialize, Serialize};
-
-use crate::Decibels;
 
 /// One link in a chain of effects.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -55,8 +52,8 @@ pub enum Settings {
     Reverb(Reverb),
     /// The levels of a [`Convolution`].
     Convolution {
-        /// See [`Convolution::gain`].
-        gain: Decibels,
+        /// See [`Convolution::gain_db`].
+        gain_db: f32,
         /// See [`Convolution::mix`].
         mix: f32,
     },
@@ -76,14 +73,14 @@ impl Effect {
     pub fn settings(&self) -> Settings {
         match self {
             Self::Filter(filter) => Settings::Filter(*filter),
-            Self::Delay(Delay { taps, feedback, mix }) => Settings::Delay {
+            Self::Delay(Delay { taps, feedback, mix, .. }) => Settings::Delay {
                 taps: std::array::from_fn(|index| taps.get(index).copied().unwrap_or(Tap::SILENT)),
                 feedback: *feedback,
                 mix: *mix,
             },
             Self::Reverb(reverb) => Settings::Reverb(*reverb),
-            &Self::Convolution(Convolution { gain, mix, .. }) => {
-                Settings::Convolution { gain, mix }
+            &Self::Convolution(Convolution { gain_db, mix, .. }) => {
+                Settings::Convolution { gain_db, mix }
             }
             Self::Compressor(compressor) => Settings::Compressor(compressor.compression),
             Self::Multiband(multiband) => Settings::Multiband(*multiband),

@@ -4,7 +4,7 @@ use std::f32::consts::FRAC_1_SQRT_2;
 
 use serde::{Deserialize, Serialize};
 
-use crate::Decibels;
+use crate::More;
 use crate::bank::Take;
 
 /// Which frequencies a [`Filter`] keeps.
@@ -31,11 +31,14 @@ pub struct Filter {
     pub cutoff_hz: f32,
     /// The gain at a corner, or a band's centre divided by its width.
     pub q: f32,
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub more: More,
 }
 
 impl Default for Filter {
     fn default() -> Self {
-        Self { shape: FilterShape::LowPass, cutoff_hz: 1000.0, q: FRAC_1_SQRT_2 }
+        Self { shape: FilterShape::LowPass, cutoff_hz: 1000.0, q: FRAC_1_SQRT_2, more: More }
     }
 }
 
@@ -45,20 +48,23 @@ pub struct Tap {
     /// How late it is.
     pub time_s: f32,
     /// Its level. At -120 dB it is off.
-    pub gain: Decibels,
+    pub gain_db: f32,
     /// Its balance: -1 keeps only the left speakers, and 1 only the right.
     pub pan: f32,
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub more: More,
 }
 
 impl Tap {
     /// A tap that is off.
     #[doc(hidden)]
-    pub const SILENT: Self = Self { time_s: 0.0, gain: Decibels(-120.0), pan: 0.0 };
+    pub const SILENT: Self = Self { time_s: 0.0, gain_db: -120.0, pan: 0.0, more: More };
 }
 
 impl Default for Tap {
     fn default() -> Self {
-        Self { time_s: 0.25, gain: Decibels(0.0), pan: 0.0 }
+        Self { time_s: 0.25, gain_db: 0.0, pan: 0.0, more: More }
     }
 }
 
@@ -71,6 +77,9 @@ pub struct Delay {
     pub feedback: f32,
     /// From 0, only the input, to 1, only the echoes.
     pub mix: f32,
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub more: More,
 }
 
 impl Delay {
@@ -82,7 +91,7 @@ impl Delay {
 
 impl Default for Delay {
     fn default() -> Self {
-        Self { taps: vec![Tap::default()], feedback: 0.0, mix: 0.3 }
+        Self { taps: vec![Tap::default()], feedback: 0.0, mix: 0.3, more: More }
     }
 }
 
@@ -99,6 +108,9 @@ pub struct Reverb {
     pub pre_delay_s: f32,
     /// From 0, only the input, to 1, only the tail.
     pub mix: f32,
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub more: More,
 }
 
 impl Reverb {
@@ -108,7 +120,7 @@ impl Reverb {
 
 impl Default for Reverb {
     fn default() -> Self {
-        Self { decay_s: 1.5, size: 0.5, damping: 0.5, pre_delay_s: 0.01, mix: 0.3 }
+        Self { decay_s: 1.5, size: 0.5, damping: 0.5, pre_delay_s: 0.01, mix: 0.3, more: More }
     }
 }
 
@@ -121,7 +133,7 @@ pub struct Convolution {
     /// Whether to scale the recording so that noise comes out as loud as it went in.
     pub normalize: bool,
     /// The level of the tail.
-    pub gain: Decibels,
+    pub gain_db: f32,
     /// From 0, only the input, to 1, only the tail.
     pub mix: f32,
 }
@@ -133,7 +145,7 @@ impl Convolution {
     /// A convolution with every optional key at its default.
     #[doc(hidden)]
     pub fn new(response: Take) -> Self {
-        Self { response, normalize: true, gain: Decibels(0.0), mix: 0.3 }
+        Self { response, normalize: true, gain_db: 0.0, mix: 0.3 }
     }
 }
 
@@ -141,28 +153,32 @@ impl Convolution {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Compression {
     /// The level above which it turns sound down, relative to full scale.
-    pub threshold: Decibels,
+    pub threshold_db: f32,
     /// The decibels of input over the threshold that give one of output.
     pub ratio: f32,
     /// The width of the bend around the threshold.
-    pub knee: Decibels,
+    pub knee_db: f32,
     /// The time constant of turning down.
     pub attack_s: f32,
     /// The time constant of recovering.
     pub release_s: f32,
     /// A gain applied afterwards.
-    pub makeup: Decibels,
+    pub makeup_db: f32,
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub more: More,
 }
 
 impl Default for Compression {
     fn default() -> Self {
         Self {
-            threshold: Decibels(-18.0),
+            threshold_db: -18.0,
             ratio: 4.0,
-            knee: Decibels(6.0),
+            knee_db: 6.0,
             attack_s: 0.01,
             release_s: 0.1,
-            makeup: Decibels(0.0),
+            makeup_db: 0.0,
+            more: More,
         }
     }
 }
@@ -176,6 +192,9 @@ pub struct Compressor {
     pub lookahead_s: f32,
     /// The group whose level it follows in place of its own.
     pub side_chain: Option<String>,
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub more: More,
 }
 
 /// Four compressors, on bands that sum to a flat response.
@@ -185,11 +204,18 @@ pub struct Multiband {
     pub crossovers_hz: [f32; 3],
     /// The bands, from low to high.
     pub bands: [Compression; 4],
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub more: More,
 }
 
 impl Default for Multiband {
     fn default() -> Self {
-        Self { crossovers_hz: [120.0, 1000.0, 6000.0], bands: [Compression::default(); 4] }
+        Self {
+            crossovers_hz: [120.0, 1000.0, 6000.0],
+            bands: [Compression::default(); 4],
+            more: More,
+        }
     }
 }
 
@@ -197,16 +223,19 @@ impl Default for Multiband {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Limiter {
     /// A gain applied beforehand.
-    pub gain: Decibels,
+    pub gain_db: f32,
     /// The level that no sample passes, relative to full scale.
-    pub ceiling: Decibels,
+    pub ceiling_db: f32,
     /// The time constant of recovering.
     pub release_s: f32,
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub more: More,
 }
 
 impl Default for Limiter {
     fn default() -> Self {
-        Self { gain: Decibels(0.0), ceiling: Decibels(-1.0), release_s: 0.1 }
+        Self { gain_db: 0.0, ceiling_db: -1.0, release_s: 0.1, more: More }
     }
 }
 
@@ -214,25 +243,29 @@ impl Default for Limiter {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Ducking {
     /// The gain while the other group sounds, however loud that is.
-    pub db: Decibels,
+    pub db: f32,
     /// The peak level above which the other group counts as sounding.
-    pub threshold: Decibels,
+    pub threshold_db: f32,
     /// How long it takes to go all the way down.
     pub attack_s: f32,
     /// How long it stays down afterwards, which bridges the gaps between words.
     pub hold_s: f32,
     /// How long it then takes to come all the way back.
     pub release_s: f32,
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub more: More,
 }
 
 impl Default for Ducking {
     fn default() -> Self {
         Self {
-            db: Decibels(-12.0),
-            threshold: Decibels(-60.0),
+            db: -12.0,
+            threshold_db: -60.0,
             attack_s: 0.1,
             hold_s: 0.4,
             release_s: 0.5,
+            more: More,
         }
     }
 }
@@ -244,10 +277,13 @@ pub struct Ducker {
     pub by: String,
     /// How far and how fast.
     pub ducking: Ducking,
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub more: More,
 }
 
 impl Default for Ducker {
     fn default() -> Self {
-        Self { by: "voice".to_owned(), ducking: Ducking::default() }
+        Self { by: "voice".to_owned(), ducking: Ducking::default(), more: More }
     }
 }

@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::More;
+
 /// What a surface does to bass (under 300 Hz), middle, and treble (over 3.2 kHz).
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Material {
@@ -9,6 +11,9 @@ pub struct Material {
     pub absorption: [f32; 3],
     /// The share of amplitude that passes one wall of it, from 0 to 1.
     pub transmission: [f32; 3],
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub more: More,
 }
 
 /// A share in a [`Material`] that is not from 0 to 1.
@@ -20,7 +25,7 @@ pub struct MaterialError {
 }
 
 const fn material(absorption: [f32; 3], transmission: [f32; 3]) -> Material {
-    Material { absorption, transmission }
+    Material { absorption, transmission, more: More }
 }
 
 /// Absorption is typical of the real thing. Walls pass far more than real ones, which lose 40 dB

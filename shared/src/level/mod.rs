@@ -31,25 +31,13 @@ impl NameId {
     }
 }
 
-/// A portal or a part of a level: `"door"` in world 0, or `(world, "door")` in any.
+/// A portal or a part of one world's level.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Fixture {
-    #[doc(hidden)]
+pub struct FixtureId {
+    /// Its world.
     pub world: WorldId,
-    #[doc(hidden)]
+    /// Its name.
     pub name: NameId,
-}
-
-impl From<&str> for Fixture {
-    fn from(name: &str) -> Self {
-        (WorldId::default(), name).into()
-    }
-}
-
-impl From<(WorldId, &str)> for Fixture {
-    fn from((world, name): (WorldId, &str)) -> Self {
-        Self { world, name: NameId::of(name) }
-    }
 }
 
 /// Why something cannot go in a level.

@@ -30,7 +30,7 @@ pub const MAX_LISTENERS: usize = 4;
 const DEPARTED_S: f64 = 3.0;
 
 /// How an emitter starts out.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Emitter {
     pose: Pose,
     owner: Option<PlayerId>,

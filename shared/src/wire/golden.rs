@@ -5,7 +5,7 @@ use super::down::tests::{one_of_each, written};
 use super::up::{Body, Report, Request};
 use super::{Channel, Datagram, Notice, Session, up};
 use crate::bank::Kind;
-use crate::call::{Action, Call, Recipients, Target};
+use crate::call::{Action, Call, Players, Recipients, Target};
 use crate::playhead::Change;
 use crate::{CueId, EmitterId, PlayerId, TeamId, WorldId};
 
@@ -38,14 +38,18 @@ fn a_server_s_records() {
 fn a_client_s_requests() {
     let call = Call {
         key: Some(7),
-        recipients: Recipients::Except(vec![PlayerId(3)]),
+        recipients: Recipients {
+            team: Some(TeamId(1)),
+            players: Players::Except(vec![PlayerId(3)]),
+        },
         ..Call::new(CueId::of("shot"), Kind::Spatial, Target::Emitter(EmitterId(9)))
     };
     let request = |(number, action)| Request {
         age: 50,
         ordinal: 2,
         emitter_age_s: Some(3.0),
-        ..Request::new(number, action, call.clone())
+        number,
+        ..Request::new(action, call.clone())
     };
     let emitters = vec![(EmitterId(9), [4.0, 5.0, 6.0], 1)];
     let body = Body {

@@ -32,9 +32,9 @@ pub struct Request {
 }
 
 impl Request {
-    /// A request with nothing optional set.
-    pub fn new(number: u64, action: Action, call: Call) -> Self {
-        Self { number, age: 0, action, call, ordinal: 0, emitter_age_s: None, own_copy_at: None }
+    /// A request with nothing optional set, and no number yet.
+    pub fn new(action: Action, call: Call) -> Self {
+        Self { number: 0, age: 0, action, call, ordinal: 0, emitter_age_s: None, own_copy_at: None }
     }
 
     /// How much room it takes at most, however old it gets.

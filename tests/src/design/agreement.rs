@@ -94,7 +94,7 @@ fn play(seed: u64) -> usize {
     sim.server().play(bank.global("endless").unwrap());
     for step in 0..18 {
         sim.until(0.3 + f64::from(step) * 0.5);
-        sim.server().set_world_signal(bank.signal("mood").unwrap(), author.below(3) == 0);
+        sim.server().set_global_signal(bank.signal("mood").unwrap(), author.below(3) == 0);
         sim.server().play(bank.spatial("once").unwrap().on(THING));
         if step == 5 {
             sim.join(C);

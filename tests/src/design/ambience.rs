@@ -14,7 +14,7 @@ fn elements_are_scattered_all_round_as_densely_as_a_signal_says() {
     sim.server().play(bank.global("birds").unwrap());
     for (at_s, trees) in [(5.0, 25), (25.0, 100)] {
         sim.until(at_s);
-        sim.server().set_world_signal(bank.signal("trees").unwrap(), trees);
+        sim.server().set_global_signal(bank.signal("trees").unwrap(), trees);
     }
     let (tape, other) = (sim.tape(A, 36.0), sim.tape(B, 36.0));
     let starts = |tape: &Tape| tape.bursts().iter().map(|it| it.0).collect::<Vec<_>>();
@@ -41,7 +41,7 @@ fn a_long_element_is_finished_however_its_density_changes() {
     sim.server().play(bank.global("birds").unwrap());
     for step in 1..60 {
         sim.run_for(0.1);
-        sim.server().set_world_signal(bank.signal("trees").unwrap(), f64::from(step) / 60.0);
+        sim.server().set_global_signal(bank.signal("trees").unwrap(), f64::from(step) / 60.0);
     }
     assert_eq!(sim.tape(A, 7.0).bursts().len(), 10);
 }

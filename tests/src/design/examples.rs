@@ -9,7 +9,7 @@ use cuecast_sim::{Run, Scenario};
 fn each_meets_its_expectations_and_is_neither_silent_nor_clipped() {
     let examples = Path::new(env!("CARGO_MANIFEST_DIR")).join("../examples");
     for name in ["footsteps", "forest", "music", "speech", "vehicle", "weapons"] {
-        let scenario = Scenario::read(examples.join(name).join("scenario.toml"));
+        let scenario = Scenario::load(examples.join(name).join("scenario.toml"));
         let (scenario, out) =
             (scenario.unwrap_or_else(|it| panic!("{it}")), tempfile::tempdir().unwrap());
         let summary = scenario.run(&Run::new().out(out.path()), |_| {}).unwrap();

@@ -24,7 +24,7 @@ fn a_change_of_state_waits_for_the_bar_for_everybody_and_a_late_joiner() {
     let bank = bank(&SCORE.replace("'500'", "'4000'"));
     let mut sim = start(&bank);
     sim.until(7.6);
-    sim.server().set_world_signal(bank.signal("mood").unwrap(), "fight");
+    sim.server().set_global_signal(bank.signal("mood").unwrap(), "fight");
     sim.until(9.2);
     sim.join(C);
     let [fast, slow, late] = [A, B, C].map(|it| sim.tape(it, 13.0));

@@ -66,9 +66,9 @@ fn the_worlds_signal_serves_an_emitter_that_has_none_and_a_local_one_stays_home(
         let bank = bank(&ENGINE.replace("8000] }", &format!("8000], local = {local} }}")));
         let (mut sim, rpm) = (scene(&bank, &[2.0, 2.0]), bank.signal("rpm").unwrap());
         sim.server().play(bank.spatial("engine").unwrap().on(THING));
-        sim.server().set_world_signal(rpm, 8000);
+        sim.server().set_global_signal(rpm, 8000);
         if local {
-            sim.client(A).set_world_signal(rpm, 8000);
+            sim.client(A).set_global_signal(rpm, 8000);
         }
         assert!(sim.tape(A, 1.5).holds(2000.0, 1.0, 1.5));
         assert!(sim.tape(B, 1.5).holds(second_hz, 1.0, 1.5));

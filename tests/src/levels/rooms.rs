@@ -115,7 +115,7 @@ fn a_concealed_sound_is_not_rounded_into_another_room() {
 fn on_a_split_screen_the_listener_in_its_room_hears_it_though_another_is_nearer() {
     let (bank, hum) = bank_of(drone(500.0));
     let mut sim = game_in(&level(TWO_ROOMS), &bank, &[SOUTH]);
-    let ears = [Pose::at([1.0, 1.0, 1.0]), Pose::at([9.0, 1.0, -2.0]).with_yaw_degrees(180.0)];
+    let ears = [Pose::at([1.0, 1.0, 1.0]), Pose::at([9.0, 1.0, -2.0]).with_yaw_deg(180.0)];
     sim.everywhere(|audio| audio.set_listeners(A, &ears));
     sim.server().open_portal("door", 0.0);
     sim.server().play(hum.at(NORTH));

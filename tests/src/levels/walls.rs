@@ -154,12 +154,7 @@ impl Obstacles for Physics {
     fn cast(&self, origin: [f64; 3], direction: [f32; 3], max_m: f32) -> Option<Hit> {
         self.0.fetch_add(1, Ordering::Relaxed);
         let distance_m = -origin[0] as f32 / direction[0];
-        (0.0..=max_m).contains(&distance_m).then(|| Hit {
-            distance_m,
-            normal: [1.0, 0.0, 0.0],
-            material: wood(),
-            part: None,
-        })
+        (0.0..=max_m).contains(&distance_m).then(|| Hit::new(distance_m, [1.0, 0.0, 0.0], wood()))
     }
 }
 

@@ -408,7 +408,7 @@ impl Game {
 
     fn judge(&mut self, listener: usize) {
         let (seed, now_s) = (self.seed, self.sim.now_s());
-        let voices = voices::read(self.sim.commands(player(listener)));
+        let voices = voices::read(&self.sim.commands(player(listener)));
         for (number, sound) in self.model.sounds.iter().enumerate() {
             let context = || format!("seed {seed}, player {listener}, sound {number}: {sound:?}");
             let mine = voices.iter().filter(|voice| voice.sound == number);

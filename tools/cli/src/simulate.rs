@@ -30,7 +30,7 @@ pub struct Arguments {
 pub fn run(Arguments { scenario: path, out, listen, no_trace }: Arguments) -> Outcome {
     let mut progress =
         Progress { started: Instant::now(), is_terminal: io::stderr().is_terminal(), shown: None };
-    let scenario = Scenario::read(&path)?;
+    let scenario = Scenario::load(&path)?;
     let mut run = out.iter().fold(Run::new().trace(!no_trace), Run::out);
     if let Some(players) = listen {
         run = run.listen(players.iter().map(|name| name.trim()).filter(|name| !name.is_empty()));

@@ -47,7 +47,7 @@ fn every_key_of_every_format_is_read() {
             ["bank.toml", "bank.pack"].map(|it| Bank::load(folder.join(it)).unwrap());
         assert!(written.names().len() > 0 && written.names().eq(packed.names()));
         Level::load(folder.join("level.toml")).unwrap();
-        cuecast_sim::Scenario::read(folder.join("scenario.toml")).unwrap();
+        cuecast_sim::Scenario::load(folder.join("scenario.toml")).unwrap();
         let options =
             cuecast_lint::Options { config: Some(folder.join("lint.toml")), baseline: None };
         cuecast_lint::lint(tempfile::tempdir().unwrap().path(), &options).unwrap();

@@ -61,7 +61,7 @@ impl Bot {
         let mut audio = Setup::new(bank).output(Output::Commands).trace(true).client(me);
         audio.spawn(EmitterId(number), Emitter::at(position).owned_by(me));
         let token = key.player_token(me, SystemTime::now() + Duration::from_secs(60));
-        let socket = udp::Client::connect_with_token(server, &token, Duration::ZERO)?;
+        let socket = udp::Client::connect_with_token(server, &audio, &token)?;
         Ok(Self { number, audio, socket, position, shots_heard: 0 })
     }
 

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use cuecast::level::Shape;
 use cuecast::{
-    Bleed, Call, Change, CueKind, Cuecast, Emitter, EmitterId, Outcome, Pose, Reason, SharedKind,
+    Call, Change, CueKind, Cuecast, Emitter, EmitterId, Outcome, Pose, Reason, SharedKind,
 };
 use cuecast_net::authority::messages::{self, Command, Event};
 
@@ -66,9 +66,7 @@ pub(crate) fn is_routine(reason: &str) -> bool {
     [Reason::NothingPlaying, Reason::WrongTrigger].into_iter().any(|it| code(it) == reason)
 }
 
-#[expect(clippy::unit_arg, reason = "a call that cannot be refused stays on one line")]
 fn run(World { bank, levels, audio, socket, .. }: &mut World, command: Command) -> Answer {
-    let done = |()| Outcome::Accepted;
     let outcome = match command {
         Command::Play(call) => return place(bank, audio, &call, Verb::Play),
         Command::Stop(call) => return place(bank, audio, &call, Verb::Stop),
@@ -92,40 +90,39 @@ fn run(World { bank, levels, audio, socket, .. }: &mut World, command: Command) 
         Command::SetPoint { emitter, name, offset } => audio.set_point(emitter, &name, offset),
         Command::SetSignal { emitter, point, signal, value } => match point_of(emitter, &point)? {
             Some(emitter) => audio.set_signal(emitter, signal, value),
-            None => audio.set_world_signal(signal, value),
+            None => audio.set_global_signal(signal, value),
         },
         Command::SetListeners { player, poses } => {
             audio.set_listeners(player, &poses.into_iter().map(Pose::from).collect::<Vec<_>>())
         }
-        Command::SetTeam { player, team } => done(audio.set_team(player, team)),
-        Command::SetPlayerWorld { player, world } => done(audio.set_player_world(player, world)),
-        Command::Follow { player, followed } => done(audio.follow(player, followed)),
-        Command::Hide { player, except_from } => done(audio.hide(player, except_from)),
-        Command::Reveal { player } => done(audio.reveal(player)),
+        Command::SetTeam { player, team } => audio.set_team(player, team),
+        Command::SetPlayerWorld { player, world } => audio.set_player_world(player, world),
+        Command::Follow { player, followed } => audio.follow(player, followed),
+        Command::Hide { player, except_from } => audio.hide(player, except_from),
+        Command::Reveal { player } => audio.reveal(player),
         Command::SetBudget { player, bytes_per_second } => {
-            done(audio.set_budget(player, bytes_per_second))
+            audio.set_budget(player, bytes_per_second)
         }
         Command::StartReplay { player, subject, length_s } => {
             let length = Duration::try_from_secs_f64(length_s).map_err(|_| Reason::BadNumber)?;
             audio.start_replay(player, subject, length)
         }
-        Command::StopReplay { player } => done(audio.stop_replay(player)),
-        Command::Kick { player } => done(socket.kick(player)),
-        Command::RemovePlayer { player } => done(audio.remove_player(player)),
-        Command::EndScope { scope } => done(audio.end_scope(scope)),
+        Command::StopReplay { player } => audio.stop_replay(player),
+        Command::Kick { player } => {
+            socket.kick(player);
+            return Ok(None);
+        }
+        Command::RemovePlayer { player } => audio.remove_player(player),
+        Command::EndScope { scope } => audio.end_scope(scope),
         Command::SetTimeScale { scale } => audio.set_time_scale(scale),
         Command::SetLevel { level, world } => {
             let level = levels.find(&level).map_err(|why| Refusal::new(UNKNOWN_LEVEL, why))?;
             let set = audio.set_level(&level.clone().in_world(world));
-            done(set.map_err(|why| Refusal::because(Reason::UnknownCue, why))?)
+            return set.map(|()| None).map_err(|why| Refusal::because(Reason::UnknownCue, why));
         }
-        Command::ClearLevel { world } => done(audio.clear_level(world)),
+        Command::ClearLevel { world } => audio.clear_level(world),
         Command::OpenPortal { portal, open, world } => audio.open_portal((world, &*portal), open),
-        Command::SetBleed { from, to, bleed } => {
-            let bleed =
-                bleed.map(|it| Bleed { volume_db: it.volume_db, lowpass_hz: it.lowpass_hz });
-            audio.set_bleed(from, to, bleed)
-        }
+        Command::SetBleed { from, to, bleed } => audio.set_bleed(from, to, bleed),
     };
     answer(outcome)
 }
@@ -145,7 +142,7 @@ fn place(bank: &cuecast::Bank, audio: &mut Cuecast, call: &messages::Call, verb:
         let placed = at.map(|at| cue.at(at)).or(on.map(|on| cue.on(on))).ok_or(Reason::NoPlace)?;
         let placed = towards.iter().copied().fold(placed, Call::towards);
         let placed = world.iter().copied().fold(placed, Call::in_world);
-        return act(audio, address(placed, call)?, call, verb);
+        return act(audio, address(placed, call), call, verb);
     }
     if at.is_some() || towards.is_some() || world.is_some() {
         return Err(Refusal::because(
@@ -155,7 +152,7 @@ fn place(bank: &cuecast::Bank, audio: &mut Cuecast, call: &messages::Call, verb:
     }
     if let Ok(cue) = bank.global(name) {
         let placed = on.map_or(cue.everywhere(), |on| cue.on(on));
-        return act(audio, address(placed, call)?, call, verb);
+        return act(audio, address(placed, call), call, verb);
     }
     if call.to_team.is_some() || call.to_players.is_some() || call.except.is_some() {
         let why = "a local cue is for its owner alone: name them with `by` or `on`";
@@ -176,14 +173,10 @@ fn point_of(
     }
 }
 
-fn address<K: SharedKind>(placed: Call<K>, call: &messages::Call) -> Result<Call<K>, Refusal> {
-    match (call.to_team, &call.to_players, &call.except) {
-        (None, None, None) => Ok(placed),
-        (Some(team), None, None) => Ok(placed.to_team(team)),
-        (None, Some(players), None) => Ok(placed.to_players(players.iter().copied())),
-        (None, None, Some(players)) => Ok(placed.except(players.iter().copied())),
-        _ => Err(Refusal::malformed("give only one of `to_team`, `to_players` and `except`")),
-    }
+fn address<K: SharedKind>(mut placed: Call<K>, call: &messages::Call) -> Call<K> {
+    placed = call.to_team.into_iter().fold(placed, Call::to_team);
+    placed = call.to_players.iter().cloned().fold(placed, Call::to_players);
+    call.except.iter().cloned().fold(placed, Call::except)
 }
 
 fn act<K: CueKind>(
@@ -211,18 +204,21 @@ fn act<K: CueKind>(
         Verb::Stop => answer(audio.stop(full)),
         Verb::Change(change) => answer(audio.change(full, change)),
         Verb::Ask(question) => {
-            let (position_s, length_s) =
-                audio.playing(full).map(|it| (it.position_s, it.length_s)).unzip();
-            Ok(Some(Event::Playing { question, position_s, length_s }))
+            let playing = audio.playing(full);
+            Ok(Some(Event::Playing {
+                question,
+                position_s: playing.map(|it| it.position_s),
+                length_s: playing.map(|it| it.length_s),
+                pitch: playing.map(|it| it.pitch),
+                is_paused: playing.map(|it| it.is_paused),
+            }))
         }
     }
 }
 
 fn answer(outcome: Outcome) -> Answer {
-    match outcome {
-        Outcome::Accepted => Ok(None),
-        Outcome::Refused(reason) => Err(reason.into()),
-    }
+    outcome.into_result()?;
+    Ok(None)
 }
 
 /// Reads the line again, loosely, so that even a malformed command's refusal names its cue.

@@ -6,7 +6,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use cuecast::Bank;
-use cuecast::udp::{self, Event};
+use cuecast::udp::{self, ServerEvent};
 use cuecast_net::authority::messages;
 
 use crate::authority::AuthorityPort;
@@ -141,21 +141,21 @@ impl Server {
     }
 
     /// Counts and logs what happened at the socket, and gives what an authority is told of it.
-    fn note(&mut self, event: Event) -> Option<messages::Event> {
+    fn note(&mut self, event: ServerEvent) -> Option<messages::Event> {
         let players = &mut self.world.players;
         match event {
-            Event::Joined(player) => {
+            ServerEvent::Joined(player) => {
                 players.insert(player);
                 self.totals.joins += 1;
                 tracing::info!(clients = players.len(), "player {player} joined");
                 Some(messages::Event::Joined { player })
             }
-            Event::Left(player) => {
+            ServerEvent::Left(player) => {
                 players.remove(&player);
                 tracing::info!(clients = players.len(), "player {player} left");
                 Some(messages::Event::Left { player })
             }
-            Event::BankDiffers(player) => {
+            ServerEvent::BankDiffers(player) => {
                 self.totals.other_banks += 1;
                 tracing::warn!(
                     "player {player}'s bank differs from the server's: the server's rules hold, and \
@@ -163,7 +163,7 @@ impl Server {
                 );
                 Some(messages::Event::BankDiffers { player })
             }
-            Event::Refused(address, refusal) => {
+            ServerEvent::Refused(address, refusal) => {
                 tracing::warn!(%address, "a client was refused: {refusal}");
                 None
             }

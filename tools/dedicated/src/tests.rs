@@ -72,7 +72,7 @@ impl Match {
             let mut audio = Setup::new(&bank).output(Output::Commands).trace(true).client(me);
             audio.set_listener([0, 0, 0]);
             let token = key.player_token(me, tomorrow());
-            let socket = udp::Client::connect_with_token(socket.local_addr(), &token, TICK);
+            let socket = udp::Client::connect_with_token(socket.local_addr(), &audio, &token);
             (audio, socket.unwrap())
         });
         let mut game = Self {
@@ -163,7 +163,13 @@ fn what_the_authority_says_of_the_world_decides_who_hears_a_shot() {
         (|it| it.reveal(A), &[A, B]),
         (|it| it.set_player_world(B, CAVE), &[A]),
         (
-            |it| it.set_bleed(WorldId(0), CAVE, Some(Bleed { volume_db: -6.0, lowpass_hz: 900.0 })),
+            |it| {
+                it.set_bleed(
+                    WorldId(0),
+                    CAVE,
+                    Some(Bleed { volume_db: -6.0, lowpass_hz: 900.0, ..Default::default() }),
+                )
+            },
             &[A, B],
         ),
         (|it| it.set_emitter_world(GUN, CAVE), &[B]),
@@ -182,7 +188,7 @@ fn what_the_authority_says_of_the_world_decides_who_hears_a_shot() {
     let [Event::Attached { .. }, Event::Refused { cue, reason, .. }] = &game.events[..] else {
         panic!("{:?}", game.events)
     };
-    assert_eq!((cue.as_deref(), &reason[..]), (Some("shot"), "unknown_emitter"));
+    assert_eq!((cue.as_deref(), *reason), (Some("shot"), Some(cuecast::Reason::UnknownEmitter)));
 }
 
 /// The players have no level, so whatever they miss is what the server kept from them.
@@ -194,8 +200,8 @@ fn a_shut_door_keeps_a_standing_sound_in_until_the_authority_opens_it() {
         (|it| it.set_listeners(B, &[AT_THE_DOOR.into()]), &[]),
         (|it| it.set_listeners(A, &[[105, 1, 0].into()]), &[A]),
         (|it| it.set_level(COPY, "arena"), &[]),
-        (|it| it.open_portal(COPY, "door", 1.0), &[]),
-        (|it| it.open_portal(WorldId(0), "door", 1.0), &[B]),
+        (|it| it.open_portal((COPY, "door"), 1.0), &[]),
+        (|it| it.open_portal("door", 1.0), &[B]),
         (|it| it.set_player_world(B, COPY), &[B]),
         (|it| it.clear_level(COPY), &[]),
     ];
@@ -262,8 +268,11 @@ fn a_loop_is_changed_asked_about_and_ended() {
     game.run(1.0);
     game.authority().ask_playing(engine.clone(), 9);
     game.run(0.1);
-    let Some(&Event::Playing { question, position_s, .. }) = game.events.last() else { panic!() };
-    assert_eq!((question, position_s, game.engine_at_s()), (9, Some(3.0), Some(3.0)));
+    let Some(&Event::Playing { question, playing: Some(playing), .. }) = game.events.last() else {
+        panic!()
+    };
+    assert_eq!((question, playing.position_s, game.engine_at_s()), (9, 3.0, Some(3.0)));
+    assert!(playing.is_paused);
 
     game.authority().end_scope(ScopeId(4));
     game.run(1.0);
@@ -320,7 +329,6 @@ fn a_bad_command_is_refused_with_its_cause() {
         ("play shot", "malformed", "expected value"),
         (r#"{"paly": {}}"#, "malformed", "unknown variant `paly`"),
         (r#"{"play": {"cue": "horn", "to_taem": 1}}"#, "malformed", "to_taem"),
-        (r#"{"play": {"cue": "horn", "to_team": 1, "except": []}}"#, "malformed", "only one of"),
         (r#"{"move_emitter": {"emitter": 1, "pose": [1, 2]}}"#, "malformed", "a pose is"),
         (r#"{"play": {"cue": "shto", "on": 1}}"#, "unknown_cue", "`shot`"),
         (r#"{"play": {"cue": "horn", "with": [["rmp", 1]]}}"#, "unknown_name", "no such signal"),

@@ -24,7 +24,7 @@ impl World {
             .trust_clients(!has_authority)
             .max_clients(settings.max_clients)
             .send_hz(settings.send_hz.into())
-            .bytes_per_second(settings.bytes_per_second)
+            .budget(settings.bytes_per_second)
             .reach_m(settings.reach_m)
             .replays(settings.replays)
             .trace(settings.trace.is_some());

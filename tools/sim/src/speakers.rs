@@ -32,11 +32,7 @@ impl Speakers {
     pub fn play(&mut self, commands: impl IntoIterator<Item = Timed>, samples: &mut Vec<f32>) {
         for (time_s, mut command) in commands {
             self.catch_up(time_s, samples);
-            match &mut command {
-                Command::Start(_, start) => start.at_s -= self.origin_s,
-                Command::Stop { at_s, .. } => *at_s -= self.origin_s,
-                _ => {}
-            }
+            command.delay(-self.origin_s);
             self.engine.send(command);
         }
     }

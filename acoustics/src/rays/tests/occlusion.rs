@@ -298,7 +298,11 @@ fn nonsense_from_a_game_s_cast_never_reaches_the_mixer() {
             let values = [f32::NAN, f32::INFINITY, -1.0, 0.0, 0.5, 1.0, max_m, max_m / 2.0];
             let seed = origin[0].to_bits() ^ u64::from(direction[1].to_bits());
             let any = |salt| values[hash::combine(seed, salt) as usize % values.len()];
-            let material = Material { absorption: [any(1); 3], transmission: [any(2); 3] };
+            let material = Material {
+                absorption: [any(1); 3],
+                transmission: [any(2); 3],
+                ..Default::default()
+            };
             Some(Hit { distance_m: any(0), normal: [3, 4, 5].map(any), material, part: None })
         }
     }

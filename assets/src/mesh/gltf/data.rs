@@ -12,12 +12,13 @@ use percent_encoding::percent_decode_str;
 
 use super::schema::Root;
 use super::{Fault, item};
-use crate::file;
+use crate::Files;
 use crate::mesh::MAX_BINARY_MIB;
 
 /// Reads accessors, and loads only the buffers that they use.
 pub(super) struct Data<'a> {
     root: &'a Root,
+    files: Files<'a>,
     folder: &'a Path,
     /// The binary chunk of a GLB file.
     chunk: Option<&'a [u8]>,
@@ -36,8 +37,13 @@ struct Run {
 }
 
 impl<'a> Data<'a> {
-    pub fn new(root: &'a Root, folder: &'a Path, chunk: Option<&'a [u8]>) -> Self {
-        Self { root, folder, chunk, buffers: HashMap::new(), loaded_bytes: 0 }
+    pub fn new(
+        root: &'a Root,
+        files: Files<'a>,
+        folder: &'a Path,
+        chunk: Option<&'a [u8]>,
+    ) -> Self {
+        Self { root, files, folder, chunk, buffers: HashMap::new(), loaded_bytes: 0 }
     }
 
     /// The elements of an accessor, which must have `N` numbers each.
@@ -105,7 +111,7 @@ impl<'a> Data<'a> {
         };
         let bytes = match item(&self.root.buffers, index, "buffer")?.uri.as_deref() {
             None => self.chunk.ok_or_else(|| format!("buffer {index} has no data"))?.into(),
-            Some(uri) => Cow::from(load(self.folder, uri, index)?),
+            Some(uri) => Cow::from(load(self.files, self.folder, uri, index)?),
         };
         self.loaded_bytes += bytes.len() as u64;
         if self.loaded_bytes > MAX_BINARY_MIB << 20 {
@@ -115,7 +121,7 @@ impl<'a> Data<'a> {
     }
 }
 
-fn load(folder: &Path, uri: &str, index: usize) -> Result<Vec<u8>, Fault> {
+fn load(files: Files<'_>, folder: &Path, uri: &str, index: usize) -> Result<Vec<u8>, Fault> {
     if uri.starts_with("data:") {
         let encoded = uri.split_once(";base64,").map(|(_, encoded)| encoded.trim_end_matches('='));
         let bytes = encoded.and_then(|encoded| STANDARD_NO_PAD.decode(encoded).ok());
@@ -128,6 +134,6 @@ fn load(folder: &Path, uri: &str, index: usize) -> Result<Vec<u8>, Fault> {
     if decoded.contains(':') || decoded.starts_with(['/', '\\']) {
         return Err(format!("buffer {index} must be embedded, or at a relative path").into());
     }
-    let path = Some(folder.join(&written)).filter(|path| path.exists());
-    file::read(&path.unwrap_or_else(|| folder.join(&*decoded)), MAX_BINARY_MIB).map_err(Fault::File)
+    let path = Some(folder.join(&written)).filter(|path| files.has(path));
+    files.read(&path.unwrap_or_else(|| folder.join(&*decoded)), MAX_BINARY_MIB).map_err(Fault::File)
 }

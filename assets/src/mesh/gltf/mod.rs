@@ -12,7 +12,7 @@ use glam::{DAffine3, DMat4, DQuat, DVec3};
 use self::data::Data;
 use self::schema::{Node, Primitive, Root};
 use super::builder::Builder;
-use crate::{Error, Text, file};
+use crate::{Error, Files, Text, file};
 
 /// Extensions that keep the triangles in a form that is not read here.
 const COMPRESSIONS: [&str; 3] =
@@ -41,7 +41,7 @@ impl From<MeshError> for Fault {
     }
 }
 
-pub(super) fn read(path: &Path, bytes: &[u8]) -> Result<Mesh, Error> {
+pub(super) fn read(files: Files<'_>, path: &Path, bytes: &[u8]) -> Result<Mesh, Error> {
     let (json, chunk) = match bytes.starts_with(b"glTF") {
         true => split_binary(bytes).map_err(|message| Error::new(path, message))?,
         false => (bytes, None),
@@ -53,7 +53,7 @@ pub(super) fn read(path: &Path, bytes: &[u8]) -> Result<Mesh, Error> {
         let help = "export it without mesh compression".to_owned();
         return Err(Error::new(path, format!("is compressed with {name}")).with_help(help));
     }
-    let data = Data::new(&root, file::folder_of(path), chunk);
+    let data = Data::new(&root, files, file::folder_of(path), chunk);
     Reader { root: &root, data, mesh: Builder::default(), work: 0 }.scene().map_err(|fault| {
         match fault {
             Fault::Content(message) => Error::new(path, message),

@@ -2,19 +2,11 @@
 // Run it in this folder. Given the addresses of a `cuecast serve` for players and for the authority, and
 // its key in CUECAST_KEY, it also drives that. It must have this bank and this level.
 #define _POSIX_C_SOURCE 200809L
-#include <cuecast.h>
-#include <math.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <time.h>
 
-#define CHECK(holds) \
-    ((holds) ? (void)0 : (printf("line %d: %s (%s)\n", __LINE__, #holds, cuecast_message()), exit(1)))
-#define OK(call) CHECK((call) == CUECAST_OK)
+#include "meter.h"
 
-enum { FRAMES = 960, SECOND = 50, CAR = 100 };
-static const double TICK_S = 0.02, TAU = 6.283185307179586;
+enum { CAR = 100 };
 
 typedef struct {
     CuecastHandle machine, renderer, socket;
@@ -23,7 +15,7 @@ typedef struct {
 
 // The server's side is a machine, perhaps with a socket, or else an authority.
 static CuecastHandle bank, level, server, server_socket, authority;
-static CuecastName shot, engine, radio, click, revs;
+static CuecastName shot, engine, radio, click, taunt, revs;
 static Player players[2];
 static double now_s, epoch_s;
 static int joins;
@@ -50,9 +42,9 @@ static void run(void) {
         if (authority) {
             // The other process keeps real time.
             while (clock_s() < epoch_s + now_s) nanosleep(&(struct timespec){0, 500000}, NULL);
-            OK(cuecast_update_authority(authority, now_s));
+            OK(cuecast_update(authority, now_s));
         } else if (server_socket) {
-            OK(cuecast_update_socket(server_socket, server, now_s));
+            OK(cuecast_update(server_socket, now_s));
         } else {
             OK(cuecast_update(server, now_s));
             carry(server, CUECAST_NOBODY);
@@ -64,7 +56,7 @@ static void run(void) {
         for (int id = 0; id < 2; id++) {
             Player *player = &players[id];
             if (player->socket) {
-                OK(cuecast_update_socket(player->socket, player->machine, now_s));
+                OK(cuecast_update(player->socket, now_s));
             } else {
                 OK(cuecast_update(player->machine, now_s));
                 carry(player->machine, id);
@@ -74,21 +66,7 @@ static void run(void) {
     }
 }
 
-// For how many seconds of the latest one a tone was in one of a player's ears.
-static double sounded_s(int id, int ear, double hz) {
-    double total_s = 0;
-    for (int block = 0; block < 100; block++) {
-        double real = 0, imaginary = 0;
-        for (int frame = 0; frame < 480; frame++) {
-            double sample = players[id].heard[2 * (480 * block + frame) + ear] * (1 - cos(TAU * frame / 480));
-            real += sample * cos(TAU * hz * frame / 48000);
-            imaginary += sample * sin(TAU * hz * frame / 48000);
-        }
-        total_s += hypot(real, imaginary) / 240 > 0.02 ? 0.01 : 0;
-    }
-    return total_s;
-}
-
+static double sounded_s(int id, int ear, double hz) { return seconds_of(players[id].heard, ear, hz); }
 static int once(int id, int ear, double hz) { return fabs(sounded_s(id, ear, hz) - 0.2) < 0.025; }
 static int never(int id, double hz) { return sounded_s(id, 0, hz) + sounded_s(id, 1, hz) < 0.025; }
 
@@ -104,14 +82,47 @@ static void join(const char *address, const char *key) {
         if (address) {
             char token[CUECAST_MAX_SECRET_BYTES];
             OK(cuecast_issue_token(key, NULL, id, time(NULL) + 600, token, sizeof token));
-            CHECK(cuecast_connect(address, 7, token, now_s, &player->socket) == CUECAST_FAILED);
-            OK(cuecast_connect(address, id, token, now_s, &player->socket));
+            CHECK(!id || cuecast_connect(players[0].machine, address, token, &player->socket) == CUECAST_FAILED);
+            OK(cuecast_connect(player->machine, address, token, &player->socket));
         }
     }
     joins = 0;
     run();
     run();
     CHECK(joins == (address ? 2 : 0));
+}
+
+static void check_messages(void) {
+    uint8_t bytes[8];
+    CuecastEvent event = {.size = sizeof event};
+    OK(cuecast_send(server_socket, 1, (const uint8_t *)"score", 5));
+    run();
+    OK(cuecast_poll_event(players[1].socket, &event, NULL, 0));
+    CHECK(event.kind == CUECAST_EVENT_CONNECTED);
+    OK(cuecast_poll_event(players[1].socket, &event, bytes, sizeof bytes));
+    CHECK(event.kind == CUECAST_EVENT_MESSAGE && event.length == 5 && !strcmp((char *)bytes, "score"));
+}
+
+// Says no to one cue.
+static uint32_t forbid(void *cue, const CuecastQuery *query) {
+    CHECK(cuecast_despawn(server, 0) == CUECAST_BAD_ARGUMENT && query->owner == 0 && query->flags & CUECAST_QUERY_ON);
+    return query->cue != *(CuecastName *)cue;
+}
+
+static void check_judges(void) {
+    CuecastCall fire = {.size = sizeof fire, .flags = CUECAST_CALL_ON, .cue = shot};
+    CuecastCall jeer = {.size = sizeof jeer, .flags = CUECAST_CALL_ON, .cue = taunt};
+    for (int is_judged = 1; is_judged >= 0; is_judged--) {
+        OK(cuecast_set_filter(server, is_judged ? forbid : NULL, &shot));
+        OK(cuecast_set_veto(server, is_judged ? forbid : NULL, &taunt));
+        OK(cuecast_play(server, &fire));
+        OK(cuecast_play(players[0].machine, &jeer));
+        run();
+        CHECK(is_judged ? never(1, 1000) && never(1, 2500) : once(1, 0, 1000) && once(1, 0, 2500));
+    }
+    CuecastLink link = {.size = sizeof link};
+    OK(cuecast_link(server, 1, &link));
+    CHECK(link.bytes_sent > 0 && !link.bank_differs && cuecast_link(server, 7, &link) == CUECAST_EMPTY);
 }
 
 // Player 0 stands at the origin, and player 1 ten metres to the right.
@@ -142,8 +153,10 @@ static void play_match(CuecastHandle target) {
     CuecastSubtitle caption = {.size = sizeof caption};
     char text[9];
     OK(cuecast_subtitle(players[1].machine, 0, &caption, text, sizeof text));
-    CHECK(!strcmp(text, "Knall, ") && caption.is_caption && fabs(caption.bearing_deg + 90) < 1);
+    CHECK(!strcmp(text, "Knall, ") && caption.length == 12 && caption.is_caption && fabs(caption.bearing_deg + 90) < 1);
     CHECK(cuecast_subtitle(players[1].machine, 1, &caption, text, sizeof text) == CUECAST_EMPTY);
+
+    if (target == server) check_judges();
 
     // In the shed, as Unreal would put it.
     CuecastEmitter car = {.size = sizeof car, .pose.position = {0, 2100, 0}};
@@ -158,15 +171,16 @@ static void play_match(CuecastHandle target) {
     run();
     run();
     CHECK(sounded_s(1, 1, 2000) > 0.95 && sounded_s(1, 0, 2000) == 0);
-    double position_s, length_s;
-    OK(cuecast_playing(players[1].machine, &drive, &position_s, &length_s));
+    CuecastPlaying playing = {.size = sizeof playing};
+    OK(cuecast_playing(players[1].machine, &drive, &playing));
+    CHECK(playing.position_s > 2 && playing.pitch == 1 && !playing.is_paused);
     OK(cuecast_change(target, &drive, CUECAST_CHANGE_PITCH, 2));
     run();
     CHECK(sounded_s(1, 1, 4000) > 0.5);
     OK(cuecast_despawn(target, CAR));
     run();
     run();
-    CHECK(never(1, 4000) && cuecast_playing(players[1].machine, &drive, &position_s, &length_s) == CUECAST_EMPTY);
+    CHECK(never(1, 4000) && cuecast_playing(players[1].machine, &drive, &playing) == CUECAST_EMPTY);
 
     for (int id = 0; id < 2; id++) {
         if (players[id].socket) OK(cuecast_destroy(players[id].socket));
@@ -185,7 +199,7 @@ static void check_mistakes(void) {
     CuecastHandle out = 1, stale = server;
     CuecastName name;
     CHECK(cuecast_load_bank("none.toml", &out) == CUECAST_FAILED && out == 0 && strstr(cuecast_message(), "none.toml"));
-    CHECK(cuecast_find(bank, CUECAST_GLOBAL_CUE, "shot", &name) == CUECAST_FAILED);
+    CHECK(cuecast_find(bank, CUECAST_KIND_GLOBAL_CUE, "shot", &name) == CUECAST_FAILED);
     CHECK(cuecast_load_bank(NULL, &out) == CUECAST_BAD_ARGUMENT && cuecast_load_bank("bank.toml", NULL) == CUECAST_BAD_ARGUMENT);
 
     start_server();
@@ -204,13 +218,20 @@ static void check_mistakes(void) {
     call = (CuecastCall){.size = sizeof call, .cue = shot, .flags = CUECAST_CALL_ON, .emitter = 99};
     CHECK(cuecast_play(server, &call) == CUECAST_REFUSED && cuecast_play(server, NULL) == CUECAST_BAD_ARGUMENT);
 
-    // Programs that were built against an earlier and a later header.
-    struct { uint32_t size, flags; CuecastName cue; } *earlier = malloc(sizeof *earlier);
-    earlier->size = sizeof *earlier, earlier->flags = 0, earlier->cue = radio;
-    OK(cuecast_play(server, (const CuecastCall *)(void *)earlier));
-    earlier->size = 0;
-    CHECK(cuecast_play(server, (const CuecastCall *)(void *)earlier) == CUECAST_BAD_ARGUMENT);
-    free(earlier);
+    CHECK(!strcmp(cuecast_reason(), "unknown_emitter"));
+    uint64_t only = 1;
+    call = (CuecastCall){.size = sizeof call, .cue = radio, .players = &only, .player_count = 1};
+    CHECK(cuecast_play(server, &call) == CUECAST_BAD_ARGUMENT && strstr(cuecast_message(), "`players` set without"));
+    call = (CuecastCall){.size = sizeof &call, .cue = radio};
+    CHECK(cuecast_play(server, &call) == CUECAST_BAD_ARGUMENT);
+    CHECK(cuecast_set_listeners(server, CUECAST_NOBODY, NULL, 0) == CUECAST_BAD_ARGUMENT);
+    CHECK(cuecast_connect(server, "127.0.0.1:0", NULL, &out) == CUECAST_FAILED && strstr(cuecast_message(), "only a client"));
+    CuecastSetup setup = {.size = sizeof setup, .bank = bank};
+    CHECK(cuecast_create(&setup, &out) == CUECAST_FAILED && strstr(cuecast_message(), "sound card"));
+    setup.output = CUECAST_OUTPUT_OFFLINE, setup.send_hz = 1;
+    CHECK(cuecast_create(&setup, &out) == CUECAST_BAD_ARGUMENT && strstr(cuecast_message(), "send_hz"));
+
+    // A program that was built against a later header.
     struct { CuecastCall call; uint64_t novelty; } later = {{.size = sizeof later, .cue = radio}, 0};
     OK(cuecast_play(server, &later.call));
     later.novelty = 1;
@@ -221,11 +242,12 @@ static void check_mistakes(void) {
 int main(int count, char **arguments) {
     OK(cuecast_load_bank("bank.toml", &bank));
     OK(cuecast_load_level("level.toml", &level));
-    OK(cuecast_find(bank, CUECAST_SPATIAL_CUE, "shot", &shot));
-    OK(cuecast_find(bank, CUECAST_SPATIAL_CUE, "engine", &engine));
-    OK(cuecast_find(bank, CUECAST_GLOBAL_CUE, "radio", &radio));
-    OK(cuecast_find(bank, CUECAST_LOCAL_CUE, "click", &click));
-    OK(cuecast_find(bank, CUECAST_SIGNAL, "revs", &revs));
+    OK(cuecast_find(bank, CUECAST_KIND_SPATIAL_CUE, "shot", &shot));
+    OK(cuecast_find(bank, CUECAST_KIND_SPATIAL_CUE, "engine", &engine));
+    OK(cuecast_find(bank, CUECAST_KIND_GLOBAL_CUE, "radio", &radio));
+    OK(cuecast_find(bank, CUECAST_KIND_LOCAL_CUE, "click", &click));
+    OK(cuecast_find(bank, CUECAST_KIND_SPATIAL_CUE, "taunt", &taunt));
+    OK(cuecast_find(bank, CUECAST_KIND_SIGNAL, "revs", &revs));
 
     start_server();
     join(NULL, NULL);
@@ -236,11 +258,12 @@ int main(int count, char **arguments) {
     char key[CUECAST_MAX_SECRET_BYTES], token[CUECAST_MAX_SECRET_BYTES], address[32];
     uint16_t port;
     OK(cuecast_generate_key(key, sizeof key));
-    OK(cuecast_listen("127.0.0.1:0", key, &server_socket));
+    start_server();
+    OK(cuecast_listen(server, "127.0.0.1:0", key, 0, &server_socket));
     OK(cuecast_port(server_socket, &port));
     snprintf(address, sizeof address, "127.0.0.1:%d", port);
-    start_server();
     join(address, key);
+    check_messages();
     play_match(server);
     OK(cuecast_destroy(server_socket));
     OK(cuecast_destroy(server));
@@ -259,6 +282,6 @@ int main(int count, char **arguments) {
     check_mistakes();
     OK(cuecast_destroy(level));
     OK(cuecast_destroy(bank));
-    printf("ok: mistakes, in version %s\n", cuecast_version());
+    printf("ok: mistakes, in version %u\n", cuecast_version());
     return 0;
 }

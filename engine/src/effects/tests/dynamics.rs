@@ -5,13 +5,13 @@ use super::*;
 
 /// 4:1 from -18 dB, with a hard knee.
 fn hard() -> Compressor {
-    let compression = Compression { knee: Decibels(0.0), ..Compression::default() };
+    let compression = Compression { knee_db: 0.0, ..Compression::default() };
     Compressor { compression, ..Compressor::default() }
 }
 
 #[test]
 fn compressor_follows_its_static_curve() {
-    let compression = Compression { makeup: Decibels(2.0), ..Compression::default() };
+    let compression = Compression { makeup_db: 2.0, ..Compression::default() };
     let effect = Effect::Compressor(Compressor { compression, ..Compressor::default() });
     for level_db in [-40.0, -21.0, -19.0, -18.0, -16.0, -15.0, -6.0, 6.0_f32] {
         let wanted_db = match level_db + 18.0 {
@@ -54,8 +54,10 @@ fn look_ahead_turns_every_channel_down_before_the_peak() {
 fn four_bands_sum_flat() {
     let bands = [Compression { ratio: 1.0, ..Compression::default() }; 4];
     for crossovers_hz in [[120.0, 1000.0, 6000.0], [400.0, 500.0, 600.0]] {
-        let response =
-            run_mono(&Effect::Multiband(Multiband { crossovers_hz, bands }), &impulse(0.2));
+        let response = run_mono(
+            &Effect::Multiband(Multiband { crossovers_hz, bands, ..Default::default() }),
+            &impulse(0.2),
+        );
         for step in 0..30 {
             assert_near(gain_at(&response, 20.0 * 1.26_f64.powi(step), RATE_HZ), 1.0, 1e-3);
         }
@@ -67,7 +69,11 @@ fn each_band_compresses_only_its_own_range() {
     for band in 0..4 {
         let mut bands = [Compression { ratio: 1.0, ..Compression::default() }; 4];
         bands[band] = Compression { release_s: 1.0, ..hard().compression };
-        let effect = Effect::Multiband(Multiband { crossovers_hz: [100.0, 900.0, 7000.0], bands });
+        let effect = Effect::Multiband(Multiband {
+            crossovers_hz: [100.0, 900.0, 7000.0],
+            bands,
+            ..Default::default()
+        });
         for hz in [30.0, 300.0, 2700.0, 19_001.0] {
             let output = run_mono(&effect, &sine(hz, 1.0, 0.3));
             let warp = |hz: f64| (TAU / 2.0 * hz / RATE_HZ).tan();
@@ -84,7 +90,7 @@ fn each_band_compresses_only_its_own_range() {
 
 #[test]
 fn limiter_holds_its_ceiling_and_leaves_quiet_sound_alone() {
-    let effect = Effect::Limiter(Limiter { ceiling: Decibels(-6.0), ..Limiter::default() });
+    let effect = Effect::Limiter(Limiter { ceiling_db: -6.0, ..Limiter::default() });
     let mut bursts = noise(1, 1.0);
     for (frame, sample) in bursts.iter_mut().enumerate() {
         *sample *= [0.1, 30.0, 0.1, 2.0][frame / 5000 % 4];
@@ -98,10 +104,14 @@ fn limiter_holds_its_ceiling_and_leaves_quiet_sound_alone() {
 #[test]
 fn limited_bass_is_scaled_and_not_reshaped() {
     let input = sine(30.0, 1.0, 0.5);
-    let limiter = Limiter { gain: Decibels(12.0), ..Limiter::default() };
+    let limiter = Limiter { gain_db: 12.0, ..Limiter::default() };
     let output = run_mono(&Effect::Limiter(limiter), &input);
     for frame in frames(0.1)..output.len() {
-        assert_near(output[frame], input[frame - CHUNK] * limiter.ceiling.gain(), 1e-3);
+        assert_near(
+            output[frame],
+            input[frame - CHUNK] * Decibels(limiter.ceiling_db).gain(),
+            1e-3,
+        );
     }
 }
 

@@ -9,7 +9,10 @@ fn each_shape_matches_its_analogue_prototype() {
     use FilterShape::*;
     for shape in [LowPass, HighPass, BandPass, BandStop] {
         for (cutoff_hz, q) in [(60.0, 0.5), (1000.0, 0.707), (15_000.0, 8.0)] {
-            let response = run_mono(&Effect::Filter(Filter { shape, cutoff_hz, q }), &impulse(0.2));
+            let response = run_mono(
+                &Effect::Filter(Filter { shape, cutoff_hz, q, ..Default::default() }),
+                &impulse(0.2),
+            );
             for hz in [30.0, 60.0, 500.0, 1000.0, 4000.0, 15_000.0, 20_000.0] {
                 let warp = |hz: f64| (PI * hz / RATE_HZ).tan();
                 let ratio = warp(hz) / warp(cutoff_hz.into());

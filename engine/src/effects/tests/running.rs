@@ -1,6 +1,5 @@
 //! What every effect promises while it runs.
 
-use cuecast_shared::Decibels;
 use cuecast_shared::effect::{
     Compression, Compressor, Delay, Ducker, Ducking, Filter, FilterShape, Limiter, Multiband,
     Reverb, Settings, Tap,
@@ -11,43 +10,68 @@ use crate::effects::ProcessorError;
 
 /// Each kind of effect, before and after a change to everything that can change.
 fn changes() -> [[Effect; 2]; 8] {
-    let tap = |time_s, pan| Tap { time_s, gain: Decibels(-3.0), pan };
+    let tap = |time_s, pan| Tap { time_s, gain_db: -3.0, pan, ..Default::default() };
     let compression = Compression {
-        threshold: Decibels(-40.0),
+        threshold_db: -40.0,
         ratio: 10.0,
-        knee: Decibels(0.0),
+        knee_db: 0.0,
         attack_s: 0.002,
         release_s: 0.2,
-        makeup: Decibels(6.0),
+        makeup_db: 6.0,
+        ..Default::default()
     };
     let recorded = Convolution { normalize: true, ..convolution(RATE_HZ, 1, &noise(1, 0.1)) };
-    let ducking = Ducking { db: Decibels(-3.0), ..Ducking::default() };
+    let ducking = Ducking { db: -3.0, ..Ducking::default() };
     [
-        [Filter::default(), Filter { shape: FilterShape::HighPass, cutoff_hz: 150.0, q: 2.0 }]
-            .map(Effect::Filter),
         [
-            Delay { taps: vec![tap(0.013, 0.0), tap(0.021, 1.0)], feedback: 0.2, mix: 0.5 },
-            Delay { taps: vec![tap(0.037, -1.0)], feedback: 0.5, mix: 0.9 },
+            Filter::default(),
+            Filter { shape: FilterShape::HighPass, cutoff_hz: 150.0, q: 2.0, ..Default::default() },
+        ]
+        .map(Effect::Filter),
+        [
+            Delay {
+                taps: vec![tap(0.013, 0.0), tap(0.021, 1.0)],
+                feedback: 0.2,
+                mix: 0.5,
+                ..Default::default()
+            },
+            Delay { taps: vec![tap(0.037, -1.0)], feedback: 0.5, mix: 0.9, ..Default::default() },
         ]
         .map(Effect::Delay),
         [
             Reverb { decay_s: 0.4, ..Reverb::default() },
-            Reverb { decay_s: 0.2, size: 0.1, damping: 0.9, pre_delay_s: 0.043, mix: 0.8 },
+            Reverb {
+                decay_s: 0.2,
+                size: 0.1,
+                damping: 0.9,
+                pre_delay_s: 0.043,
+                mix: 0.8,
+                ..Default::default()
+            },
         ]
         .map(Effect::Reverb),
-        [recorded.clone(), Convolution { gain: Decibels(-9.0), mix: 0.4, ..recorded }]
+        [recorded.clone(), Convolution { gain_db: -9.0, mix: 0.4, ..recorded }]
             .map(Effect::Convolution),
         [Compression::default(), compression].map(|compression| {
-            Effect::Compressor(Compressor { compression, lookahead_s: 0.005, side_chain: None })
+            Effect::Compressor(Compressor {
+                compression,
+                lookahead_s: 0.005,
+                side_chain: None,
+                ..Default::default()
+            })
         }),
         [
             Multiband::default(),
-            Multiband { crossovers_hz: [300.0, 600.0, 2000.0], bands: [compression; 4] },
+            Multiband {
+                crossovers_hz: [300.0, 600.0, 2000.0],
+                bands: [compression; 4],
+                ..Default::default()
+            },
         ]
         .map(Effect::Multiband),
         [
             Limiter::default(),
-            Limiter { gain: Decibels(6.0), ceiling: Decibels(-12.0), release_s: 0.3 },
+            Limiter { gain_db: 6.0, ceiling_db: -12.0, release_s: 0.3, ..Default::default() },
         ]
         .map(Effect::Limiter),
         [Ducker::default(), Ducker { ducking, ..Ducker::default() }].map(Effect::Ducker),
@@ -57,7 +81,8 @@ fn changes() -> [[Effect; 2]; 8] {
 #[test]
 fn changes_arrive_without_a_click() {
     let input = sine(110.0, 0.5, 1.6);
-    let treble = Filter { shape: FilterShape::HighPass, cutoff_hz: 4000.0, q: 0.707 };
+    let treble =
+        Filter { shape: FilterShape::HighPass, cutoff_hz: 4000.0, q: 0.707, ..Default::default() };
     for [before, after] in changes() {
         let mut processor = build(&before, 1);
         let mut output = Vec::new();

@@ -1,4 +1,3 @@
-use cuecast_shared::Decibels;
 use cuecast_shared::effect::{Delay, Filter, FilterShape, Reverb, Tap};
 
 use super::*;
@@ -6,11 +5,14 @@ use super::*;
 #[test]
 fn taps_land_on_their_frames_and_repeat() {
     let taps = vec![
-        Tap { time_s: 0.001, gain: Decibels(-20.0), pan: -1.0 },
-        Tap { time_s: 0.01, gain: Decibels(0.0), pan: 2.0 / 3.0 },
+        Tap { time_s: 0.001, gain_db: -20.0, pan: -1.0, ..Default::default() },
+        Tap { time_s: 0.01, gain_db: 0.0, pan: 2.0 / 3.0, ..Default::default() },
     ];
     let input = impulse(0.1);
-    let output = run(&Effect::Delay(Delay { taps, feedback: 0.5, mix: 0.75 }), &[&input, &input]);
+    let output = run(
+        &Effect::Delay(Delay { taps, feedback: 0.5, mix: 0.75, ..Default::default() }),
+        &[&input, &input],
+    );
     for (output, [first, second]) in output.iter().zip([[0.1, 0.5], [0.0, 1.0]]) {
         for (frame, &sample) in output.iter().enumerate() {
             let repeats = 0.75 * 0.5_f32.powi(frame as i32 / 480);
@@ -28,17 +30,25 @@ fn taps_land_on_their_frames_and_repeat() {
 #[test]
 fn the_latest_tap_allowed_is_on_time() {
     let taps = vec![Tap { time_s: Delay::MAX_TIME_S, ..Tap::default() }];
-    let output = run_mono(&Effect::Delay(Delay { taps, feedback: 0.0, mix: 1.0 }), &impulse(2.1));
+    let output = run_mono(
+        &Effect::Delay(Delay { taps, feedback: 0.0, mix: 1.0, ..Default::default() }),
+        &impulse(2.1),
+    );
     assert_eq!(output.iter().position(|&sample| sample != 0.0), Some(frames(2.0)));
 }
 
 fn wet(decay_s: f32, size: f32, damping: f32) -> Reverb {
-    Reverb { decay_s, size, damping, pre_delay_s: 0.0, mix: 1.0 }
+    Reverb { decay_s, size, damping, pre_delay_s: 0.0, mix: 1.0, ..Default::default() }
 }
 
 /// Twice the time that the energy still to come in a band takes to fall from -5 to -35 dB.
 fn decay_s(response: &[f32], cutoff_hz: f32) -> f64 {
-    let band = Effect::Filter(Filter { shape: FilterShape::BandPass, cutoff_hz, q: 1.4 });
+    let band = Effect::Filter(Filter {
+        shape: FilterShape::BandPass,
+        cutoff_hz,
+        q: 1.4,
+        ..Default::default()
+    });
     let band = run_mono(&band, &run_mono(&band, response));
     let total = energy(&band);
     let reaches = |db: f64| {
@@ -125,6 +135,6 @@ fn a_response_keeps_its_timing_and_gain_at_another_rate() {
 #[test]
 fn a_normalized_response_has_the_energy_of_its_gain() {
     let recorded = convolution(RATE_HZ, 1, &noise(1, 0.1));
-    let effect = Convolution { normalize: true, gain: Decibels(-10.0), ..recorded };
+    let effect = Convolution { normalize: true, gain_db: -10.0, ..recorded };
     assert_near(energy(&run_mono(&Effect::Convolution(effect), &impulse(0.2))), 0.1, 1e-4);
 }

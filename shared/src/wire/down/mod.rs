@@ -183,6 +183,23 @@ pub enum Scenery {
     Portal(NameId, Opening),
 }
 
+/// An emitter as one client is told of it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Name {
+    /// The emitter.
+    pub id: EmitterId,
+    /// For its owner, the provisional emitter that it adopts.
+    pub adopts: Option<EmitterId>,
+}
+
+impl Name {
+    /// One word for the pair, as unlikely to be another emitter's id as a provisional id is.
+    #[inline]
+    pub fn key(self) -> u64 {
+        self.adopts.map_or(self.id.0, |adopts| crate::hash::combine(adopts.0, self.id.0))
+    }
+}
+
 /// One piece of news.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Record {
@@ -206,9 +223,7 @@ pub enum Record {
         /// The number.
         number: u32,
         /// The emitter.
-        id: EmitterId,
-        /// For its owner, the provisional emitter that it adopts.
-        adopts: Option<EmitterId>,
+        name: Name,
     },
     /// Gives a cue a number and says what the server's rules for it are.
     Rule {

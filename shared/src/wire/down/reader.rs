@@ -4,8 +4,8 @@ use glam::DVec3;
 
 use super::{
     AUDIENCES, Body, Ears, FAR_STEPS_PER_M, FORMS, Fix, KINDS, MAX_GAIN, MAX_SPEED, MAX_TIME_SCALE,
-    MORE, MORE_BITS, More, NEAR_BITS, NEAR_M, NEAR_STEPS_PER_M, Opening, Preface, Record, Scenery,
-    Sound, TAGS, TRIGGERS, Tag, VELOCITY_STEPS_PER_M_S, VOLUME_STEPS_PER_DB,
+    MORE, MORE_BITS, More, NEAR_BITS, NEAR_M, NEAR_STEPS_PER_M, Name, Opening, Preface, Record,
+    Scenery, Sound, TAGS, TRIGGERS, Tag, VELOCITY_STEPS_PER_M_S, VOLUME_STEPS_PER_DB,
 };
 use crate::bank::{Cue, Rules};
 use crate::fade::{Course, Fade, MAX_FADE_S};
@@ -62,8 +62,10 @@ impl Reader<'_> {
             Tag::Denied => Record::Denied(self.bits.wide()?),
             Tag::Name => Record::Name {
                 number: self.number(3)?,
-                id: EmitterId(self.bits.wide()?),
-                adopts: self.bits.optional(BitReader::wide)?.map(EmitterId),
+                name: Name {
+                    id: EmitterId(self.bits.wide()?),
+                    adopts: self.bits.optional(BitReader::wide)?.map(EmitterId),
+                },
             },
             Tag::Rule => {
                 Record::Rule { number: self.number(6)?, name: self.name()?, rules: self.rules()? }

@@ -63,7 +63,10 @@ pub fn one_of_each() -> Vec<Record> {
     };
     let reading = |(tag, level, from_s)| Reading { tag, level, from_s };
     vec![
-        Record::Name { number: 2, id: EmitterId(u64::MAX), adopts: Some(EmitterId(9)) },
+        Record::Name {
+            number: 2,
+            name: Name { id: EmitterId(u64::MAX), adopts: Some(EmitterId(9)) },
+        },
         Record::Rule { number: 40, name: "tür".into(), rules },
         Record::Sound(shot(900, DVec3::new(20.5, -1.25, 3.0))),
         Record::Sound(Sound {

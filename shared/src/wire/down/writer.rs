@@ -4,8 +4,8 @@ use glam::{DVec3, Quat, Vec3};
 
 use super::{
     Ears, FAR_STEPS_PER_M, FORWARD_STEPS, MAX_GAIN, MORE_BITS, More, NEAR_BITS, NEAR_M,
-    NEAR_STEPS_PER_M, Preface, ROTATION_STEPS, Record, Scenery, Sound, Tag, VELOCITY_STEPS_PER_M_S,
-    VOLUME_STEPS_PER_DB,
+    NEAR_STEPS_PER_M, Name, Preface, ROTATION_STEPS, Record, Scenery, Sound, Tag,
+    VELOCITY_STEPS_PER_M_S, VOLUME_STEPS_PER_DB,
 };
 use crate::bank::Rules;
 use crate::fade::{Course, Fade};
@@ -121,7 +121,7 @@ impl Writer {
                 self.tag(Tag::Denied);
                 self.bits.wide(number);
             }
-            Record::Name { number, id, adopts } => {
+            Record::Name { number, name: Name { id, adopts } } => {
                 self.tag(Tag::Name);
                 self.bits.unsigned(number.into(), 3);
                 self.bits.wide(id.0);

@@ -18,7 +18,7 @@ type Read = fn(&Path) -> Result<String, Box<dyn Error>>;
 const FORMATS: &[(&str, Read)] = &[
     ("bank", |path| Ok(format!("{:?}", read_bank_rules(&Document::read(path)?)?))),
     ("level", |path| Ok(format!("{:?}", read_level(path, Meshes::Read)?.0))),
-    ("scenario", |path| Ok(format!("{:?}", Scenario::read(path)?))),
+    ("scenario", |path| Ok(format!("{:?}", Scenario::load(path)?))),
     ("lint", |path| {
         let options = cuecast_lint::Options { config: Some(path.into()), baseline: None };
         let empty = tempfile::tempdir().unwrap();

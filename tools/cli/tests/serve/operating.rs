@@ -144,7 +144,7 @@ fn a_server_set_up_as_in_a_container_logs_only_json_and_answers_its_probes() {
 
     let token = key.parse::<Key>().unwrap().player_token(PlayerId(5), SystemTime::now() + PATIENCE);
     let mut audio = Setup::new(&Bank::new()).output(Output::Commands).client(PlayerId(5));
-    let mut socket = udp::Client::connect_with_token(udp, &token, Duration::ZERO).unwrap();
+    let mut socket = udp::Client::connect_with_token(udp, &audio, &token).unwrap();
     let clock = Instant::now();
     while audio.status() != Status::Connected {
         assert!(clock.elapsed() < PATIENCE, "{}", audio.status());
@@ -163,7 +163,8 @@ fn a_server_set_up_as_in_a_container_logs_only_json_and_answers_its_probes() {
     }
 
     // Each of these is refused at its first knock, and far fewer are logged.
-    let knock = |_| udp::Client::connect(udp, PlayerId(6), Duration::ZERO).unwrap();
+    let stranger = Setup::new(&Bank::new()).output(Output::Commands).client(PlayerId(6));
+    let knock = |_| udp::Client::connect(udp, &stranger).unwrap();
     let _strangers: Vec<_> = (0..200).map(knock).collect();
     metrics_with(http, "cuecast_joins_refused_total 200");
     server.signal("TERM");

@@ -30,8 +30,8 @@ pub fn be_a_player(name: &str, server: SocketAddr) {
         audio.spawn(GUN, Emitter::at(GUN_AT).owned_by(me));
     }
     let mut socket = match &env::var("CUECAST_TOKEN").unwrap()[..] {
-        "" => udp::Client::connect(server, me, Duration::ZERO),
-        token => udp::Client::connect_with_token(server, &token.parse().unwrap(), Duration::ZERO),
+        "" => udp::Client::connect(server, &audio),
+        token => udp::Client::connect_with_token(server, &audio, &token.parse().unwrap()),
     }
     .unwrap();
     socket.update(&mut audio, Duration::ZERO);

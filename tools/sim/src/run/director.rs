@@ -125,7 +125,7 @@ impl<'a> Director<'a> {
                             setting.signal,
                             *value,
                         ),
-                        None => audio.set_world_signal(setting.signal, *value),
+                        None => audio.set_global_signal(setting.signal, *value),
                     };
                 }
             }

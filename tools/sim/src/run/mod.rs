@@ -67,7 +67,7 @@ impl Run {
 
 impl Scenario {
     /// Reads a scenario. Every mistake that can be known before running is reported here.
-    pub fn read(path: impl AsRef<Path>) -> Result<Self, Error> {
+    pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
         Ok(Self { plan: Plan::read(&path)?, path: path.as_ref().to_owned() })
     }
 
@@ -176,11 +176,16 @@ impl Scenario {
                 at_s: scenario_time(heard.at_s, origin_s),
                 ..heard.clone()
             };
-            let mut heard: Vec<Heard> = director.sim.heard(id).iter().map(retime).collect();
+            let sim = &mut director.sim;
+            let (heard, missed) = if sim.has_joined(id) {
+                (sim.heard(id), sim.missed(id))
+            } else {
+                Default::default()
+            };
+            let mut heard: Vec<Heard> = heard.iter().map(retime).collect();
             heard.sort_by(|a, b| a.at_s.total_cmp(&b.at_s));
             let [bytes_down, bytes_up] =
                 [0, 1].map(|way| bytes(director, id)[way] - bytes_before[index][way]);
-            let missed = director.sim.missed(id);
             players.push(Hearing {
                 player: player.name.to_string(),
                 heard,
@@ -211,7 +216,8 @@ impl Scenario {
 }
 
 fn bytes(director: &Director<'_>, player: PlayerId) -> [u64; 2] {
-    [director.sim.bytes_down(player), director.sim.bytes_up(player)]
+    let sim = &director.sim;
+    if sim.has_joined(player) { [sim.bytes_down(player), sim.bytes_up(player)] } else { [0; 2] }
 }
 
 /// To the microsecond, so that a step at 1.1 is reported at 1.1.

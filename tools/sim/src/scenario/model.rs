@@ -56,7 +56,7 @@ pub struct Placement {
 
 impl From<Placement> for Pose {
     fn from(placement: Placement) -> Self {
-        Self::at(placement.position).with_yaw_degrees((placement.yaw_degrees % 360.0) as f32)
+        Self::at(placement.position).with_yaw_deg((placement.yaw_degrees % 360.0) as f32)
     }
 }
 

@@ -5,6 +5,7 @@ mod network;
 mod witness;
 
 use std::collections::BTreeMap;
+use std::fmt;
 use std::time::Duration;
 
 use cuecast::command::Command;
@@ -16,7 +17,7 @@ pub use witness::Heard;
 
 use self::machine::Machine;
 use self::network::Pipe;
-use self::witness::Witness;
+use self::witness::{Account, Witness};
 use crate::speakers::{Speakers, Timed, frames};
 
 /// A player's link, which outlasts any one of their clients.
@@ -37,8 +38,8 @@ struct Log {
 
 /// A server and its clients, each a real [`Cuecast`] with a game loop at 60 Hz.
 ///
-/// Times are seconds from the start. Methods that take a player panic if that player is not in
-/// the simulation, since that is a mistake in the test.
+/// Times are seconds from the start. Methods that take a player panic if that player has never
+/// joined, and any panics at a number that makes no sense, since that is a mistake in the test.
 pub struct Simulation {
     setup: Setup,
     network: Network,
@@ -149,47 +150,42 @@ impl Simulation {
 
     /// Lets some time pass.
     pub fn run_for(&mut self, seconds: f64) {
+        assert!(seconds >= 0.0 && seconds.is_finite(), "{seconds} is no length of time");
         self.run_until(self.now + duration(seconds));
     }
 
     /// Every sound that a player's client has started, in the order that it decided to.
-    pub fn heard(&mut self, player: PlayerId) -> &[Heard] {
-        self.gather();
-        self.log.witness.accounts.get(&player).map_or(&[], |account| &account.heard)
+    pub fn heard(&mut self, player: PlayerId) -> Vec<Heard> {
+        self.account(player).map(|account| account.heard.clone()).unwrap_or_default()
     }
 
     /// How many sounds were kept from a player, by the server or their own client, for each reason.
     pub fn missed(&mut self, player: PlayerId) -> BTreeMap<Reason, u64> {
-        self.gather();
-        self.log
-            .witness
-            .accounts
-            .get(&player)
-            .map(|account| account.missed.clone())
-            .unwrap_or_default()
+        self.account(player).map(|account| account.missed.clone()).unwrap_or_default()
     }
 
     /// The payload that the server has offered a player's link, before any loss. A host's is 0.
     pub fn bytes_down(&self, player: PlayerId) -> u64 {
-        self.remotes.get(&player).map_or(0, |remote| remote.down.bytes)
+        self.link(player).map_or(0, |remote| remote.down.bytes)
     }
 
     /// The payload that a player has offered their link, before any loss. A host's is 0.
     pub fn bytes_up(&self, player: PlayerId) -> u64 {
-        self.remotes.get(&player).map_or(0, |remote| remote.up.bytes)
+        self.link(player).map_or(0, |remote| remote.up.bytes)
     }
 
     /// Every command that a player's mixer has been given, with its time on that player's clock.
-    pub fn commands(&mut self, player: PlayerId) -> &[(f64, Command)] {
+    pub fn commands(&mut self, player: PlayerId) -> Vec<(f64, Command)> {
+        self.link(player);
         self.gather();
-        self.log.commands.get(&player).map_or(&[], Vec::as_slice)
+        self.log.commands.get(&player).cloned().unwrap_or_default()
     }
 
     /// Renders what has come out of a player's speakers since the start, as `[left, right]` frames.
     pub fn samples(&mut self, player: PlayerId) -> Vec<[f32; 2]> {
         let (mut speakers, mut samples, end) =
             (Speakers::new(0.0), Vec::new(), frames(self.now_s()));
-        speakers.play(self.commands(player).iter().cloned(), &mut samples);
+        speakers.play(self.commands(player), &mut samples);
         speakers.render_to(end, &mut samples);
         samples.as_chunks().0.to_vec()
     }
@@ -242,6 +238,10 @@ impl Simulation {
         machine.is_some_and(|machine| self.now >= machine.stalled_until)
     }
 
+    pub(crate) fn has_joined(&self, player: PlayerId) -> bool {
+        self.remotes.contains_key(&player) || self.is_host(player)
+    }
+
     pub(crate) fn take_commands(&mut self, player: PlayerId) -> Vec<Timed> {
         self.gather();
         self.log.commands.remove(&player).unwrap_or_default()
@@ -273,6 +273,18 @@ impl Simulation {
             .filter(|(_, remote)| remote.machine.is_some())
             .map(|(&player, _)| player)
             .collect()
+    }
+
+    /// `None` for the host.
+    fn link(&self, player: PlayerId) -> Option<&Remote> {
+        assert!(self.has_joined(player), "player {player} has never joined");
+        self.remotes.get(&player)
+    }
+
+    fn account(&mut self, player: PlayerId) -> Option<&Account> {
+        self.link(player);
+        self.gather();
+        self.log.witness.accounts.get(&player)
     }
 
     fn remote(&mut self, player: PlayerId) -> &mut Remote {
@@ -336,6 +348,12 @@ impl Simulation {
                 up.send(self.now, *network, datagram);
             }
         }
+    }
+}
+
+impl fmt::Debug for Simulation {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "Simulation(seed {} at {:?})", self.seed, self.now)
     }
 }
 

@@ -6,7 +6,8 @@ use std::time::Duration;
 
 use cuecast_shared::hash;
 
-/// A link between a client and the server, the same both ways. The default is perfect.
+/// A link between a client and the server, the same both ways. The default is perfect. Its
+/// methods panic at a number outside its range.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[must_use]
 pub struct Network {
@@ -19,23 +20,29 @@ pub struct Network {
 impl Network {
     /// A link with this round trip, and no other fault.
     pub fn rtt_ms(rtt_ms: f64) -> Self {
-        Self { rtt_ms, ..Self::default() }
+        Self { rtt_ms: within(rtt_ms, f64::MAX), ..Self::default() }
     }
 
     /// Delays each datagram by up to this much more, so that they reorder.
     pub fn jitter_ms(self, jitter_ms: f64) -> Self {
-        Self { jitter_ms, ..self }
+        Self { jitter_ms: within(jitter_ms, f64::MAX), ..self }
     }
 
     /// Loses this share of datagrams, from 0 to 1.
     pub fn loss(self, loss: f64) -> Self {
-        Self { loss, ..self }
+        Self { loss: within(loss, 1.0), ..self }
     }
 
     /// Delivers this share of datagrams twice, from 0 to 1.
     pub fn duplicate(self, duplicate: f64) -> Self {
-        Self { duplicate, ..self }
+        Self { duplicate: within(duplicate, 1.0), ..self }
     }
+}
+
+#[track_caller]
+fn within(value: f64, most: f64) -> f64 {
+    assert!((0.0..=most).contains(&value), "{value} is outside what a network can have");
+    value
 }
 
 /// One direction of one link. Its luck is its own, so other players' traffic does not change it.

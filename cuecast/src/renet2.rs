@@ -1,19 +1,19 @@
-//! For games that carry Cuecast on their own renet connection.
+//! For games that carry Cuecast on their own renet 2 connection.
 //!
 //! Call [`add_channel`] on both ends' configuration, then pass each datagram as one message on that
 //! channel, and drain it every tick. The game stays the only caller of renet's update and flush.
 //!
-//! The guards of this crate's own UDP loop do not cover the game's. In particular, send a new client
+//! The guards of the `udp` module do not cover the game's. In particular, send a new client
 //! nothing on any channel until its first message arrives, or one lost packet can fail its join.
 
-pub use renet::ConnectionConfig;
-use renet::{ChannelConfig, SendType};
+use renet::{ChannelConfig, ConnectionConfig, SendType};
 
 use crate::Error;
-use crate::limits::MAX_QUEUED_BYTES;
+use crate::error::Cause;
 
 /// One byte less than a renet slice: a channel with this budget accepts only whole messages.
-pub(crate) const UNSLICED_BYTES: usize = 1199;
+const UNSLICED_BYTES: usize = 1199;
+const MAX_QUEUED_BYTES: usize = 64 << 10;
 
 /// Adds Cuecast's unreliable channel, in both directions, under an id that the game chooses.
 ///
@@ -25,14 +25,14 @@ pub(crate) const UNSLICED_BYTES: usize = 1199;
 pub fn add_channel(config: &mut ConnectionConfig, channel_id: u8) -> Result<(), Error> {
     let mut channels = config.server_channels_config.iter().chain(&config.client_channels_config);
     if channels.any(|channel| channel.channel_id == channel_id) {
-        return Err(Error::ChannelInUse(channel_id));
+        return Err(Error::new(Cause::ChannelInUse(channel_id)));
     }
     config.server_channels_config.push(unreliable_channel(channel_id, MAX_QUEUED_BYTES));
     config.client_channels_config.push(unreliable_channel(channel_id, UNSLICED_BYTES));
     Ok(())
 }
 
-pub(crate) fn unreliable_channel(channel_id: u8, max_memory_usage_bytes: usize) -> ChannelConfig {
+fn unreliable_channel(channel_id: u8, max_memory_usage_bytes: usize) -> ChannelConfig {
     ChannelConfig { channel_id, max_memory_usage_bytes, send_type: SendType::Unreliable }
 }
 
@@ -61,6 +61,6 @@ mod tests {
     #[test]
     fn a_channel_that_the_game_uses_is_refused() {
         let refused = add_channel(&mut ConnectionConfig::default(), 2);
-        assert!(matches!(refused, Err(Error::ChannelInUse(2))));
+        assert!(refused.unwrap_err().to_string().contains("channel 2 is already in use"));
     }
 }

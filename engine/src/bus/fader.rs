@@ -1,0 +1,51 @@
+//! A bus's gain, or that of one of its sends.
+
+use crate::kernels::Glide;
+use crate::time::{Now, Ramp};
+
+/// A ramp that lets a jump finish before a fade begins. So "go silent, then fade in" does that,
+/// even when both commands reach the same chunk.
+#[derive(Clone, Copy)]
+pub(super) struct Fader {
+    jump: Ramp,
+    /// The frame from which `ramp` takes over.
+    jump_end: i64,
+    ramp: Ramp,
+}
+
+impl Fader {
+    pub fn steady(gain: f32) -> Self {
+        Self { jump: Ramp::steady(gain), jump_end: 0, ramp: Ramp::steady(gain) }
+    }
+
+    pub fn glide(&self, now: &Now) -> Glide {
+        Glide { from: self.at(now.frame), to: self.at(now.end()) }
+    }
+
+    pub fn is_off(&self, now: &Now) -> bool {
+        now.frame >= self.jump_end && self.ramp.is_off(now)
+    }
+
+    pub fn aim(&mut self, to: f32, over_s: f32, now: &Now) {
+        let jump_frames = now.fade_frames(0.0);
+        let delay = self.jump_end - now.frame;
+        if delay > 0 && now.fade_frames(over_s) > delay + jump_frames {
+            let left_s = over_s - (delay as f64 / now.rate_hz) as f32;
+            self.ramp = Ramp::steady(self.jump.target());
+            return self.ramp.aim(to, left_s, &Now { frame: self.jump_end, ..*now });
+        }
+        // Before the first chunk there is nothing to click, and a muted bus must not leak.
+        if now.frame == 0 && over_s == 0.0 {
+            return *self = Self::steady(to);
+        }
+        *self = Self::steady(self.at(now.frame));
+        self.ramp.aim(to, over_s, now);
+        if over_s == 0.0 {
+            (self.jump, self.jump_end) = (self.ramp, now.frame + jump_frames);
+        }
+    }
+
+    fn at(&self, frame: i64) -> f32 {
+        if frame < self.jump_end { self.jump.at(frame) } else { self.ramp.at(frame) }
+    }
+}
