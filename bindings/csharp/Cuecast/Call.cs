@@ -4,9 +4,18 @@ using System.Runtime.InteropServices;
 namespace Cuecast
 {
     /// <summary>A cue that only its owner hears, flat.</summary>
-    public struct LocalCue
+    public struct LocalCue : IEquatable<LocalCue>
     {
         internal ulong Id;
+
+        /// <summary>Whether both stand for the same name.</summary>
+        public bool Equals(LocalCue other) => Id == other.Id;
+
+        /// <inheritdoc/>
+        public override bool Equals(object other) => other is LocalCue it && Equals(it);
+
+        /// <inheritdoc/>
+        public override int GetHashCode() => Id.GetHashCode();
 
         /// <summary>For the player at this machine.</summary>
         public Call Here() => new Call(Id);
@@ -19,21 +28,39 @@ namespace Cuecast
     }
 
     /// <summary>A cue that is heard from a place. It cannot be played without one.</summary>
-    public struct SpatialCue
+    public struct SpatialCue : IEquatable<SpatialCue>
     {
         internal ulong Id;
 
+        /// <summary>Whether both stand for the same name.</summary>
+        public bool Equals(SpatialCue other) => Id == other.Id;
+
+        /// <inheritdoc/>
+        public override bool Equals(object other) => other is SpatialCue it && Equals(it);
+
+        /// <inheritdoc/>
+        public override int GetHashCode() => Id.GetHashCode();
+
         /// <summary>At a fixed point.</summary>
-        public Call At(Pose place) => new Call(Id).At(place);
+        public Call At(SoundPose place) => new Call(Id).At(place);
 
         /// <summary>On an emitter, which it follows.</summary>
         public Call On(ulong emitter) => new Call(Id).On(emitter);
     }
 
     /// <summary>A cue that is heard anywhere, flat.</summary>
-    public struct GlobalCue
+    public struct GlobalCue : IEquatable<GlobalCue>
     {
         internal ulong Id;
+
+        /// <summary>Whether both stand for the same name.</summary>
+        public bool Equals(GlobalCue other) => Id == other.Id;
+
+        /// <inheritdoc/>
+        public override bool Equals(object other) => other is GlobalCue it && Equals(it);
+
+        /// <inheritdoc/>
+        public override int GetHashCode() => Id.GetHashCode();
 
         /// <summary>On no emitter.</summary>
         public Call Everywhere() => new Call(Id);
@@ -86,17 +113,15 @@ namespace Cuecast
         /// <summary>On an emitter.</summary>
         internal Call On(ulong emitter)
         {
-            Call call = this;
-            call.Raw.flags |= Native.CALL_ON;
+            Call call = Flagged(Native.CALL_ON);
             call.Raw.emitter = emitter;
             return call;
         }
 
         /// <summary>At a point.</summary>
-        internal Call At(Pose place)
+        internal Call At(SoundPose place)
         {
-            Call call = this;
-            call.Raw.flags |= Native.CALL_AT;
+            Call call = Flagged(Native.CALL_AT);
             call.Raw.position0 = place.Raw.position0;
             call.Raw.position1 = place.Raw.position1;
             call.Raw.position2 = place.Raw.position2;
@@ -106,8 +131,7 @@ namespace Cuecast
         /// <summary>Calls with the same cue, place and key are one sound, whoever makes them and however often.</summary>
         public Call Key(ulong key)
         {
-            Call call = this;
-            call.Raw.flags |= Native.CALL_KEYED;
+            Call call = Flagged(Native.CALL_KEYED);
             call.Raw.key = key;
             return call;
         }
@@ -115,17 +139,15 @@ namespace Cuecast
         /// <summary>Names the player who counts as its owner.</summary>
         public Call By(ulong player)
         {
-            Call call = this;
-            call.Raw.flags |= Native.CALL_BY;
+            Call call = Flagged(Native.CALL_BY);
             call.Raw.instigator = player;
             return call;
         }
 
         /// <summary>Gives a spatial cue a path, as a bullet has.</summary>
-        public Call Towards(Pose end)
+        public Call Towards(SoundPose end)
         {
-            Call call = this;
-            call.Raw.flags |= Native.CALL_TOWARDS;
+            Call call = Flagged(Native.CALL_TOWARDS);
             call.Raw.towards0 = end.Raw.position0;
             call.Raw.towards1 = end.Raw.position1;
             call.Raw.towards2 = end.Raw.position2;
@@ -135,8 +157,7 @@ namespace Cuecast
         /// <summary>Says which world its point is in.</summary>
         public Call InWorld(uint world)
         {
-            Call call = this;
-            call.Raw.flags |= Native.CALL_IN_WORLD;
+            Call call = Flagged(Native.CALL_IN_WORLD);
             call.Raw.world = world;
             return call;
         }
@@ -144,70 +165,42 @@ namespace Cuecast
         /// <summary>Makes it end with a scope.</summary>
         public Call Scope(uint scope)
         {
-            Call call = this;
-            call.Raw.flags |= Native.CALL_SCOPED;
+            Call call = Flagged(Native.CALL_SCOPED);
             call.Raw.scope = scope;
             return call;
         }
 
         /// <summary>Makes a one-shot end with its emitter.</summary>
-        public Call Tied()
-        {
-            Call call = this;
-            call.Raw.flags |= Native.CALL_TIED;
-            return call;
-        }
+        public Call Tied() => Flagged(Native.CALL_TIED);
 
         /// <summary>Limits it to one team.</summary>
         public Call ToTeam(uint team)
         {
-            Call call = this;
-            call.Raw.flags |= Native.CALL_TO_TEAM;
+            Call call = Flagged(Native.CALL_TO_TEAM);
             call.Raw.team = team;
             return call;
         }
 
-        /// <summary>Limits it to these players.</summary>
-        public Call ToPlayers(ulong[] only)
-        {
-            Call call = this;
-            call.Raw.flags |= Native.CALL_TO_PLAYERS;
-            call.players = only;
-            return call;
-        }
+        /// <summary>Limits it to these players, or to the first `count` of them.</summary>
+        public Call ToPlayers(ulong[] only, int? count = null) => Listing(Native.CALL_TO_PLAYERS, only, count);
 
-        /// <summary>Keeps it from these players.</summary>
-        public Call Except(ulong[] others)
-        {
-            Call call = this;
-            call.Raw.flags |= Native.CALL_EXCEPT;
-            call.players = others;
-            return call;
-        }
+        /// <summary>Keeps it from them. A call has one list at most.</summary>
+        public Call Except(ulong[] others, int? count = null) => Listing(Native.CALL_EXCEPT, others, count);
 
-        /// <summary>Sets up to 16 signals for this play alone. The array is read when the call is made, and can be reused.</summary>
-        public Call With(Setting[] signals)
+        /// <summary>Sets up to 16 signals for this play alone. Like a list of players, the array is read when the call is made.</summary>
+        public Call With(Setting[] signals, int? count = null)
         {
             Call call = this;
             call.settings = signals;
+            call.Raw.setting_count = (uint)Handle.Count(signals, count);
             return call;
         }
 
         /// <summary>On a host, makes it the server's call alone.</summary>
-        public Call OnlyOnServer()
-        {
-            Call call = this;
-            call.Raw.flags |= Native.CALL_ONLY_ON_SERVER;
-            return call;
-        }
+        public Call OnlyOnServer() => Flagged(Native.CALL_ONLY_ON_SERVER);
 
         /// <summary>On a host, makes it the client's call alone.</summary>
-        public Call OnlyOnClient()
-        {
-            Call call = this;
-            call.Raw.flags |= Native.CALL_ONLY_ON_CLIENT;
-            return call;
-        }
+        public Call OnlyOnClient() => Flagged(Native.CALL_ONLY_ON_CLIENT);
 
         /// <summary>Sets its volume, on top of the cue's.</summary>
         public Call VolumeDb(float db)
@@ -249,20 +242,32 @@ namespace Cuecast
             return call;
         }
 
+        Call Flagged(uint flag)
+        {
+            Call call = this;
+            call.Raw.flags |= flag;
+            return call;
+        }
+
+        Call Listing(uint flag, ulong[] list, int? count)
+        {
+            Call call = Flagged(flag);
+            call.players = list;
+            call.Raw.player_count = (uint)Handle.Count(list, count);
+            return call;
+        }
+
         /// <summary>Points the raw call at its lists, which stay where they are until it is disposed of.</summary>
         internal Pins Pin()
         {
             var pins = new Pins();
-            Raw.players = Pin(players, ref pins.Players, out Raw.player_count);
-            Raw.settings = Pin(settings, ref pins.Settings, out Raw.setting_count);
+            Raw.players = Pin(players, ref pins.Players);
+            Raw.settings = Pin(settings, ref pins.Settings);
             return pins;
         }
 
-        static IntPtr Pin(Array items, ref GCHandle pin, out uint count)
-        {
-            count = (uint)Handle.Count(items);
-            return count == 0 ? IntPtr.Zero : (pin = GCHandle.Alloc(items, GCHandleType.Pinned)).AddrOfPinnedObject();
-        }
+        static IntPtr Pin(Array items, ref GCHandle pin) =>
+            items == null ? IntPtr.Zero : (pin = GCHandle.Alloc(items, GCHandleType.Pinned)).AddrOfPinnedObject();
 
         internal struct Pins : IDisposable
         {

@@ -1,4 +1,5 @@
 using System;
+using System.Collections.Generic;
 using System.Runtime.InteropServices;
 using System.Text;
 
@@ -7,7 +8,10 @@ namespace Cuecast
     /// <summary>Something could not be done. The message says what, where and why.</summary>
     public sealed class CuecastException : Exception
     {
-        internal CuecastException(string message) : base(message) { }
+        internal CuecastException(string message, bool isBug) : base(message) { IsBug = isBug; }
+
+        /// <summary>Whether the fault is Cuecast's. What was in use can then only be disposed of.</summary>
+        public bool IsBug { get; }
     }
 
     /// <summary>
@@ -35,24 +39,11 @@ namespace Cuecast
             if (Id != 0) Native.cuecast_destroy(Id);
         }
 
-        /// <summary>Explains this thread's latest refusal.</summary>
-        public static string Message
-        {
-            get
-            {
-                IntPtr text = Native.cuecast_message();
-                int length = 0;
-                while (Marshal.ReadByte(text, length) != 0) length++;
-                var bytes = new byte[length];
-                Marshal.Copy(text, bytes, 0, length);
-                return Encoding.UTF8.GetString(bytes);
-            }
-        }
-
-        /// <summary>False for a refusal or for nothing to give. An error is thrown.</summary>
+        /// <summary>False for a refusal or for nothing to give. An error is thrown, and so is a callback's.</summary>
         internal static bool Check(int result)
         {
-            if (result < 0) throw new CuecastException(Message);
+            Callbacks.Rethrow();
+            if (result < 0) throw new CuecastException(Library.Message, result == Native.PANICKED);
             return result == Native.OK;
         }
 
@@ -67,13 +58,62 @@ namespace Cuecast
 
         internal static string Decode(byte[] text) => Encoding.UTF8.GetString(text, 0, Array.IndexOf(text, (byte)0));
 
-        internal static UIntPtr Count(Array items, int count)
+        internal static string Decode(IntPtr text)
         {
-            if (count < 0 || count > (items == null ? 0 : items.Length)) throw new ArgumentOutOfRangeException(nameof(count));
-            return (UIntPtr)count;
+            int length = 0;
+            while (Marshal.ReadByte(text, length) != 0) length++;
+            var bytes = new byte[length];
+            Marshal.Copy(text, bytes, 0, length);
+            return Encoding.UTF8.GetString(bytes);
         }
 
-        internal static UIntPtr Count(Array items) => (UIntPtr)(items == null ? 0 : items.Length);
+        /// <summary>How many of an array's items are meant, which is all of them unless it is said.</summary>
+        internal static UIntPtr Count(Array items, int? count = null)
+        {
+            int all = items == null ? 0 : items.Length;
+            if (count < 0 || count > all) throw new ArgumentOutOfRangeException(nameof(count));
+            return (UIntPtr)(count ?? all);
+        }
+
+        static readonly byte[] NoBytes = new byte[1];
+
+        internal static ref byte First(ArraySegment<byte> bytes)
+        {
+            if (bytes.Count == 0) return ref NoBytes[0];
+            return ref bytes.Array[bytes.Offset];
+        }
+    }
+
+    /// <summary>What belongs to no one machine.</summary>
+    public static class Library
+    {
+        static readonly byte[] Warning = new byte[4096];
+
+        /// <summary>Explains this thread's latest refusal.</summary>
+        public static string Message => Handle.Decode(Native.cuecast_message());
+
+        /// <summary>The same as a trace names it, such as "unknown_emitter". A name never changes.</summary>
+        public static string Reason => Handle.Decode(Native.cuecast_reason());
+
+        /// <summary>Takes the oldest warning, such as of a damaged sound, for the game's log.</summary>
+        public static bool PollWarning(out string warning)
+        {
+            lock (Warning)
+            {
+                bool isThere = Handle.Check(Native.cuecast_poll_warning(Warning, Handle.Count(Warning)));
+                warning = isThere ? Handle.Decode(Warning) : null;
+                return isThere;
+            }
+        }
+
+        /// <summary>Each sound card's name, by its id. It can take a good part of a second.</summary>
+        public static Dictionary<string, string> Devices()
+        {
+            var devices = new Dictionary<string, string>();
+            byte[] id = new byte[1024], name = new byte[1024];
+            for (int index = 0; Handle.Check(Native.cuecast_device((UIntPtr)index, id, name, Handle.Count(id))); index++) devices[Handle.Decode(id)] = Handle.Decode(name);
+            return devices;
+        }
     }
 
     /// <summary>A struct's size, which the library asks for so that the struct can grow.</summary>

@@ -12,6 +12,8 @@ namespace Cuecast
         const string Library = "cuecast_c";
 #endif
 
+        public const int QUERY_ON = 1;
+        public const int QUERY_AT = (1 << 1);
         public const int CALL_ON = 1;
         public const int CALL_AT = (1 << 1);
         public const int CALL_TOWARDS = (1 << 2);
@@ -31,12 +33,37 @@ namespace Cuecast
         public const int CHANGE_VOLUME_DB = 4;
         public const int CHANGE_PITCH = 5;
         public const int CHANGE_LOWPASS_HZ = 6;
+        public const int COMMAND_START = 1;
+        public const int COMMAND_RAMP = 2;
+        public const int COMMAND_MOVE = 3;
+        public const int COMMAND_PATH = 4;
+        public const int COMMAND_STOP = 5;
+        public const int COMMAND_LISTENER = 6;
+        public const int COMMAND_ROUTE = 7;
+        public const int COMMAND_BUS_GAIN = 8;
+        public const int COMMAND_BUS_SEND = 9;
+        public const int COMMAND_FORGET = 10;
+        public const int COMMAND_IS_PLACED = 1;
+        public const int COMMAND_IS_LOOPED = (1 << 1);
+        public const int COMMAND_IS_NEW = (1 << 2);
+        public const int COMMAND_IS_JUMP = (1 << 3);
+        public const int COMMAND_HAS_PATH = (1 << 4);
+        public const int PARAMETER_GAIN = 1;
+        public const int PARAMETER_PITCH = 2;
+        public const int PARAMETER_LOWPASS_HZ = 3;
+        public const int PARAMETER_HIGHPASS_HZ = 4;
+        public const int PARAMETER_PAN = 5;
+        public const int PARAMETER_SEND = 6;
+        public const int MAX_DATAGRAM_BYTES = 1100;
         public const int EVENT_JOINED = 1;
         public const int EVENT_LEFT = 2;
         public const int EVENT_BANK_DIFFERS = 3;
         public const int EVENT_REFUSED = 4;
         public const int EVENT_ATTACHED = 5;
         public const int EVENT_DETACHED = 6;
+        public const int EVENT_CONNECTED = 7;
+        public const int EVENT_DISCONNECTED = 8;
+        public const int EVENT_MESSAGE = 9;
         public const int OPTION_OVERALL = 1;
         public const int OPTION_MUSIC = 2;
         public const int OPTION_EFFECTS = 3;
@@ -45,14 +72,6 @@ namespace Cuecast
         public const int OPTION_HEADPHONES = 6;
         public const int OPTION_DYNAMIC_RANGE = 7;
         public const ulong NOBODY = 18446744073709551615;
-        public const int MAX_DATAGRAM_BYTES = 1100;
-        public const int ROLE_SOLO = 0;
-        public const int ROLE_HOST = 1;
-        public const int ROLE_CLIENT = 2;
-        public const int ROLE_DEDICATED = 3;
-        public const int OUTPUT_DEVICE = 0;
-        public const int OUTPUT_CALLBACK = 1;
-        public const int OUTPUT_OFFLINE = 2;
         public const int STATUS_CONNECTING = 0;
         public const int STATUS_CONNECTED = 1;
         public const int STATUS_NO_ANSWER = 2;
@@ -63,19 +82,32 @@ namespace Cuecast
         public const int STATUS_SHUT_DOWN = 7;
         public const int STATUS_KICKED = 8;
         public const int STATUS_REPLACED = 9;
-        public const int LOCAL_CUE = 1;
-        public const int SPATIAL_CUE = 2;
-        public const int GLOBAL_CUE = 3;
-        public const int SIGNAL = 4;
-        public const int GROUP = 5;
-        public const int CONTROL = 6;
-        public const int MIX = 7;
+        public const int KIND_LOCAL_CUE = 1;
+        public const int KIND_SPATIAL_CUE = 2;
+        public const int KIND_GLOBAL_CUE = 3;
+        public const int KIND_SIGNAL = 4;
+        public const int KIND_GROUP = 5;
+        public const int KIND_CONTROL = 6;
+        public const int KIND_MIX = 7;
         public const int AXES_UNITY = 1;
         public const int AXES_UNREAL = 2;
+        public const int VERSION = 100;
+        public const int ROLE_SOLO = 0;
+        public const int ROLE_HOST = 1;
+        public const int ROLE_CLIENT = 2;
+        public const int ROLE_DEDICATED = 3;
+        public const int OUTPUT_DEVICE = 0;
+        public const int OUTPUT_CALLBACK = 1;
+        public const int OUTPUT_OFFLINE = 2;
+        public const int OUTPUT_COMMANDS = 3;
         public const int MAX_SECRET_BYTES = 256;
+        public const int LISTEN_KEEP_PLAYERS = 1;
         public const uint NO_TEAM = 4294967295;
         public const int EMITTER_OWNED = 1;
         public const int EMITTER_ADOPTING = (1 << 1);
+        public const int SHAPE_LINE = 1;
+        public const int SHAPE_AREA = 2;
+        public const int SHAPE_VOLUME = 3;
         public const int OK = 0;
         public const int REFUSED = 1;
         public const int EMPTY = 2;
@@ -89,6 +121,38 @@ namespace Cuecast
         {
             public double position0, position1, position2;
             public float rotation0, rotation1, rotation2, rotation3;
+        }
+
+        [StructLayout(LayoutKind.Sequential)]
+        public struct CuecastQuery
+        {
+            public uint size;
+            public uint flags;
+            public ulong cue;
+            public ulong player;
+            public ulong owner;
+            public ulong emitter;
+            public double position0, position1, position2;
+        }
+
+        [StructLayout(LayoutKind.Sequential)]
+        public struct CuecastMaterial
+        {
+            public float absorption0, absorption1, absorption2;
+            public float transmission0, transmission1, transmission2;
+        }
+
+        [StructLayout(LayoutKind.Sequential)]
+        public struct CuecastRay
+        {
+            public uint size;
+            public float max_m;
+            public double origin0, origin1, origin2;
+            public float direction0, direction1, direction2;
+            public float distance_m;
+            public float normal0, normal1, normal2;
+            public CuecastMaterial material;
+            public uint spare;
         }
 
         [StructLayout(LayoutKind.Sequential)]
@@ -124,11 +188,67 @@ namespace Cuecast
         }
 
         [StructLayout(LayoutKind.Sequential)]
+        public struct CuecastPlaying
+        {
+            public uint size;
+            public uint is_paused;
+            public double position_s;
+            public double length_s;
+            public double pitch;
+        }
+
+        [StructLayout(LayoutKind.Sequential)]
+        public struct CuecastCommand
+        {
+            public uint size;
+            public uint kind;
+            public ulong voice;
+            public ulong clip;
+            public ulong frames;
+            public ulong loop_start;
+            public ulong loop_end;
+            public double rate_hz;
+            public double at_s;
+            public double offset_s;
+            public CuecastPose pose;
+            public uint flags;
+            public uint channels;
+            public uint bus;
+            public uint other_bus;
+            public uint parameter;
+            public float to;
+            public float over_s;
+            public float gain;
+            public float pitch;
+            public float lowpass_hz;
+            public float highpass_hz;
+            public float pan;
+            public float priority;
+            public float spread_m;
+            public float min_distance_m;
+            public float max_distance_m;
+            public float direction0, direction1, direction2;
+            public float length_m;
+            public float band_gains0, band_gains1, band_gains2;
+            public uint spare;
+        }
+
+        [StructLayout(LayoutKind.Sequential)]
+        public struct CuecastLink
+        {
+            public uint size;
+            public uint bank_differs;
+            public double round_trip_s;
+            public ulong bytes_sent;
+        }
+
+        [StructLayout(LayoutKind.Sequential)]
         public struct CuecastEvent
         {
             public uint size;
             public uint kind;
             public ulong player;
+            public ulong length;
         }
 
         [StructLayout(LayoutKind.Sequential)]
@@ -139,6 +259,22 @@ namespace Cuecast
             public ulong player;
             public float bearing_deg;
             public float distance_m;
+            public ulong emitter;
+            public ulong length;
+        }
+
+        [StructLayout(LayoutKind.Sequential)]
+        public struct CuecastState
+        {
+            public uint size;
+            public uint status;
+            public double round_trip_s;
+            public ulong played;
+            public ulong sent;
+            public ulong bytes_sent;
+            public ulong bytes_received;
+            public uint voices;
+            public uint lacks_device;
         }
 
         [StructLayout(LayoutKind.Sequential)]
@@ -156,18 +292,10 @@ namespace Cuecast
             public uint bytes_per_second;
             public uint max_clients;
             public uint replays;
-        }
-
-        [StructLayout(LayoutKind.Sequential)]
-        public struct CuecastState
-        {
-            public uint size;
-            public uint status;
-            public double round_trip_s;
-            public ulong played;
-            public ulong sent;
-            public ulong bytes_sent;
-            public ulong bytes_received;
+            public uint trust_clients;
+            public uint rays_per_update;
+            public uint reach_m;
+            public uint spare;
         }
 
         [StructLayout(LayoutKind.Sequential)]
@@ -189,10 +317,22 @@ namespace Cuecast
         public static extern int cuecast_load_bank_for_server([In] byte[] @path, out ulong @out);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern int cuecast_load_bank_with([In] byte[] @path, IntPtr @read, IntPtr @user, out ulong @out);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
         public static extern int cuecast_load_level([In] byte[] @path, out ulong @out);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
         public static extern int cuecast_load_level_for_server([In] byte[] @path, out ulong @out);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern int cuecast_load_level_with([In] byte[] @path, IntPtr @read, IntPtr @user, out ulong @out);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern int cuecast_add_bank(ulong @machine, ulong @bank);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern int cuecast_remove_bank(ulong @machine, ulong @bank);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
         public static extern int cuecast_replace_bank(ulong @machine, ulong @bank);
@@ -213,6 +353,21 @@ namespace Cuecast
         public static extern int cuecast_place_part(ulong @machine, uint @world, [In] byte[] @name, ref CuecastPose @pose);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern int cuecast_place_part(ulong @machine, uint @world, [In] byte[] @name, IntPtr @null);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern int cuecast_set_filter(ulong @machine, IntPtr @judge, IntPtr @user);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern int cuecast_set_veto(ulong @machine, IntPtr @judge, IntPtr @user);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern int cuecast_set_obstacles(ulong @machine, IntPtr @cast, IntPtr @user);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern int cuecast_material([In] byte[] @name, ref CuecastMaterial @out);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
         public static extern int cuecast_play(ulong @target, ref CuecastCall @call);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
@@ -222,10 +377,52 @@ namespace Cuecast
         public static extern int cuecast_change(ulong @target, ref CuecastCall @call, uint @change, double @value);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
-        public static extern int cuecast_playing(ulong @machine, ref CuecastCall @call, out double @position_s, out double @length_s);
+        public static extern int cuecast_playing(ulong @machine, ref CuecastCall @call, ref CuecastPlaying @out);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
-        public static extern int cuecast_poll_event(ulong @source, ref CuecastEvent @out, [In, Out] byte[] @message, UIntPtr @capacity);
+        public static extern int cuecast_poll_command(ulong @machine, ref CuecastCommand @out);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern int cuecast_bus(ulong @machine, ulong @group, out uint @out);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern int cuecast_start_samples(ulong @machine, [In, Out] float[] @samples, UIntPtr @count);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern int cuecast_start_file(ulong @machine, [In, Out] byte[] @path, UIntPtr @capacity);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern int cuecast_start_falloff(ulong @machine, float @distance_m, out float @gain);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern int cuecast_poll_datagram(ulong @machine, out ulong @peer, ref byte @bytes, UIntPtr @capacity, out UIntPtr @length);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern int cuecast_handle_datagram(ulong @machine, double @arrived_s, ulong @peer, ref byte @bytes, UIntPtr @length);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern int cuecast_disconnect(ulong @machine, ulong @peer);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern int cuecast_link(ulong @machine, ulong @player, ref CuecastLink @out);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern int cuecast_set_delay(ulong @machine, double @delay_s);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern int cuecast_device(UIntPtr @index, [In, Out] byte[] @id, [In, Out] byte[] @name, UIntPtr @capacity);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern int cuecast_set_device(ulong @machine, [In] byte[] @id);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern int cuecast_poll_event(ulong @source, ref CuecastEvent @out, ref byte @bytes, UIntPtr @capacity);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern int cuecast_play_feed(ulong @machine, ref CuecastCall @call, uint @rate_hz, uint @channels, out ulong @out);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern int cuecast_push(ulong @feed, [In] float[] @samples, UIntPtr @count, out UIntPtr @frames);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
         public static extern int cuecast_destroy(ulong @handle);
@@ -255,25 +452,16 @@ namespace Cuecast
         public static extern int cuecast_subtitle(ulong @machine, UIntPtr @index, ref CuecastSubtitle @out, [In, Out] byte[] @text, UIntPtr @capacity);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
-        public static extern int cuecast_create(ref CuecastSetup @setup, out ulong @out);
+        public static extern int cuecast_poll_warning([In, Out] byte[] @text, UIntPtr @capacity);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
-        public static extern int cuecast_update(ulong @machine, double @now_s);
+        public static extern int cuecast_update(ulong @handle, double @now_s);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
-        public static extern int cuecast_start_trace(ulong @machine, [In] byte[] @path, [In] byte[] @name);
+        public static extern int cuecast_set_trace(ulong @machine, [In] byte[] @path, [In] byte[] @name);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
         public static extern int cuecast_state(ulong @machine, ref CuecastState @out);
-
-        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
-        public static extern int cuecast_poll_datagram(ulong @machine, out ulong @peer, [In, Out] byte[] @bytes, UIntPtr @capacity, out UIntPtr @length);
-
-        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
-        public static extern int cuecast_handle_datagram(ulong @machine, double @arrived_s, ulong @peer, [In] byte[] @bytes, UIntPtr @length);
-
-        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
-        public static extern int cuecast_disconnect(ulong @machine);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
         public static extern int cuecast_find(ulong @bank, uint @kind, [In] byte[] @name, out ulong @out);
@@ -285,7 +473,13 @@ namespace Cuecast
         public static extern IntPtr cuecast_message();
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
-        public static extern IntPtr cuecast_version();
+        public static extern IntPtr cuecast_reason();
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern uint cuecast_version();
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern int cuecast_create(ref CuecastSetup @setup, out ulong @out);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
         public static extern int cuecast_generate_key([In, Out] byte[] @out, UIntPtr @capacity);
@@ -294,25 +488,22 @@ namespace Cuecast
         public static extern int cuecast_issue_token([In] byte[] @key, [In] byte[] @match_id, ulong @holder, ulong @expires_s, [In, Out] byte[] @out, UIntPtr @capacity);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
-        public static extern int cuecast_listen([In] byte[] @address, [In] byte[] @key, out ulong @out);
+        public static extern int cuecast_listen(ulong @machine, [In] byte[] @address, [In] byte[] @key, uint @flags, out ulong @out);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
         public static extern int cuecast_port(ulong @socket, out ushort @out);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
-        public static extern int cuecast_connect([In] byte[] @address, ulong @player, [In] byte[] @token, double @now_s, out ulong @out);
+        public static extern int cuecast_connect(ulong @machine, [In] byte[] @address, [In] byte[] @token, out ulong @out);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
-        public static extern int cuecast_update_socket(ulong @socket, ulong @machine, double @now_s);
+        public static extern int cuecast_send(ulong @socket, ulong @peer, ref byte @bytes, UIntPtr @length);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
         public static extern int cuecast_kick(ulong @source, ulong @player);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
         public static extern int cuecast_attach([In] byte[] @address, [In] byte[] @token, ulong @bank, out ulong @out);
-
-        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
-        public static extern int cuecast_update_authority(ulong @authority, double @now_s);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
         public static extern int cuecast_spawn(ulong @target, ulong @id, ref CuecastEmitter @emitter);
@@ -336,6 +527,9 @@ namespace Cuecast
         public static extern int cuecast_set_emitter_world(ulong @target, ulong @id, uint @world);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern int cuecast_set_shape(ulong @target, ulong @id, uint @shape, [In] double[] @points, UIntPtr @count);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
         public static extern int cuecast_set_point(ulong @target, ulong @id, [In] byte[] @name, ref CuecastPose @offset);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
@@ -345,7 +539,7 @@ namespace Cuecast
         public static extern int cuecast_set_signal(ulong @target, ulong @id, ulong @signal, float @value);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
-        public static extern int cuecast_set_world_signal(ulong @target, ulong @signal, float @value);
+        public static extern int cuecast_set_global_signal(ulong @target, ulong @signal, float @value);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
         public static extern int cuecast_set_listeners(ulong @target, ulong @player, [In] CuecastPose[] @poses, UIntPtr @count);

@@ -16,12 +16,14 @@ namespace Cuecast
     /// <summary>Where a player's sound comes out.</summary>
     public enum Output
     {
-        /// <summary>The sound card, if the library was built with it.</summary>
+        /// <summary>The sound card, which needs a library that was built with CUECAST_DEVICE.</summary>
         Device = Native.OUTPUT_DEVICE,
         /// <summary>A renderer for the game's own audio callback.</summary>
         Callback = Native.OUTPUT_CALLBACK,
         /// <summary>A renderer with no clock, for tests. Keep it 256 frames behind the latest update.</summary>
         Offline = Native.OUTPUT_OFFLINE,
+        /// <summary>No mixer: <see cref="Machine.PollCommand"/> gives what yours should do.</summary>
+        Commands = Native.OUTPUT_COMMANDS,
     }
 
     /// <summary>How a client stands with its server.</summary>
@@ -100,5 +102,14 @@ namespace Cuecast
 
         /// <summary>Whether a server keeps what a kill cam needs.</summary>
         public bool Replays;
+
+        /// <summary>Whether a relay with no game inside takes each client's word for where it is.</summary>
+        public bool TrustClients;
+
+        /// <summary>The most rays from one update to the next: 3,000 by default.</summary>
+        public uint RaysPerUpdate;
+
+        /// <summary>How far from their listener a player may trigger a cue at a point: 100 by default.</summary>
+        public uint ReachM;
     }
 }

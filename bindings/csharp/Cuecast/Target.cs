@@ -2,6 +2,19 @@ using System;
 
 namespace Cuecast
 {
+    /// <summary>What an emitter's sounds cover.</summary>
+    public enum SoundShape
+    {
+        /// <summary>Only its own place.</summary>
+        Point = 0,
+        /// <summary>Straight lines from each point to the next.</summary>
+        Line = Native.SHAPE_LINE,
+        /// <summary>The ground within a ring of points.</summary>
+        Area = Native.SHAPE_AREA,
+        /// <summary>A box between two opposite corners.</summary>
+        Volume = Native.SHAPE_VOLUME,
+    }
+
     /// <summary>
     /// What a game tells about its world: a <see cref="Machine"/>, or an <see cref="Authority"/>.
     /// A method gives false if it did nothing here, which is safe to ignore. None makes garbage.
@@ -11,6 +24,9 @@ namespace Cuecast
         readonly Native.CuecastPose[] ears = new Native.CuecastPose[4];
 
         internal Target() { }
+
+        /// <summary>Call it once a frame, with real time in seconds, which goes on while the game is paused.</summary>
+        public void Update(double now) => Done(Native.cuecast_update(Id, now));
 
         /// <summary>Plays a cue. Make the same call on every machine that runs the gameplay code.</summary>
         public bool Play(Call call)
@@ -31,13 +47,13 @@ namespace Cuecast
         }
 
         /// <summary>Adds an emitter, under an id that all machines share. `adopting` is a provisional one's key.</summary>
-        public bool Spawn(ulong emitter, Pose pose, ulong? owner = null, uint world = 0, ulong? adopting = null)
+        public bool Spawn(ulong emitter, SoundPose pose, ulong? owner = null, uint world = 0, ulong? adopting = null)
         {
             Native.CuecastEmitter raw = Describe(pose, owner, world, adopting);
             return Done(Native.cuecast_spawn(Id, emitter, ref raw));
         }
 
-        internal static Native.CuecastEmitter Describe(Pose pose, ulong? owner, uint world, ulong? adopting) => new Native.CuecastEmitter
+        internal static Native.CuecastEmitter Describe(SoundPose pose, ulong? owner, uint world, ulong? adopting) => new Native.CuecastEmitter
         {
             size = SizeOf<Native.CuecastEmitter>.Bytes,
             flags = (uint)((owner.HasValue ? Native.EMITTER_OWNED : 0) | (adopting.HasValue ? Native.EMITTER_ADOPTING : 0)),
@@ -48,7 +64,7 @@ namespace Cuecast
         };
 
         /// <summary>Places a player's ears. Tell a client its own, and the server everybody's.</summary>
-        public bool SetListener(ulong player, Pose pose)
+        public bool SetListener(ulong player, SoundPose pose)
         {
             lock (ears)
             {
@@ -58,13 +74,13 @@ namespace Cuecast
         }
 
         /// <summary>The same with none, for a lobby, or up to four, for a split screen.</summary>
-        public bool SetListeners(ulong player, Pose[] poses)
+        public bool SetListeners(ulong player, SoundPose[] poses, int? count = null)
         {
             lock (ears)
             {
-                UIntPtr count = Count(ears, poses.Length);
-                for (int index = 0; index < poses.Length; index++) ears[index] = poses[index].Raw;
-                return Done(Native.cuecast_set_listeners(Id, player, ears, count));
+                UIntPtr used = Count(ears, (int)Count(poses, count));
+                for (int index = 0; index < (int)used; index++) ears[index] = poses[index].Raw;
+                return Done(Native.cuecast_set_listeners(Id, player, ears, used));
             }
         }
 
@@ -72,10 +88,10 @@ namespace Cuecast
         public bool Despawn(ulong emitter) => Done(Native.cuecast_despawn(Id, emitter));
 
         /// <summary>Moves an emitter. Its sounds glide there.</summary>
-        public bool MoveEmitter(ulong emitter, Pose pose) => Done(Native.cuecast_move_emitter(Id, emitter, ref pose.Raw));
+        public bool MoveEmitter(ulong emitter, SoundPose pose) => Done(Native.cuecast_move_emitter(Id, emitter, ref pose.Raw));
 
         /// <summary>Moves an emitter. Its sounds jump there.</summary>
-        public bool TeleportEmitter(ulong emitter, Pose pose) => Done(Native.cuecast_teleport_emitter(Id, emitter, ref pose.Raw));
+        public bool TeleportEmitter(ulong emitter, SoundPose pose) => Done(Native.cuecast_teleport_emitter(Id, emitter, ref pose.Raw));
 
         /// <summary>Hands an emitter to a player, or to nobody.</summary>
         public bool SetOwner(ulong emitter, ulong? owner) => Done(Native.cuecast_set_owner(Id, emitter, owner ?? Native.NOBODY));
@@ -83,14 +99,17 @@ namespace Cuecast
         /// <summary>Moves an emitter to another world.</summary>
         public bool SetEmitterWorld(ulong emitter, uint world) => Done(Native.cuecast_set_emitter_world(Id, emitter, world));
 
+        /// <summary>Shapes the sounds that are played on an emitter from now on. `points` is X, Y and Z for each of up to 64, from it.</summary>
+        public bool SetShape(ulong emitter, SoundShape shape, double[] points = null) => Done(Native.cuecast_set_shape(Id, emitter, (uint)shape, points, (UIntPtr)((int)Count(points) / 3)));
+
         /// <summary>Gives an emitter a named point, at an offset on its own axes.</summary>
-        public bool SetPoint(ulong emitter, Name point, Pose offset) => Done(Native.cuecast_set_point(Id, emitter, point.Bytes, ref offset.Raw));
+        public bool SetPoint(ulong emitter, Name point, SoundPose offset) => Done(Native.cuecast_set_point(Id, emitter, point.Bytes, ref offset.Raw));
 
         /// <summary>Sets a signal on an emitter. One that has `values` takes their places, from 0.</summary>
         public bool SetSignal(ulong emitter, Signal signal, float value) => Done(Native.cuecast_set_signal(Id, emitter, signal.Id, value));
 
         /// <summary>Sets a signal for every sound whose emitter has no value of its own.</summary>
-        public bool SetWorldSignal(Signal signal, float value) => Done(Native.cuecast_set_world_signal(Id, signal.Id, value));
+        public bool SetGlobalSignal(Signal signal, float value) => Done(Native.cuecast_set_global_signal(Id, signal.Id, value));
 
         /// <summary>Puts a player on a team, or on none.</summary>
         public bool SetTeam(ulong player, uint? team) => Done(Native.cuecast_set_team(Id, player, team ?? Native.NO_TEAM));
@@ -102,7 +121,7 @@ namespace Cuecast
         public bool Follow(ulong spectator, ulong? followed) => Done(Native.cuecast_follow(Id, spectator, followed ?? Native.NOBODY));
 
         /// <summary>Keeps the sounds that a player owns from all others but these.</summary>
-        public bool Hide(ulong player, ulong[] exceptFrom = null) => Done(Native.cuecast_hide(Id, player, exceptFrom, Count(exceptFrom)));
+        public bool Hide(ulong player, ulong[] exceptFrom = null, int? count = null) => Done(Native.cuecast_hide(Id, player, exceptFrom, Count(exceptFrom, count)));
 
         /// <summary>Undoes that.</summary>
         public bool Reveal(ulong player) => Done(Native.cuecast_reveal(Id, player));

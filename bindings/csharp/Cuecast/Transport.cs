@@ -1,9 +1,10 @@
 using System;
+using System.Text;
 
 namespace Cuecast
 {
     /// <summary>What has happened.</summary>
-    public enum EventKind
+    public enum NetEventKind
     {
         /// <summary>A player has connected.</summary>
         Joined = Native.EVENT_JOINED,
@@ -17,30 +18,36 @@ namespace Cuecast
         Attached = Native.EVENT_ATTACHED,
         /// <summary>It has lost its server, and tries again by itself.</summary>
         Detached = Native.EVENT_DETACHED,
+        /// <summary>A client's socket has been let in.</summary>
+        Connected = Native.EVENT_CONNECTED,
+        /// <summary>It has lost its server. Its machine's status says why.</summary>
+        Disconnected = Native.EVENT_DISCONNECTED,
+        /// <summary>The game at the other end has sent some bytes. Trust nothing in a player's.</summary>
+        Message = Native.EVENT_MESSAGE,
     }
 
-    /// <summary>Something that a server's socket or an authority has learnt.</summary>
-    public struct Event
+    /// <summary>Something that a socket or an authority has learnt.</summary>
+    public struct NetEvent
     {
         /// <summary>What it is. Ignore any that you do not know.</summary>
-        public EventKind Kind;
+        public NetEventKind Kind;
 
         /// <summary>Whom it concerns.</summary>
         public ulong? Player;
 
-        /// <summary>Why, for a log. It may be empty.</summary>
-        public string Message;
+        /// <summary>A message's bytes, until the next event is taken.</summary>
+        public ArraySegment<byte> Bytes;
 
-        internal static bool Poll(Handle source, byte[] buffer, out Event news)
+        /// <summary>For any other event, why, for a log. It may be empty.</summary>
+        public string Text => Encoding.UTF8.GetString(Bytes.Array, 0, Bytes.Count);
+
+        internal static bool Poll(Handle source, byte[] buffer, out NetEvent news)
         {
             var raw = new Native.CuecastEvent { size = SizeOf<Native.CuecastEvent>.Bytes };
-            news = default(Event);
-            lock (buffer)
-            {
-                if (!source.Done(Native.cuecast_poll_event(source.Id, ref raw, buffer, Handle.Count(buffer)))) return false;
-                news.Message = Handle.Decode(buffer);
-            }
-            news.Kind = (EventKind)raw.kind;
+            news = default(NetEvent);
+            if (!source.Done(Native.cuecast_poll_event(source.Id, ref raw, ref buffer[0], Handle.Count(buffer)))) return false;
+            news.Bytes = new ArraySegment<byte>(buffer, 0, Math.Min((int)raw.length, buffer.Length - 1));
+            news.Kind = (NetEventKind)raw.kind;
             news.Player = raw.player == Native.NOBODY ? (ulong?)null : raw.player;
             return true;
         }
@@ -68,25 +75,31 @@ namespace Cuecast
     }
 
     /// <summary>A ready transport, for a game that does not carry the datagrams itself.</summary>
-    public sealed class Socket : Handle
+    public sealed class SoundSocket : Handle
     {
-        readonly byte[] message = new byte[1024];
+        readonly byte[] message = new byte[Machine.MaxDatagramBytes + 1];
 
-        Socket() { }
+        // Kept from being collected while this can update it.
+        readonly Machine machine;
 
-        /// <summary>Opens a server's, at an address such as "0.0.0.0:7450". With no key it trusts anybody.</summary>
-        public static Socket Listen(string address, string key)
+        SoundSocket(Machine machine) { this.machine = machine; }
+
+        /// <summary>
+        /// Opens a server's, at an address such as "0.0.0.0:7450". With no key it trusts anybody. If it keeps
+        /// players, one who has gone keeps their listeners, team and emitters until they are removed.
+        /// </summary>
+        public static SoundSocket Listen(Machine server, string address, string key, bool keepPlayers = false)
         {
-            var socket = new Socket();
-            Check(Native.cuecast_listen(Encode(address), Encode(key), out socket.Id));
+            var socket = new SoundSocket(server);
+            Check(Native.cuecast_listen(server.Id, Encode(address), Encode(key), keepPlayers ? Native.LISTEN_KEEP_PLAYERS : 0u, out socket.Id));
             return socket;
         }
 
-        /// <summary>Starts to join a server. The token is null if that has no key.</summary>
-        public static Socket Connect(string address, ulong player, string token, double now)
+        /// <summary>Starts to join a client to a server. The token is null if that has no key.</summary>
+        public static SoundSocket Connect(Machine client, string address, string token)
         {
-            var socket = new Socket();
-            Check(Native.cuecast_connect(Encode(address), player, Encode(token), now, out socket.Id));
+            var socket = new SoundSocket(client);
+            Check(Native.cuecast_connect(client.Id, Encode(address), Encode(token), out socket.Id));
             return socket;
         }
 
@@ -100,15 +113,14 @@ namespace Cuecast
             }
         }
 
-        /// <summary>Receives, updates a machine and sends. Call it in place of the machine's own update.</summary>
-        public void Update(Machine machine, double now)
-        {
-            Done(Native.cuecast_update_socket(Id, machine.Id, now));
-            GC.KeepAlive(machine);
-        }
+        /// <summary>Receives, updates its machine and sends. Call it in place of the machine's own update.</summary>
+        public void Update(double now) => machine.Done(Native.cuecast_update(Id, now));
+
+        /// <summary>Queues one of the game's own messages for a player, or with null for the server. It may be lost or overtaken.</summary>
+        public bool Send(ulong? player, ArraySegment<byte> bytes) => Done(Native.cuecast_send(Id, player ?? Native.NOBODY, ref First(bytes), (UIntPtr)bytes.Count));
 
         /// <summary>Takes the oldest event.</summary>
-        public bool PollEvent(out Event news) => Event.Poll(this, message, out news);
+        public bool PollEvent(out NetEvent news) => NetEvent.Poll(this, message, out news);
 
         /// <summary>Closes a player's connection.</summary>
         public void Kick(ulong player) => Done(Native.cuecast_kick(Id, player));
@@ -117,7 +129,7 @@ namespace Cuecast
     /// <summary>A game server's connection to `cuecast serve`. Describe the game anew each time that it attaches.</summary>
     public sealed class Authority : Target
     {
-        readonly byte[] message = new byte[1024];
+        readonly byte[] message = new byte[Machine.MaxDatagramBytes + 1];
 
         /// <summary>Starts to attach. Calls are dropped until it has.</summary>
         public Authority(string address, string token, Bank bank)
@@ -125,11 +137,8 @@ namespace Cuecast
             bank.Done(Native.cuecast_attach(Encode(address), Encode(token), bank.Id, out Id));
         }
 
-        /// <summary>Call it once a tick. It sends what the game has said since the last.</summary>
-        public void Update(double now) => Done(Native.cuecast_update_authority(Id, now));
-
         /// <summary>Takes the oldest event.</summary>
-        public bool PollEvent(out Event news) => Event.Poll(this, message, out news);
+        public bool PollEvent(out NetEvent news) => NetEvent.Poll(this, message, out news);
 
         /// <summary>Closes a player's connection.</summary>
         public void Kick(ulong player) => Done(Native.cuecast_kick(Id, player));
