@@ -17,3 +17,6 @@ mod server;
 pub use client::{Client, ClientEvent};
 pub use cuecast_net::{Counters, Key, ParseError, Refusal, Token};
 pub use server::{Server, ServerEvent};
+
+#[cfg(doc)]
+use crate::Cuecast;
