@@ -23,9 +23,32 @@ pub enum Files<'a> {
 impl Files<'_> {
     /// Reads one of at most `max_mib` mebibytes.
     pub(crate) fn read(self, path: &Path, max_mib: u64) -> Result<Vec<u8>, Error> {
-        let Self::Supplied(supply) = self else { return read(path, max_mib) };
-        let bytes = supply(&tidy(path)).ok_or_else(|| Error::new(path, "no such file"))?;
-        if bytes.len() as u64 > max_mib << 20 { Err(too_large(path, max_mib)) } else { Ok(bytes) }
+        match self {
+            Self::Disk => read(path, max_mib),
+            Self::Supplied(_) => {
+                self.read_optional(path, max_mib)?.ok_or_else(|| Error::new(path, "no such file"))
+            }
+        }
+    }
+
+    /// The same for one that need not be there.
+    pub(crate) fn read_optional(self, path: &Path, max_mib: u64) -> Result<Option<Vec<u8>>, Error> {
+        let bytes = match self {
+            Self::Disk => return path.is_file().then(|| read(path, max_mib)).transpose(),
+            Self::Supplied(supply) => supply(&tidy(path)),
+        };
+        let is_too_large = bytes.as_ref().is_some_and(|it| it.len() as u64 > max_mib << 20);
+        if is_too_large { Err(too_large(path, max_mib)) } else { Ok(bytes) }
+    }
+
+    /// What is equal for two paths of one file.
+    #[cfg(feature = "decode")]
+    pub(crate) fn identity(self, path: &Path) -> std::path::PathBuf {
+        match self {
+            // A path that does not resolve fails when it is read, which says why.
+            Self::Disk => fs::canonicalize(path).unwrap_or_else(|_| path.to_owned()),
+            Self::Supplied(_) => tidy(path).into(),
+        }
     }
 
     pub(crate) fn has(self, path: &Path) -> bool {
@@ -40,7 +63,9 @@ impl Files<'_> {
 fn tidy(path: &Path) -> String {
     let (path, mut parts) = (path.to_string_lossy(), Vec::new());
     for part in path.split(['/', '\\']).filter(|&part| part != ".") {
-        if part == ".." && parts.last().is_some_and(|last| !["", ".."].contains(last)) {
+        if part.is_empty() && (!parts.is_empty() || path.starts_with('.')) {
+            continue;
+        } else if part == ".." && parts.last().is_some_and(|last| !["", ".."].contains(last)) {
             parts.pop();
         } else {
             parts.push(part);

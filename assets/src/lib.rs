@@ -29,6 +29,6 @@ pub use mesh::{decode_mesh, looks_too_large};
 pub use sofa::{Sofa, read_sofa};
 #[cfg(feature = "decode")]
 pub use sound::{StreamReader, read_recording, read_stream, read_take};
-pub use subtitles::{read_subtitles, subtitle_path};
+pub use subtitles::{read_subtitles, subtitle_paths};
 pub use suggest::suggest;
 pub use text::Text;

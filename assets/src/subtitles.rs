@@ -13,12 +13,10 @@ const TAGS: [&str; 8] = ["i", "b", "u", "s", "font", "c", "v", "br"];
 const ENTITIES: [(&str, &str); 5] =
     [("&lt;", "<"), ("&gt;", ">"), ("&quot;", "\""), ("&nbsp;", " "), ("&amp;", "&")];
 
-/// Where a sound's subtitles are: `NAME.srt`, or for a language `NAME.de.srt`.
-pub fn subtitle_path(files: Files<'_>, sound: &Path, language: &str) -> PathBuf {
+/// Where a sound's subtitles may be: `NAME.srt`, or for a language `NAME.de.srt`, in either case.
+pub fn subtitle_paths(sound: &Path, language: &str) -> [PathBuf; 2] {
     let dot = if language.is_empty() { "" } else { "." };
-    let [lower, upper] =
-        ["srt", "SRT"].map(|it| sound.with_extension(format!("{language}{dot}{it}")));
-    if !files.has(&lower) && files.has(&upper) { upper } else { lower }
+    ["srt", "SRT"].map(|it| sound.with_extension(format!("{language}{dot}{it}")))
 }
 
 /// Reads whichever subtitles are beside a sound. Those with no language stand for the first.
@@ -29,12 +27,11 @@ pub fn read_subtitles(
 ) -> Result<Localised<Vec<Line>>, Error> {
     let mut all = Localised::default();
     for language in [""].into_iter().chain(languages.iter().map(String::as_str)) {
-        let path = subtitle_path(files, sound, language);
-        if files.has(&path) {
-            all.0.push((
-                language.to_owned(),
-                parse(&Text::decode(&path, &files.read(&path, MAX_MIB)?)?)?,
-            ));
+        for path in subtitle_paths(sound, language) {
+            if let Some(bytes) = files.read_optional(&path, MAX_MIB)? {
+                all.0.push((language.to_owned(), parse(&Text::decode(&path, &bytes)?)?));
+                break;
+            }
         }
     }
     Ok(all)

@@ -10,7 +10,7 @@
 //! - A loop that is over 20 ms late skips ahead, and a one-shot that is over 0.5 s late is dropped.
 //!   Any other late voice begins at once.
 //! - Every other command acts now, even on a voice that has yet to begin. A fade of a bus that
-//!   follows a jump begins from where the jump ends.
+//!   follows a jump, which is a change of 5 ms or less, begins from where the jump ends.
 //!
 //! # Voices
 //!

@@ -11,6 +11,7 @@ pub use cuecast_acoustics::rays::{Hit, Obstacles};
 use cuecast_acoustics::rooms::Layout;
 use cuecast_assets::{Files, Meshes, read_level, read_level_from};
 use cuecast_playback::Built;
+use cuecast_shared::hash;
 use cuecast_shared::level::{self, LevelError};
 pub use cuecast_shared::level::{
     Landmark, Material, Mesh, MeshError, OUTDOORS, Part, Pool, Portal, Reflector, Room, Route,
@@ -18,7 +19,7 @@ pub use cuecast_shared::level::{
 };
 pub use cuecast_shared::shape::{Shape, ShapeError};
 
-use crate::{Error, WorldId};
+use crate::{EmitterId, Error, WorldId};
 
 /// What sound meets in one world. A clone shares everything, so that one level can serve many
 /// worlds and many machines in a process.
@@ -167,6 +168,11 @@ impl Level {
         } else {
             OUTDOORS
         }
+    }
+
+    /// The emitter of one of its standing sounds.
+    pub(crate) fn emitter_of(&self, sound: &str) -> EmitterId {
+        EmitterId(hash::combine(hash::mix(self.world.0.into()), level::NameId::of(sound).0))
     }
 
     pub(crate) fn layout(&self) -> &Arc<Layout> {

@@ -6,7 +6,7 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::time::{Duration, SystemTime};
 use std::{fs, thread};
 
-use cuecast_assets::{Files, subtitle_path};
+use cuecast_assets::subtitle_paths;
 
 use crate::error::Cause;
 use crate::{Bank, Error};
@@ -96,7 +96,7 @@ fn files_of(bank: &Bank, path: &Path) -> Vec<PathBuf> {
             let sound = folder.join(&take.path);
             let languages = take.lines.0.iter().map(|(language, _)| &language[..]);
             files.extend(
-                languages.chain([""]).map(|language| subtitle_path(Files::Disk, &sound, language)),
+                languages.chain([""]).flat_map(|language| subtitle_paths(&sound, language)),
             );
             files.push(sound);
         }

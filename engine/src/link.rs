@@ -81,6 +81,8 @@ pub(crate) struct Shared {
     pub earliest_s: Seconds,
     /// From the handle: what to add to the caller's time to get the output's.
     pub offset_s: Seconds,
+    /// From the handle: the caller's time.
+    pub latest_s: Seconds,
 }
 
 /// The handle's end. It must empty `spent` before each message that owns memory.

@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::sync::Arc;
+use std::sync::atomic::{Ordering, fence};
 
 use rtrb::Consumer;
 
@@ -15,7 +16,7 @@ use crate::{CHUNK, Config, LOOKAHEAD_FRAMES, drift};
 
 /// Makes the samples. It never locks, logs, allocates or frees, until it is dropped.
 ///
-/// It can outlive its machine, whose loops then fade.
+/// It can outlive its machine, whose loops, streams, feeds and sounds of over 2 s then fade.
 pub struct Renderer {
     messages: Consumer<Message>,
     shared: Arc<Shared>,
@@ -31,6 +32,7 @@ pub struct Renderer {
     /// How much of `ready` has been handed out.
     cursor: usize,
     samples_rendered: u64,
+    has_wound_up: bool,
 }
 
 impl fmt::Debug for Renderer {
@@ -58,6 +60,7 @@ impl Renderer {
             ready_sounds: false,
             cursor: CHUNK * config.channels,
             samples_rendered: 0,
+            has_wound_up: false,
         }
     }
 
@@ -108,6 +111,8 @@ impl Renderer {
 
     /// Mixes a chunk, and returns whether the one before it, now in `planar`, holds any sound.
     fn mix_chunk(&mut self) -> bool {
+        let is_alone = self.messages.is_abandoned();
+        fence(Ordering::Acquire);
         // Only what is there already, or a busy sender could keep the audio thread here.
         let messages = self.messages.read_chunk(self.messages.slots());
         self.now.offset_s = self.shared.offset_s.get();
@@ -116,6 +121,9 @@ impl Renderer {
             for message in messages {
                 self.mixer.handle(message, &self.now);
             }
+        }
+        if is_alone && !std::mem::replace(&mut self.has_wound_up, true) {
+            self.mixer.wind_up();
         }
         let mix = self.mixer.mix(&self.now).unwrap_or_default();
         let mut peak = if mix.is_empty() { 0.0 } else { (self.kernels.peak)(mix) };

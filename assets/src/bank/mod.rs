@@ -155,11 +155,10 @@ fn load_samples(
         let loops: Vec<bool> =
             places.map(|(is_owner, index)| cue.loops_take(is_owner, index)).collect();
         for (take, looped) in cue.sounds.iter_mut().chain(&mut cue.owner_sounds).zip(loops) {
-            let loaded =
-                file(take).and_then(|(written, file)| match cue.stream && library.can_stream() {
-                    true => library.streamed_take(written, &file, &mut cue.streams),
-                    false => library.take(written, &file, looped),
-                });
+            let loaded = file(take).and_then(|(written, file)| match cue.stream {
+                true => library.streamed_take(written, &file, looped, &mut cue.streams),
+                false => library.take(written, &file, looped),
+            });
             let loaded = loaded.map_err(|error| within(&format!("cue `{}`", cue.name), error))?;
             *take = Take { lines: std::mem::take(&mut take.lines), ..loaded };
         }

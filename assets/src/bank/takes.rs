@@ -19,9 +19,10 @@ pub(super) trait Takes {
         &mut self,
         written: String,
         path: &Path,
+        looped: bool,
         _streams: &mut Streams,
     ) -> Result<Take, Error> {
-        self.take(written, path, false)
+        self.take(written, path, looped)
     }
 
     /// Whether there is such a sound.
@@ -32,10 +33,6 @@ pub(super) trait Takes {
     /// Where its subtitles are.
     fn files(&self) -> Files<'_> {
         Files::Disk
-    }
-
-    fn can_stream(&self) -> bool {
-        false
     }
 }
 
@@ -70,10 +67,6 @@ impl Takes for crate::sound::Library<'_> {
         self.files
     }
 
-    fn can_stream(&self) -> bool {
-        Self::can_stream(self)
-    }
-
     fn take(&mut self, written: String, path: &Path, looped: bool) -> Result<Take, Error> {
         Self::take(self, written, path, looped)
     }
@@ -82,8 +75,9 @@ impl Takes for crate::sound::Library<'_> {
         &mut self,
         written: String,
         path: &Path,
+        looped: bool,
         streams: &mut Streams,
     ) -> Result<Take, Error> {
-        Self::streamed_take(self, written, path, streams)
+        Self::streamed_take(self, written, path, looped, streams)
     }
 }

@@ -10,7 +10,6 @@ mod vorbis;
 
 use std::collections::BTreeMap;
 use std::collections::hash_map::{Entry, HashMap};
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -58,17 +57,18 @@ impl<'a> Library<'a> {
         Self { files, load, sounds: HashMap::new() }
     }
 
-    pub fn can_stream(&self) -> bool {
-        matches!(self.files, Files::Disk)
-    }
-
-    /// The take for a streamed file, which is listed in `streams` unless this is for a server.
+    /// The take for a streamed file, which is listed in `streams` unless this is for a server. Only
+    /// a file on disk can stream, and any other is decoded whole.
     pub fn streamed_take(
-        &self,
+        &mut self,
         written: String,
         path: &Path,
+        looped: bool,
         streams: &mut BTreeMap<String, Arc<Stream>>,
     ) -> Result<Take, Error> {
+        if !matches!(self.files, Files::Disk) {
+            return self.take(written, path, looped);
+        }
         let stream = read_stream(path)?;
         let take = Take::streamed(&written, &stream);
         if self.load == Load::Samples {
@@ -79,9 +79,7 @@ impl<'a> Library<'a> {
 
     /// The take for the file at `path`, which its bank calls `written`.
     pub fn take(&mut self, written: String, path: &Path, looped: bool) -> Result<Take, Error> {
-        // A path that does not resolve fails in `decode`, which says why.
-        let identity = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
-        let sound = match self.sounds.entry(identity) {
+        let sound = match self.sounds.entry(self.files.identity(path)) {
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(new) => {
                 let recorded = decode::decode(self.files, path)?;

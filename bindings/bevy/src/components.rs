@@ -7,7 +7,8 @@ use cuecast::{EmitterId, PlayerId, WorldId};
 /// Makes an entity a thing that makes sound. Its loops end when the entity is despawned or disabled,
 /// or loses this. At a scale of zero it is still heard, unrotated.
 ///
-/// Of two entities with one id, the newer has it, and the older has it back when that one goes.
+/// An entity takes its id from any that was added in an earlier frame, which has it back when the
+/// newer goes.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq)]
 #[require(Transform)]
 #[non_exhaustive]

@@ -9,7 +9,8 @@
 // Structs   Where one starts with `size`, zero it and set that to its sizeof. Zero is each field's
 //           default, and later versions only add fields at the end. The others never change.
 // Threads   Any function can be called from any thread. Calls on one handle wait for each other.
-//           cuecast_render() and cuecast_push() never wait or allocate, and leave no message.
+//           cuecast_render() and cuecast_push() never wait. Given good pointers they never
+//           allocate, and so leave no message.
 // Callbacks They run within your own call, on its thread. One must not throw or jump out, and using
 //           a handle from one is an error.
 // Unloading Cuecast's threads may outlast its handles, so never unload the library.
@@ -826,8 +827,8 @@ CuecastResult cuecast_play_feed(CuecastHandle machine,
 // second ahead. It is CUECAST_EMPTY if another thread is pushing.
 CuecastResult cuecast_push(CuecastHandle feed, const float *samples, size_t count, size_t *frames);
 
-// Destroys any handle, in any order: what was made from it lives on. A socket tells its peers, and a
-// machine's loops fade.
+// Destroys any handle, in any order: what was made from it lives on, though a socket does nothing
+// without its machine. A socket tells its peers, and a machine's lasting sounds fade.
 CuecastResult cuecast_destroy(CuecastHandle handle);
 
 // Takes the one renderer of a machine whose output is a callback or offline.

@@ -145,8 +145,8 @@ fn still<T: Object>(
     slot_of(handle).and(object.as_mut())?.downcast_mut()
 }
 
-/// Destroys any handle, in any order: what was made from it lives on. A socket tells its peers, and a
-/// machine's loops fade.
+/// Destroys any handle, in any order: what was made from it lives on, though a socket does nothing
+/// without its machine. A socket tells its peers, and a machine's lasting sounds fade.
 #[unsafe(no_mangle)]
 pub extern "C" fn cuecast_destroy(handle: CuecastHandle) -> CuecastResult {
     guard(|| {

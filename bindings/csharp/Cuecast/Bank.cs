@@ -11,7 +11,7 @@ namespace Cuecast
             Check(forServer ? Native.cuecast_load_bank_for_server(Encode(path), out Id) : Native.cuecast_load_bank(Encode(path), out Id));
         }
 
-        /// <summary>Reads one from files that the game holds. `read` gives the bytes at a path with forward slashes, or null.</summary>
+        /// <summary>Reads one from files that the game holds. `read` gives the bytes at a path with forward slashes, or null. It is also asked for subtitles that may not be there.</summary>
         public Bank(string path, Func<string, byte[]> read)
         {
             using (var files = new Files(read)) Check(Native.cuecast_load_bank_with(Encode(path), Files.Reader, files.User, out Id));

@@ -176,6 +176,7 @@ namespace Cuecast
         /// <summary>Limits it to one team.</summary>
         public Call ToTeam(uint team)
         {
+            if ((Raw.flags & Native.CALL_TO_TEAM) != 0) throw new InvalidOperationException("a call has one team at most");
             Call call = Flagged(Native.CALL_TO_TEAM);
             call.Raw.team = team;
             return call;
@@ -184,7 +185,7 @@ namespace Cuecast
         /// <summary>Limits it to these players, or to the first `count` of them.</summary>
         public Call ToPlayers(ulong[] only, int? count = null) => Listing(Native.CALL_TO_PLAYERS, only, count);
 
-        /// <summary>Keeps it from them. A call has one list at most.</summary>
+        /// <summary>Keeps it from them. A call has one team and one list at most, and a player must pass both.</summary>
         public Call Except(ulong[] others, int? count = null) => Listing(Native.CALL_EXCEPT, others, count);
 
         /// <summary>Sets up to 16 signals for this play alone. Like a list of players, the array is read when the call is made.</summary>
@@ -251,6 +252,7 @@ namespace Cuecast
 
         Call Listing(uint flag, ulong[] list, int? count)
         {
+            if ((Raw.flags & (Native.CALL_TO_PLAYERS | Native.CALL_EXCEPT)) != 0) throw new InvalidOperationException("a call has one list of players at most");
             Call call = Flagged(flag);
             call.players = list;
             call.Raw.player_count = (uint)Handle.Count(list, count);

@@ -1,6 +1,7 @@
 using System;
 using System.Runtime.ExceptionServices;
 using System.Runtime.InteropServices;
+using Cuecast.Interop;
 
 namespace Cuecast
 {
@@ -67,13 +68,6 @@ namespace Cuecast
 
     /// <summary>The game's own ray cast. Leave out the bodies of whoever makes and hears the sound.</summary>
     public delegate void RayCast(ref SoundRay ray);
-
-    /// <summary>IL2CPP lets native code call only a static method that has an attribute of this name.</summary>
-    [AttributeUsage(AttributeTargets.Method)]
-    internal sealed class MonoPInvokeCallbackAttribute : Attribute
-    {
-        public MonoPInvokeCallbackAttribute(Type type) { }
-    }
 
     /// <summary>Carries the library's calls to a machine's delegates, and their exceptions round the library.</summary>
     internal sealed class Callbacks
@@ -143,5 +137,16 @@ namespace Cuecast
             raw = ray.Raw;
             return ray.HasHit ? 1u : 0u;
         }
+    }
+}
+
+// Out of the way of Unity's own.
+namespace Cuecast.Interop
+{
+    /// <summary>IL2CPP lets native code call only a static method that has an attribute of this name.</summary>
+    [AttributeUsage(AttributeTargets.Method)]
+    internal sealed class MonoPInvokeCallbackAttribute : Attribute
+    {
+        public MonoPInvokeCallbackAttribute(Type type) { }
     }
 }

@@ -1,5 +1,7 @@
 using System;
+using System.IO;
 using System.Runtime.InteropServices;
+using Cuecast.Interop;
 
 namespace Cuecast
 {
@@ -35,6 +37,8 @@ namespace Cuecast
             var files = (Files)GCHandle.FromIntPtr(user).Target;
             byte[] bytes = null;
             try { bytes = files.read(Handle.Decode(path)); }
+            catch (FileNotFoundException) { }
+            catch (DirectoryNotFoundException) { }
             catch (Exception error) { Callbacks.Keep(error); }
             if (files.lent.IsAllocated) files.lent.Free();
             length = Handle.Count(bytes);

@@ -25,18 +25,17 @@ namespace Cuecast
         internal Handle() { }
 
         /// <summary>Frees it, if it was never disposed of.</summary>
-        ~Handle() { Release(); }
+        ~Handle()
+        {
+            if (Id != 0) Native.cuecast_destroy(Id);
+        }
 
         /// <summary>Frees it. What was made from it lives on.</summary>
         public void Dispose()
         {
-            Release();
+            int result = Native.cuecast_destroy(Id);
+            if (result != Native.BAD_HANDLE) Check(result);
             GC.SuppressFinalize(this);
-        }
-
-        void Release()
-        {
-            if (Id != 0) Native.cuecast_destroy(Id);
         }
 
         /// <summary>False for a refusal or for nothing to give. An error is thrown, and so is a callback's.</summary>
@@ -47,10 +46,11 @@ namespace Cuecast
             return result == Native.OK;
         }
 
-        /// <summary>The same, and keeps it from being collected while the library is using it.</summary>
-        internal bool Done(int result)
+        /// <summary>The same, and keeps it and any other from being collected while the library is using it.</summary>
+        internal bool Done(int result, Handle other = null)
         {
             GC.KeepAlive(this);
+            GC.KeepAlive(other);
             return Check(result);
         }
 
@@ -88,6 +88,9 @@ namespace Cuecast
     public static class Library
     {
         static readonly byte[] Warning = new byte[4096];
+
+        /// <summary>The native library's version: 10,000 times the major, 100 times the minor, and the patch.</summary>
+        public static uint Version => Native.cuecast_version();
 
         /// <summary>Explains this thread's latest refusal.</summary>
         public static string Message => Handle.Decode(Native.cuecast_message());

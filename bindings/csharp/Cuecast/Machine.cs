@@ -43,6 +43,21 @@ namespace Cuecast
         public bool IsPaused => Raw.is_paused != 0;
     }
 
+    /// <summary>One of a server's connections.</summary>
+    public struct Link
+    {
+        internal Native.CuecastLink Raw;
+
+        /// <summary>Whether the player's bank has other names or rules.</summary>
+        public bool BankDiffers => Raw.bank_differs != 0;
+
+        /// <summary>Its round trip in seconds, or 0 until that is known.</summary>
+        public double RoundTrip => Raw.round_trip_s;
+
+        /// <summary>The payload that the server has sent on it.</summary>
+        public ulong BytesSent => Raw.bytes_sent;
+    }
+
     /// <summary>The audio of one machine: a solo game, a listen host, a client or a dedicated server.</summary>
     public sealed partial class Machine : Target
     {
@@ -139,11 +154,11 @@ namespace Cuecast
             return isThere;
         }
 
-        /// <summary>On a server, whether a player is connected with a bank that has other names or rules.</summary>
-        public bool BankDiffers(ulong player)
+        /// <summary>On a server, says how a player's connection stands, if there is one.</summary>
+        public bool TryGetLink(ulong player, out Link link)
         {
-            var link = new Native.CuecastLink { size = SizeOf<Native.CuecastLink>.Bytes };
-            return Done(Native.cuecast_link(Id, player, ref link)) && link.bank_differs != 0;
+            link = new Link { Raw = { size = SizeOf<Native.CuecastLink>.Bytes } };
+            return Done(Native.cuecast_link(Id, player, ref link.Raw));
         }
 
         /// <summary>Adds an emitter that this machine's player has predicted, and gives the id to use meanwhile.</summary>
@@ -182,13 +197,13 @@ namespace Cuecast
         }
 
         /// <summary>Gives a world its level.</summary>
-        public void SetLevel(Level level, uint world = 0) => level.Done(Native.cuecast_set_level(Id, world, level.Id));
+        public void SetLevel(Level level, uint world = 0) => Done(Native.cuecast_set_level(Id, world, level.Id), level);
 
         /// <summary>Takes a bank in place of the one that it began with.</summary>
-        public void ReplaceBank(Bank bank) => bank.Done(Native.cuecast_replace_bank(Id, bank.Id));
+        public void ReplaceBank(Bank bank) => Done(Native.cuecast_replace_bank(Id, bank.Id), bank);
 
         /// <summary>Adds a bank's cues, such as a map's or a mod's. Where it has a name already, the new cue wins.</summary>
-        public void AddBank(Bank bank) => bank.Done(Native.cuecast_add_bank(Id, bank.Id));
+        public void AddBank(Bank bank) => Done(Native.cuecast_add_bank(Id, bank.Id), bank);
 
         /// <summary>Undoes that.</summary>
         public void RemoveBank(Bank bank) => Done(Native.cuecast_remove_bank(Id, bank.Id));

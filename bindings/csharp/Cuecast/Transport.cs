@@ -114,7 +114,7 @@ namespace Cuecast
         }
 
         /// <summary>Receives, updates its machine and sends. Call it in place of the machine's own update.</summary>
-        public void Update(double now) => machine.Done(Native.cuecast_update(Id, now));
+        public void Update(double now) => Done(Native.cuecast_update(Id, now), machine);
 
         /// <summary>Queues one of the game's own messages for a player, or with null for the server. It may be lost or overtaken.</summary>
         public bool Send(ulong? player, ArraySegment<byte> bytes) => Done(Native.cuecast_send(Id, player ?? Native.NOBODY, ref First(bytes), (UIntPtr)bytes.Count));

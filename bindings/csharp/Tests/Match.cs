@@ -34,7 +34,7 @@ static class Match
     static void Throws(Action act, string part)
     {
         try { act(); }
-        catch (CuecastException error)
+        catch (Exception error)
         {
             Check(error.Message.Contains(part), error.Message);
             return;
@@ -201,6 +201,8 @@ static class Match
         Check(garbage == 0 && clients[0].Played > 50, garbage + " bytes of garbage");
         Check(Sounded(0, 0, 900) > 90, "the feed is heard");
         Check(!server.Despawn(999) && Library.Reason == "unknown_emitter", "a refusal says why");
+        Check(server.TryGetLink(1, out Link link) && link.BytesSent > 0 && !link.BankDiffers, "a link has carried something");
+        Throws(() => shot.On(0).Except(first).Except(first), "one list");
         feed.Dispose();
     }
 
@@ -225,8 +227,8 @@ static class Match
     // It may be given the addresses of a `cuecast serve`, as the C library's test is.
     static void Main(string[] addresses)
     {
-        using (var bank = new Bank("bank.toml"))
-        using (var level = new Level("level.toml", path => File.ReadAllBytes(path)))
+        using (var bank = new Bank("bank.toml", File.ReadAllBytes))
+        using (var level = new Level("level.toml"))
         {
             Play(bank, level, null);
             Console.WriteLine("ok: over the game's own netcode");

@@ -26,12 +26,14 @@ const SPLICE_S: f32 = 0.01;
 /// Dropping it fades the sound out, and kira then frees the track.
 pub struct Track {
     sound: Sound,
-    handle: TrackHandle,
+    _handle: TrackHandle,
     lowpass: FilterHandle,
     highpass: FilterHandle,
     bass: Option<EqFilterHandle>,
     panning: PanningControlHandle,
     fader: CommandWriter<Level>,
+    /// What distance and walls do. As the track's volume, it would be silence from -60 dB.
+    nearness: (Level, CommandWriter<Level>),
     told: Heard,
     at_s: f64,
     rendered: Rendered,
@@ -53,7 +55,6 @@ impl Track {
         rendered: &Rendered,
     ) -> Result<Self, Fault> {
         let mut builder = TrackBuilder::new()
-            .volume(decibels(heard.gain))
             .sound_capacity(1)
             .sub_track_capacity(1)
             .persist_until_sounds_finish(true);
@@ -69,12 +70,27 @@ impl Track {
         });
         let panning = builder.add_effect(PanningControlBuilder(heard.pan.into()));
         let fader = builder.add_effect(FaderBuilder(level, rendered.clone()));
+        let mut near = Level::default();
+        near.set(heard.gain);
+        let nearness = (near, builder.add_effect(FaderBuilder(near, rendered.clone())));
         let mut handle = bus.add_sub_track(builder).map_err(|_| Fault::NoRoom)?;
         let fade_in = is_midway.then(|| tween(SPLICE_S));
         let sound =
             Sound::play(start, fade_in, &mut handle, clips, rendered).ok_or(Fault::Unreadable)?;
         let (told, at_s, rendered) = (heard, start.at_s, rendered.clone());
-        Ok(Self { sound, handle, lowpass, highpass, bass, panning, fader, told, at_s, rendered })
+        Ok(Self {
+            sound,
+            _handle: handle,
+            nearness,
+            lowpass,
+            highpass,
+            bass,
+            panning,
+            fader,
+            told,
+            at_s,
+            rendered,
+        })
     }
 
     pub fn set_level(&mut self, level: Level) {
@@ -85,7 +101,9 @@ impl Track {
     pub fn tune(&mut self, heard: Heard, over_s: f32) {
         let (told, over) = (std::mem::replace(&mut self.told, heard), tween(over_s));
         if heard.gain != told.gain {
-            self.handle.set_volume(decibels(heard.gain), over);
+            let (near, fader) = &mut self.nearness;
+            near.ramp(heard.gain, self.rendered.seconds(), over_s);
+            fader.write(*near);
         }
         if heard.pan != told.pan {
             self.panning.set_panning(heard.pan, over);

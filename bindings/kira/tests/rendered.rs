@@ -253,13 +253,15 @@ fn a_group_follows_the_parent_that_a_later_bank_gives_it() {
 #[test]
 fn bass_comes_through_a_wall_that_stops_the_rest() {
     let bank = bank("cue.it = { kind = 'spatial', loop = true, sounds = '60' }");
-    let game = |audio: &mut Cuecast, tick| {
-        if tick == 0 {
-            audio.set_level(&wall([0.5, 0.05, 0.01])).unwrap();
-            audio.play(bank.spatial("it").unwrap().at([5, 0, 0]));
-        }
-    };
-    compare(&bank, game, &[(60.0, 1.0, true)]);
+    for transmission in [[0.5, 0.05, 0.01], [0.1, 0.0012, 0.001]] {
+        let game = |audio: &mut Cuecast, tick| {
+            if tick == 0 {
+                audio.set_level(&wall(transmission)).unwrap();
+                audio.play(bank.spatial("it").unwrap().at([5, 0, 0]));
+            }
+        };
+        compare(&bank, game, &[(60.0, 1.0, true)]);
+    }
 }
 
 #[test]

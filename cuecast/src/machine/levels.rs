@@ -4,15 +4,15 @@ use std::sync::Arc;
 
 use cuecast_assets::suggest;
 use cuecast_playback::Scenery;
+use cuecast_shared::CueId;
 use cuecast_shared::bank::Trigger;
 use cuecast_shared::call::{Action, Call, Target};
-use cuecast_shared::level::{LevelError, NameId, StandingSound};
-use cuecast_shared::{CueId, hash};
+use cuecast_shared::level::{LevelError, StandingSound};
 
 use super::Cuecast;
 use super::pools::Pool;
 use crate::level::{Fixture, Level, OUTDOORS, Obstacles, Route, Shape, Surroundings};
-use crate::{Emitter, EmitterId, Error, Outcome, Pose, Reason, Signal, WorldId};
+use crate::{Emitter, Error, Outcome, Pose, Reason, Signal, WorldId};
 
 /// A standing sound that has been checked against the bank.
 struct Standing {
@@ -191,7 +191,7 @@ impl Cuecast {
             let problem = format!("names `{count}`, and the bank has no such local signal");
             return Err(LevelError { key: "count", ..fault(problem) });
         }
-        let id = EmitterId(hash::combine(hash::mix(level.world.0.into()), NameId::of(name).0));
+        let id = level.emitter_of(name);
         let call = Call::new(CueId::of(wanted), kind, Target::Emitter(id));
         Ok(Some(Standing {
             call,

@@ -113,6 +113,11 @@ impl Observer {
             let (contents, said) = self.levels.entry(world).or_insert_with(|| {
                 let plan = floor_plan::draw(&level.contents, level.layout());
                 facts.push(Fact::Level { world, plan });
+                let name = |name: &String| Fact::EmitterName {
+                    emitter: level.emitter_of(name),
+                    name: name.clone(),
+                };
+                facts.extend(level.contents.sounds.keys().map(name));
                 (Arc::clone(&level.contents), level.portals().map(|(_, it)| it.open).collect())
             });
             for (name, said) in contents.portals.keys().zip(said) {

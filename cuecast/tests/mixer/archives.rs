@@ -10,7 +10,7 @@ use crate::rig::*;
 const BANK: &str = "format = 1
     languages = ['en', 'de', 'fr']
     cue.line = { kind = 'global', sounds = '../voice/{language}.wav', subtitles = true }
-    cue.song = { kind = 'global', sounds = './song.wav', stream = true }
+    cue.song = { kind = 'global', sounds = './/song.wav', stream = true }
     cue.hum = { kind = 'spatial', sounds = 'song.wav', loop = true }";
 const WALL: &str = "v 2 -99 -99\nv 2 99 -99\nv 2 99 99\nv 2 -99 99\nf 1 2 3 4";
 

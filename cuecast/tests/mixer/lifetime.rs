@@ -9,21 +9,29 @@ use crate::rig::*;
 
 const BANK: &str = "
     cue.hum = { kind = 'global', sounds = '1000.wav', loop = true }
+    cue.song = { kind = 'global', sounds = '2000.wav', loop = true, stream = true }
     cue.bell = { kind = 'global', sounds = '300.wav' }";
 
 #[test]
 fn a_machine_that_is_dropped_ends_its_loops_and_lets_one_shots_finish() {
     let mut rig = Rig::new(BANK);
     rig.play("hum");
+    rig.play("song");
     rig.play("bell");
-    assert!(rig.run(0.2).has(1000.0));
+    let heard = rig.run(0.2);
+    assert!(heard.has(1000.0) && heard.has(2000.0));
+    // More than the queue holds, as when the audio thread has been away.
+    for step in 0..10_000 {
+        rig.audio.set_listener([step % 2, 0, 0]);
+        rig.audio.update(rig.now());
+    }
     let Rig { audio, mut renderer, .. } = rig;
     drop(audio);
     let mut samples = vec![0.0; 2 * RATE / 5];
     renderer.render(&mut samples);
     renderer.render(&mut samples);
     let heard = Heard::of(&samples);
-    assert!(heard.has(300.0) && !heard.has(1000.0));
+    assert!(heard.has(300.0) && !heard.has(1000.0) && !heard.has(2000.0));
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! A bus's gain, or that of one of its sends.
 
 use crate::kernels::Glide;
-use crate::time::{Now, Ramp};
+use crate::time::{DECLICK_S, Now, Ramp};
 
 /// A ramp that lets a jump finish before a fade begins. So "go silent, then fade in" does that,
 /// even when both commands reach the same chunk.
@@ -27,9 +27,8 @@ impl Fader {
     }
 
     pub fn aim(&mut self, to: f32, over_s: f32, now: &Now) {
-        let jump_frames = now.fade_frames(0.0);
-        let delay = self.jump_end - now.frame;
-        if delay > 0 && now.fade_frames(over_s) > delay + jump_frames {
+        let (is_jump, delay) = (over_s <= DECLICK_S, self.jump_end - now.frame);
+        if delay > 0 && !is_jump {
             let left_s = over_s - (delay as f64 / now.rate_hz) as f32;
             self.ramp = Ramp::steady(self.jump.target());
             return self.ramp.aim(to, left_s, &Now { frame: self.jump_end, ..*now });
@@ -40,8 +39,8 @@ impl Fader {
         }
         *self = Self::steady(self.at(now.frame));
         self.ramp.aim(to, over_s, now);
-        if over_s == 0.0 {
-            (self.jump, self.jump_end) = (self.ramp, now.frame + jump_frames);
+        if is_jump {
+            (self.jump, self.jump_end) = (self.ramp, now.frame + now.fade_frames(0.0));
         }
     }
 

@@ -46,7 +46,7 @@ impl Backlog {
 
     /// Adds a message, and returns any that were dropped to make room. `active` is every voice that
     /// has been started and is not known to have ended.
-    pub fn push(&mut self, message: Message, active: &HashMap<VoiceId, bool>) -> Vec<Message> {
+    pub fn push(&mut self, message: Message, active: &HashSet<VoiceId>) -> Vec<Message> {
         self.messages.push_back(message);
         if self.messages.len() < self.limit {
             return Vec::new();
@@ -56,7 +56,7 @@ impl Backlog {
         dropped
     }
 
-    fn thin(&mut self, active: &HashMap<VoiceId, bool>) -> Vec<Message> {
+    fn thin(&mut self, active: &HashSet<VoiceId>) -> Vec<Message> {
         let stops = self.soonest_stops();
         let abandoned = self.surplus_starts(&stops);
         let mut newest = HashMap::new();
@@ -65,7 +65,7 @@ impl Backlog {
         }
         let mut dropped = Vec::new();
         for (index, mut message) in std::mem::take(&mut self.messages).into_iter().enumerate() {
-            let lives = |id: &VoiceId| active.contains_key(id) && !abandoned.contains(id);
+            let lives = |id: &VoiceId| active.contains(id) && !abandoned.contains(id);
             let current = setting(&message).is_none_or(|setting| newest[&setting] == index);
             let matters = match &mut message {
                 Message::Start(voice) => lives(&voice.id),

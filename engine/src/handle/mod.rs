@@ -6,7 +6,7 @@ mod clock;
 mod streams;
 mod wiring;
 
-use std::collections::HashMap;
+use std::collections::HashSet;
 
 use cuecast_shared::command::{Command, Fate, FeedId, VoiceId};
 use rtrb::PushError;
@@ -23,21 +23,18 @@ use wiring::Wiring;
 
 /// The sounds that come this soon after the first are kept however long the device takes to open.
 const FIRST_SOUNDS_S: f64 = 0.25;
-/// How long loops take to fade once the engine is gone.
-const LAST_FADE_S: f32 = 0.04;
 
 /// The handle through which a game plays sounds. No call on it waits for the audio thread.
 pub struct Engine {
     link: HandleEnd,
     checker: Checker,
     backlog: Backlog,
-    /// The voices that were started and have not come back, and whether each loops.
-    active: HashMap<VoiceId, bool>,
+    /// The voices that were started and have not come back.
+    active: HashSet<VoiceId>,
     next_feed: u32,
     /// `None` where the caller's time is the output's.
     clock: Option<Clock>,
     has_seen_time: bool,
-    now_s: f64,
     first_sound_s: Option<f64>,
     device: Option<Device>,
 }
@@ -68,9 +65,8 @@ impl Engine {
     /// and discards its commands.
     pub fn device(config: Config) -> Self {
         let config = config.clamped();
-        let (mut engine, link) = Self::new(&config, Some(Clock::default()));
-        engine.device = Some(Device::new(config, link));
-        engine
+        let (engine, link) = Self::new(&config, Some(Clock::default()));
+        Self { device: Some(Device::new(config, link)), ..engine }
     }
 
     fn new(config: &Config, clock: Option<Clock>) -> (Self, RendererEnd) {
@@ -83,11 +79,10 @@ impl Engine {
                 streams: Streams::new(clock.is_none()),
             },
             backlog: Backlog::new(config),
-            active: HashMap::new(),
+            active: HashSet::new(),
             next_feed: 0,
             clock,
             has_seen_time: false,
-            now_s: 0.0,
             first_sound_s: None,
             device: None,
         };
@@ -116,7 +111,7 @@ impl Engine {
     }
 
     fn send_any(&mut self, command: Command) {
-        let taken = matches!(&command, Command::Start(id, _) if self.active.contains_key(id));
+        let taken = matches!(&command, Command::Start(id, _) if self.active.contains(id));
         let message = if taken { None } else { self.checker.check(command) };
         match message {
             None => self.link.shared.counts.refused.bump(),
@@ -147,7 +142,7 @@ impl Engine {
 
     /// Whether a voice was started and had not ended by the last [`Engine::update`].
     pub fn is_active(&self, voice: VoiceId) -> bool {
-        self.active.contains_key(&voice)
+        self.active.contains(&voice)
     }
 
     /// What the engine has done so far.
@@ -189,7 +184,8 @@ impl Engine {
     }
 
     fn observe(&mut self, now_s: f64) {
-        (self.has_seen_time, self.now_s) = (true, now_s);
+        self.has_seen_time = true;
+        self.link.shared.latest_s.set(now_s);
         if let Some(clock) = &mut self.clock {
             let shared = &self.link.shared;
             shared.offset_s.set(clock.observe(now_s, shared.earliest_s.get()));
@@ -214,7 +210,7 @@ impl Engine {
 
     fn welcome(&mut self, voice: &mut Voice) {
         let at_s = voice.entrance.at_s;
-        self.active.insert(voice.id, voice.reader.current().looped);
+        self.active.insert(voice.id);
         if !self.has_seen_time {
             self.observe(at_s);
         }
@@ -265,16 +261,6 @@ impl Engine {
                     *idle = Some(feed);
                 }
             }
-        }
-    }
-}
-
-/// Nobody could stop the loops after this, so they fade. Other sounds finish.
-impl Drop for Engine {
-    fn drop(&mut self) {
-        let loops = self.active.iter().filter(|(_, loops)| **loops).map(|(&voice, _)| voice);
-        for voice in loops.collect::<Vec<_>>() {
-            self.send(Command::Stop { voice, at_s: self.now_s, fade_s: LAST_FADE_S });
         }
     }
 }

@@ -17,12 +17,14 @@ use crate::link::{Change, Message, Returns, Shared, Spent};
 use crate::space::Space;
 use crate::speakers::Speakers;
 use crate::time::{Now, Ramp};
-use crate::voice::{Reading, Window};
+use crate::voice::{Reading, Stop, Window};
 use batch::{Batch, Desk};
 use pool::Pool;
 
 /// How long panning and headphone 3D overlap when the player switches between them.
 const HEADPHONE_SWITCH_S: f32 = 0.03;
+/// As long as a stop's own fade.
+const LAST_FADE_S: f32 = 0.04;
 /// How many whole voices are asked for at once. More would queue for memory anyway.
 const COLD_VOICES: usize = 8;
 
@@ -148,6 +150,11 @@ impl Mixer {
                 }
             }
         }
+    }
+
+    /// With the handle gone, nobody could stop the sounds that last, so they fade when it went.
+    pub fn wind_up(&mut self) {
+        self.pool.stop_lasting(Stop { at_s: self.shared.latest_s.get(), fade_s: LAST_FADE_S });
     }
 
     /// Mixes a chunk, and returns the master bus unless it is silent.

@@ -15,7 +15,7 @@ use crate::counters::Counts;
 use crate::link::{Returns, Spent};
 use crate::space::Space;
 use crate::time::Now;
-use crate::voice::{Due, Stage, Voice};
+use crate::voice::{Due, Stage, Stop, Voice};
 
 /// Virtual voices are looked over this often: about 23 times a second.
 const REVIEW_FRAMES: i64 = 2048;
@@ -84,6 +84,11 @@ impl Pool {
             self.cruisers.recall(voice.slot());
             voice.stir();
         }
+    }
+
+    pub fn stop_lasting(&mut self, stop: Stop) {
+        self.stir();
+        self.voices.iter_mut().filter(|voice| voice.lasts()).for_each(|voice| voice.stop(stop));
     }
 
     /// Takes in a waiting voice. With no slot free, returns the least important that waits or is

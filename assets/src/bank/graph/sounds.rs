@@ -59,11 +59,12 @@ impl Builder<'_> {
         looped: bool,
     ) -> Result<Take, Error> {
         let path: PathBuf = file.beside(written);
-        let mut take =
-            file.load_at(&path, |path| match self.cue.stream && self.library.can_stream() {
-                true => self.library.streamed_take(written.to_owned(), path, &mut self.cue.streams),
-                false => self.library.take(written.to_owned(), path, looped),
-            })?;
+        let mut take = file.load_at(&path, |path| match self.cue.stream {
+            true => {
+                self.library.streamed_take(written.to_owned(), path, looped, &mut self.cue.streams)
+            }
+            false => self.library.take(written.to_owned(), path, looped),
+        })?;
         if self.cue.subtitles && take.lines.0.is_empty() {
             take.lines = read_subtitles(self.library.files(), &path, self.shelf.languages)?;
         }

@@ -23,6 +23,12 @@ fn it_names_the_wall_and_the_door() {
 }
 
 #[test]
+fn it_names_a_levels_standing_sound() {
+    let folder = simulated("forest");
+    assert_says(&run(folder.path(), &["explain", "out"], 0), &["0.000 s  wind on wind"]);
+}
+
+#[test]
 fn lateness_is_that_of_the_rendered_sound() {
     let folder = simulated("door");
     let story = run(folder.path(), &["explain", "out", "-p", "Guard", "--from", "2"], 0);
