@@ -73,8 +73,8 @@ impl Bank {
         Ok(Self(cuecast_assets::pack_file(bank, out)?))
     }
 
-    /// Declares a cue, under a name that the bank does not have yet. A machine that is already running takes it up through
-    /// [`Cuecast::add_bank`](crate::Cuecast::add_bank).
+    /// Declares a cue, under a name that the bank does not have yet. A machine that is already
+    /// running takes it up through [`Cuecast::add_bank`](crate::Cuecast::add_bank).
     pub fn add<K: CueKind>(&mut self, name: &str, spec: CueSpec<K>) -> Result<Cue<K>, Error> {
         self.0.add(spec.compile(name)?).map(Cue::new).map_err(Error::new)
     }

@@ -88,23 +88,19 @@ impl Level {
     /// Reads a level and its meshes, and prepares them. That is slow enough to want a loading
     /// screen or another thread.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
-        let level = Self::read(path.as_ref(), Meshes::Read)?;
-        level.built();
-        Ok(level)
+        Ok(Self::from(read_level(path, Meshes::Read)?).prepared(Meshes::Read))
     }
 
     /// The same from files that the game holds. `read` gives the bytes at a path with forward
     /// slashes, or `None`.
     pub fn load_with(path: &str, read: impl Fn(&str) -> Option<Vec<u8>>) -> Result<Self, Error> {
         let level = Self::from(read_level_from(Files::Supplied(&read), path.as_ref())?);
-        level.layout();
-        level.built();
-        Ok(level)
+        Ok(level.prepared(Meshes::Read))
     }
 
     /// Reads a level without its meshes, which need not be there.
     pub fn load_for_server(path: impl AsRef<Path>) -> Result<Self, Error> {
-        Self::read(path.as_ref(), Meshes::Skip)
+        Ok(Self::from(read_level(path, Meshes::Skip)?).prepared(Meshes::Skip))
     }
 
     /// The same level, for another world.
@@ -183,10 +179,13 @@ impl Level {
         self.built.get_or_init(|| Arc::new(Built::new(&self.contents)))
     }
 
-    fn read(path: &Path, meshes: Meshes) -> Result<Self, Error> {
-        let level = Self::from(read_level(path, meshes)?);
-        level.layout();
-        Ok(level)
+    /// Does the slow work now, which the game's thread would otherwise do at first use.
+    fn prepared(self, meshes: Meshes) -> Self {
+        self.layout();
+        if meshes == Meshes::Read {
+            self.built();
+        }
+        self
     }
 
     fn edit(

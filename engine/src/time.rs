@@ -64,6 +64,11 @@ impl Ramp {
         self.to
     }
 
+    /// The frame at which it reaches its target.
+    pub fn end(&self) -> i64 {
+        self.end
+    }
+
     /// Whether it is at its target by the end of this chunk.
     pub fn has_arrived(&self, now: &Now) -> bool {
         now.end() >= self.end

@@ -6,7 +6,7 @@ use std::sync::Mutex;
 use cuecast::DeviceInfo;
 
 use crate::handles::{CuecastHandle, lock};
-use crate::machine::on_machine;
+use crate::listening::edit_settings;
 use crate::pointers::{cleared, optional_text, spell};
 use crate::result::{CuecastResult, Fault, guard};
 
@@ -45,10 +45,6 @@ pub unsafe extern "C" fn cuecast_set_device(
     guard(|| {
         // SAFETY: the header's rule for pointers.
         let id = unsafe { optional_text(id) }?;
-        on_machine(machine, |audio| {
-            let mut settings = audio.settings();
-            settings.device = id.map(Into::into);
-            audio.set_settings(settings);
-        })
+        edit_settings(machine, |settings| Ok(settings.device = id.map(Into::into)))
     })
 }

@@ -3,13 +3,13 @@
 use std::ffi::c_char;
 use std::mem::MaybeUninit;
 
-use cuecast::{DynamicRange, Renderer};
+use cuecast::{DynamicRange, Renderer, Settings};
 
 use crate::handles::{CuecastHandle, Kind, Object, create, try_with, with};
 use crate::machine::{CUECAST_NOBODY, Machine, on_machine};
 use crate::names::{CuecastName, named};
 use crate::pointers::{Growable, cleared, fill, optional_text, spell};
-use crate::result::{CuecastResult, Fault, Reply, guard};
+use crate::result::{Answer, CuecastResult, Fault, guard};
 
 /// A slider, from 0 to 1, as the next four are.
 pub const CUECAST_OPTION_OVERALL: u32 = 1;
@@ -53,6 +53,17 @@ impl Object for Renderer {
     const KIND: Kind = Kind::Renderer;
 }
 
+/// Changes the player's settings, unless `edit` fails.
+pub(crate) fn edit_settings(
+    machine: CuecastHandle,
+    edit: impl FnOnce(&mut Settings) -> Answer,
+) -> Answer {
+    with(machine, |Machine { audio, .. }: &mut Machine| {
+        let mut settings = audio.settings();
+        edit(&mut settings).map(|()| audio.set_settings(settings))
+    })
+}
+
 /// Takes the one renderer of a machine whose output is a callback or offline.
 #[unsafe(no_mangle)]
 pub extern "C" fn cuecast_take_renderer(
@@ -88,8 +99,7 @@ pub extern "C" fn cuecast_set_option(
     value: f32,
 ) -> CuecastResult {
     guard(|| {
-        with(machine, |machine: &mut Machine| {
-            let mut settings = machine.audio.settings();
+        edit_settings(machine, |settings| {
             match (option, value) {
                 (CUECAST_OPTION_OVERALL, 0.0..=1.0) => settings.volumes.overall = value,
                 (CUECAST_OPTION_MUSIC, 0.0..=1.0) => settings.volumes.music = value,
@@ -104,7 +114,7 @@ pub extern "C" fn cuecast_set_option(
                 (CUECAST_OPTION_DYNAMIC_RANGE, 2.0) => settings.dynamic_range = DynamicRange::Night,
                 _ => return Err(Fault::argument(format!("option {option} cannot be {value}"))),
             }
-            machine.audio.set_settings(settings).answer()
+            Ok(())
         })
     })
 }
@@ -119,11 +129,7 @@ pub unsafe extern "C" fn cuecast_set_language(
     guard(|| {
         // SAFETY: the header's rule for pointers.
         let language = unsafe { optional_text(language) }?.unwrap_or_default();
-        on_machine(machine, |audio| {
-            let mut settings = audio.settings();
-            settings.language = language.into();
-            audio.set_settings(settings);
-        })
+        edit_settings(machine, |settings| Ok(settings.language = language.into()))
     })
 }
 

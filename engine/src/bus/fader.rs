@@ -8,14 +8,13 @@ use crate::time::{DECLICK_S, Now, Ramp};
 #[derive(Clone, Copy)]
 pub(super) struct Fader {
     jump: Ramp,
-    /// The frame from which `ramp` takes over.
-    jump_end: i64,
+    /// It takes over when the jump ends.
     ramp: Ramp,
 }
 
 impl Fader {
     pub fn steady(gain: f32) -> Self {
-        Self { jump: Ramp::steady(gain), jump_end: 0, ramp: Ramp::steady(gain) }
+        Self { jump: Ramp::steady(gain), ramp: Ramp::steady(gain) }
     }
 
     pub fn glide(&self, now: &Now) -> Glide {
@@ -23,15 +22,15 @@ impl Fader {
     }
 
     pub fn is_off(&self, now: &Now) -> bool {
-        now.frame >= self.jump_end && self.ramp.is_off(now)
+        now.frame >= self.jump.end() && self.ramp.is_off(now)
     }
 
     pub fn aim(&mut self, to: f32, over_s: f32, now: &Now) {
-        let (is_jump, delay) = (over_s <= DECLICK_S, self.jump_end - now.frame);
+        let (is_jump, delay) = (over_s <= DECLICK_S, self.jump.end() - now.frame);
         if delay > 0 && !is_jump {
             let left_s = over_s - (delay as f64 / now.rate_hz) as f32;
             self.ramp = Ramp::steady(self.jump.target());
-            return self.ramp.aim(to, left_s, &Now { frame: self.jump_end, ..*now });
+            return self.ramp.aim(to, left_s, &Now { frame: self.jump.end(), ..*now });
         }
         // Before the first chunk there is nothing to click, and a muted bus must not leak.
         if now.frame == 0 && over_s == 0.0 {
@@ -40,11 +39,11 @@ impl Fader {
         *self = Self::steady(self.at(now.frame));
         self.ramp.aim(to, over_s, now);
         if is_jump {
-            (self.jump, self.jump_end) = (self.ramp, now.frame + now.fade_frames(0.0));
+            self.jump = self.ramp;
         }
     }
 
     fn at(&self, frame: i64) -> f32 {
-        if frame < self.jump_end { self.jump.at(frame) } else { self.ramp.at(frame) }
+        if frame < self.jump.end() { self.jump.at(frame) } else { self.ramp.at(frame) }
     }
 }
