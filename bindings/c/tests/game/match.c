@@ -143,12 +143,15 @@ static void play_match(CuecastHandle target) {
 
     CuecastCall fire = {.size = sizeof fire, .flags = CUECAST_CALL_ON | CUECAST_CALL_KEYED, .cue = shot, .emitter = 0, .key = 7};
     CuecastCall say = {.size = sizeof say, .flags = CUECAST_CALL_TO_TEAM, .cue = radio, .team = 1};
-    OK(cuecast_play(players[0].machine, &fire));
-    OK(cuecast_play(target, &fire));
+    // Apart from the shot, since a tone's edges spill into other pitches.
     OK(cuecast_play(target, &say));
     run();
-    CHECK(once(0, 0, 3000) && once(0, 1, 3000) && never(0, 1000) && never(0, 1500));
-    CHECK(once(1, 0, 1000) && sounded_s(1, 1, 1000) == 0 && never(1, 3000) && once(1, 1, 1500));
+    CHECK(never(0, 1500) && once(1, 1, 1500));
+    OK(cuecast_play(players[0].machine, &fire));
+    OK(cuecast_play(target, &fire));
+    run();
+    CHECK(once(0, 0, 3000) && once(0, 1, 3000) && never(0, 1000));
+    CHECK(once(1, 0, 1000) && sounded_s(1, 1, 1000) == 0 && never(1, 3000));
 
     CuecastSubtitle caption = {.size = sizeof caption};
     char text[9];
